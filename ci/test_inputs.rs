@@ -1,0 +1,16 @@
+//! A build script for crates whose tests read files from outside the repository.
+//!
+//! Rust decides at compile time whether a test is ignored, so each variable becomes a cfg.
+
+fn main() {
+    for (variable, cfg) in [
+        ("SHAKEDOWN_REFERENCE", "reference"),
+        ("PS2AUTOTESTS", "ps2autotests"),
+    ] {
+        println!("cargo::rerun-if-env-changed={variable}");
+        println!("cargo::rustc-check-cfg=cfg({cfg})");
+        if std::env::var_os(variable).is_some_and(|value| !value.is_empty()) {
+            println!("cargo::rustc-cfg={cfg}");
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Runs an original and its port on random scenarios and compares them.

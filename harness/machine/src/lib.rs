@@ -1,0 +1,1 @@
+//! Calls the functions of a PS2 or MIPS32 executable in Unicorn.

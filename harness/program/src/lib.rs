@@ -1,0 +1,1 @@
+//! Loads MIPS executables, overlays and symbol files.

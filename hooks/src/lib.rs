@@ -1,0 +1,1 @@
+//! Reusable stand-ins for guest functions.

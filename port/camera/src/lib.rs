@@ -1,0 +1,1 @@
+//! The camera shake of .hack//Infection, ported bit for bit.

@@ -1,0 +1,1 @@
+//! Cocos2d-x actions, ported bit for bit.

@@ -1,0 +1,1 @@
+//! PS2 floating-point arithmetic, bit for bit.
