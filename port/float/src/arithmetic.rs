@@ -1,0 +1,118 @@
+//! The operations that depend on the model.
+
+use crate::outcome::{Flags, Outcome};
+use crate::word::{MAX, SIGN, is_zero};
+use crate::{adder, divider, multiplier};
+
+/// A float model. Operands are bit patterns, in the instruction's order: `s` is fs and `t` is ft.
+pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
+    /// `s + t`.
+    fn add(s: u32, t: u32) -> Outcome;
+
+    /// `s - t`.
+    #[inline]
+    fn sub(s: u32, t: u32) -> Outcome {
+        Self::add(s, t ^ SIGN)
+    }
+
+    /// `s * t`.
+    fn mul(s: u32, t: u32) -> Outcome;
+
+    /// `s / t`.
+    fn div(s: u32, t: u32) -> Outcome;
+
+    /// The square root of the magnitude of `t`.
+    fn sqrt(t: u32) -> Outcome;
+
+    /// `s / sqrt(t)`.
+    #[inline]
+    fn rsqrt(s: u32, t: u32) -> Outcome {
+        let root = Self::sqrt(t);
+        let quotient = Self::div(s, root.bits);
+        Outcome::raising(quotient.bits, root.flags | quotient.flags)
+    }
+
+    /// The second half of `madd` and `msub`. The flags are the sum's own.
+    ///
+    /// `product` is `mul(s, t)`, its sign already flipped for `msub`. `acc_overflowed` tells
+    /// whether the operation that wrote the accumulator overflowed.
+    #[inline]
+    fn accumulate(acc: u32, acc_overflowed: bool, product: Outcome) -> Outcome {
+        let _ = acc_overflowed;
+        Self::add(acc, product.bits)
+    }
+}
+
+/// What the hardware does, down to the last bit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Console;
+
+impl Arithmetic for Console {
+    #[inline]
+    fn add(s: u32, t: u32) -> Outcome {
+        adder::console(s, t)
+    }
+
+    #[inline]
+    fn mul(s: u32, t: u32) -> Outcome {
+        multiplier::console(s, t)
+    }
+
+    #[inline]
+    fn div(s: u32, t: u32) -> Outcome {
+        divider::divide(s, t, divider::console_quotient)
+    }
+
+    #[inline]
+    fn sqrt(t: u32) -> Outcome {
+        divider::square_root(t, divider::console_root)
+    }
+
+    #[inline]
+    fn accumulate(acc: u32, acc_overflowed: bool, product: Outcome) -> Outcome {
+        if product.flags.contains(Flags::OVERFLOW) {
+            Outcome::raising(product.bits, Flags::OVERFLOW)
+        } else if acc_overflowed {
+            Outcome::raising(acc, Flags::OVERFLOW)
+        } else {
+            Self::add(acc, product.bits)
+        }
+    }
+}
+
+/// The exact result cut toward zero, which is what most PS2 interpreters and ports assume.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Truncate;
+
+impl Arithmetic for Truncate {
+    #[inline]
+    fn add(s: u32, t: u32) -> Outcome {
+        adder::truncate(s, t)
+    }
+
+    #[inline]
+    fn mul(s: u32, t: u32) -> Outcome {
+        multiplier::truncate(s, t)
+    }
+
+    #[inline]
+    fn div(s: u32, t: u32) -> Outcome {
+        divider::divide(s, t, divider::cut_quotient)
+    }
+
+    #[inline]
+    fn sqrt(t: u32) -> Outcome {
+        divider::square_root(t, divider::cut_root)
+    }
+
+    #[inline]
+    fn rsqrt(s: u32, t: u32) -> Outcome {
+        let mut result = if is_zero(s) || is_zero(t) {
+            Self::div(s, t & MAX)
+        } else {
+            Outcome::quiet(divider::cut_reciprocal_root(s, t))
+        };
+        result.flags |= Self::sqrt(t).flags;
+        result
+    }
+}

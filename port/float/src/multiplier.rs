@@ -1,0 +1,96 @@
+//! Multiplication. The console's array omits its lowest columns, so it can lose a carry.
+
+use std::hint::select_unpredictable as select;
+
+use crate::outcome::Outcome;
+use crate::word::{BIAS, FRACTION, SIGN, exponent, is_zero, pack, significand};
+
+/// The weight of the carry that can be lost.
+const CARRY: u32 = 1 << 15;
+
+#[inline]
+pub(crate) fn console(s: u32, t: u32) -> Outcome {
+    multiply::<true>(s, t)
+}
+
+#[inline]
+pub(crate) fn truncate(s: u32, t: u32) -> Outcome {
+    multiply::<false>(s, t)
+}
+
+#[inline(always)]
+fn multiply<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
+    let sign = (s ^ t) & SIGN;
+    let product = exact_product(s, t);
+    let field = (exponent(s) + exponent(t) - 127) as u32;
+    let zero = is_zero(s) | is_zero(t);
+
+    // A lost carry shows only if it borrows from bit 23, and the low half of `t` makes the carry.
+    let may_borrow = LOSSY & (product as u32 & FRACTION < CARRY) & (t as u16 != 0);
+    if !zero & (may_borrow | !(1..=254).contains(&field)) {
+        return with_care::<LOSSY>(s, t);
+    }
+    // The leading one is added to the exponent field, once more if the product reached 2.
+    let cut = select(
+        product >> 47 == 0,
+        (product >> 23) as u32,
+        (product >> 24) as u32 + (1 << 23),
+    );
+    let bits = (sign | field.wrapping_sub(1) << 23).wrapping_add(cut);
+    Outcome::quiet(select(zero, sign, bits))
+}
+
+#[inline]
+fn exact_product(s: u32, t: u32) -> u64 {
+    u64::from(significand(s)) * u64::from(significand(t))
+}
+
+/// Multiplies non-zero operands whose product may be out of range or short of a carry.
+#[cold]
+#[inline(never)]
+fn with_care<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
+    let mut product = exact_product(s, t);
+    if LOSSY {
+        let lost = if product as u32 & FRACTION == 0 {
+            round_product_loses_carry(t)
+        } else {
+            (low_columns(significand(s), t) ^ product as u32) & CARRY != 0
+        };
+        product -= u64::from(lost) * u64::from(CARRY);
+    }
+    pack((s ^ t) & SIGN, product, exponent(s) + exponent(t) - BIAS)
+}
+
+/// When the product's low 23 bits are clear, as in `0.5 * t`, only `t` decides.
+fn round_product_loses_carry(t: u32) -> bool {
+    (t & 0x2aa != 0) | ((t & 0x800 != 0) != (8..=13).contains(&(t >> 12 & 15)))
+}
+
+/// Adds the eight lowest Booth rows as the array does. Only bit 15 of the result means anything.
+fn low_columns(multiplicand: u32, t: u32) -> u32 {
+    // A negative row is a one's complement. The one that completes it is added apart, if at all.
+    let negative = |i: usize| t >> (2 * i + 1) & 1 & !(t >> (2 * i) & t << 1 >> (2 * i));
+    let row: [u32; 8] = std::array::from_fn(|i| {
+        let window = t << 1 >> (2 * i);
+        let digit = ((window & 1) + (window >> 1 & 1)).wrapping_sub(window >> 1 & 2);
+        digit.wrapping_mul(multiplicand).wrapping_sub(negative(i)) << (2 * i)
+    });
+
+    let (u1, v1) = carry_save(row[1], row[2], row[3]);
+    let (u2, v2) = carry_save(row[4] & 0xf800, row[5] & 0xf000, row[6]);
+    let (u3, v3) = carry_save(row[0], u1, v1);
+    let (u4, v4) = carry_save(
+        row[7].wrapping_add((row[5] & 0x400) + (negative(5) << 10)),
+        u2,
+        v2.wrapping_add((row[5] & 0x800) + (negative(6) << 12)),
+    );
+    let (u5, v5) = carry_save(v3, u4, v4);
+    let (u6, v6) = carry_save(u3, u5, v5);
+    u6 ^ v6.wrapping_add(negative(7) << 14)
+}
+
+/// Reduces three addends to two with the same sum.
+#[inline]
+pub(crate) fn carry_save(x: u32, y: u32, z: u32) -> (u32, u32) {
+    (x ^ y ^ z, (x & y | (x ^ y) & z) << 1)
+}
