@@ -1,1 +1,34 @@
 //! Loads MIPS executables, overlays and symbol files.
+//!
+//! A [`Program`] is the starting state of a machine and the names for its addresses. Nothing here
+//! runs guest code.
+//!
+//! ```no_run
+//! # use shakedown_program::Program;
+//! let program = Program::open("disc/GAME.ELF")?
+//!     .with_symbols("config/symbol_addrs.txt")?
+//!     .with_overlay("battle")?;
+//! let address = program.address("Camera::update+0x10")?;
+//! println!("{}", program.describe(address));
+//! # Ok::<(), shakedown_program::Error>(())
+//! ```
+
+mod abi;
+mod elf;
+mod error;
+mod input;
+mod layout;
+mod number;
+mod overlay;
+mod program;
+mod symbol_file;
+mod symbols;
+
+pub use abi::Abi;
+pub use elf::{Import, ProgramHeader};
+pub use error::{Error, Result};
+pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_SIZE};
+pub use number::parse_number;
+pub use overlay::Overlay;
+pub use program::Program;
+pub use symbols::{Symbol, SymbolKind};

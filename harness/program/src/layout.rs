@@ -1,0 +1,44 @@
+//! Where things lie in the guest's address space.
+
+use std::ops::Range;
+
+use crate::error::Parsed;
+
+/// The size of the guest's RAM, which starts at address 0.
+pub const RAM_SIZE: u32 = 32 << 20;
+/// What is added to the addresses of a shared object.
+pub const LOAD_BIAS: u32 = 0x0010_0000;
+/// The address of the first imported function. It is outside RAM.
+pub const IMPORT_BASE: u32 = 0x0f00_0000;
+/// The address of the first imported data object. A machine maps nothing from here up to
+/// [`IMPORT_BASE`], so using such an object is a fault at an address that has its name.
+pub const IMPORT_DATA_BASE: u32 = 0x0b00_0000;
+
+pub(crate) const SCRATCHPAD: Range<u64> = 0x7000_0000..0x7000_4000;
+const MIRRORS: [u64; 5] = [0, 0x2000_0000, 0x3000_0000, 0x8000_0000, 0xa000_0000];
+
+/// The RAM offsets of `size` bytes at `address`, which may lie in a mirror.
+pub(crate) fn ram_range(address: u64, size: u64) -> Parsed<Range<u32>> {
+    MIRRORS
+        .iter()
+        .filter_map(|mirror| address.checked_sub(*mirror))
+        .find(|start| start + size <= RAM_SIZE.into())
+        .map(|start| start as u32..(start + size) as u32)
+        .ok_or_else(|| format!("{size:#x} bytes at {address:#010x} do not fit in the 32 MB of RAM"))
+}
+
+/// The longest run of zeroed pages at or above `from`.
+pub(crate) fn longest_zero_run(ram: &[u8], from: u32) -> Range<u32> {
+    const PAGE: usize = 4096;
+    let first = from.next_multiple_of(PAGE as u32);
+    let (mut run, mut longest) = (first..first, first..first);
+    for page in ram[first as usize..].chunks(PAGE) {
+        run.end += PAGE as u32;
+        if page != [0; PAGE] {
+            run.start = run.end;
+        } else if run.len() > longest.len() {
+            longest = run.clone();
+        }
+    }
+    longest
+}

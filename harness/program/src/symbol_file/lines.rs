@@ -1,0 +1,189 @@
+//! The formats with one symbol a line: splat, `.syms`, nm and PCSX2.
+
+use super::{Entry, address, overlay_named, size, symbol};
+use crate::error::excerpt;
+use crate::number::{parse_hex, parse_number};
+use crate::symbols::Source;
+use crate::{Symbol, SymbolKind};
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Splat,
+    Syms,
+    /// nm's listings and PCSX2's, which both start with a hex address and differ line by line.
+    Listing,
+}
+
+impl Format {
+    pub fn recognise(line: &str) -> Option<Self> {
+        // A title such as "Add these" also starts with hex digits, but not with a decimal one.
+        let (first, _) = word(line);
+        let listing =
+            first.contains(|c: char| c.is_ascii_digit()) || first.len() >= 8 || first.len() == 1;
+        let formats = [
+            (Self::Splat, true),
+            (Self::Syms, true),
+            (Self::Listing, listing),
+        ];
+        formats
+            .into_iter()
+            .find(|(format, may)| *may && format.parse(line).is_ok())
+            .map(|it| it.0)
+    }
+
+    pub fn parse(self, line: &str) -> Entry {
+        match self {
+            Self::Splat => splat(line),
+            Self::Syms => syms(line),
+            Self::Listing => listing(line),
+        }
+    }
+}
+
+/// Whether a line that no format reads is more likely a damaged entry than a title.
+pub(super) fn resembles_entry(line: &str) -> bool {
+    let starts_with_address = word(line)
+        .0
+        .bytes()
+        .take_while(u8::is_ascii_hexdigit)
+        .count()
+        >= 5;
+    let assigns = line
+        .split_once('=')
+        .is_some_and(|(_, value)| value.trim().starts_with('0'));
+    starts_with_address || assigns || matches!(line.split('\t').nth(3), Some("FUNC" | "OBJECT"))
+}
+
+/// The first word, and the rest.
+fn word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+fn expected(shape: &str, line: &str) -> String {
+    format!("expected `{shape}`, found {}", excerpt(line))
+}
+
+/// `name = 0x100008; // type:func size:0x10`
+fn splat(line: &str) -> Entry {
+    let (statement, comment) = line.split_once("//").unwrap_or((line, ""));
+    let statement = statement.trim_end();
+    let (name, value) = (statement
+        .strip_suffix(';')
+        .unwrap_or(statement)
+        .rsplit_once('='))
+    .filter(|(name, _)| !name.contains(';'))
+    .ok_or_else(|| expected("name = address;", line))?;
+    let name = name.trim().trim_matches('"');
+    let mut symbol = symbol(
+        name,
+        address(value.trim(), parse_number)?,
+        0,
+        SymbolKind::Other,
+    )?;
+    // Attributes mix with prose, so anything that is not one of these is prose.
+    for (key, value) in comment
+        .split_whitespace()
+        .filter_map(|word| word.split_once(':'))
+    {
+        let value = value.trim_end_matches([',', ';']);
+        match (
+            &*key.trim_start_matches('/').to_lowercase(),
+            &*value.to_lowercase(),
+        ) {
+            (_, "") | ("type", "label" | "jtbl_label") => {}
+            ("type", "func") => symbol.kind = SymbolKind::Function,
+            ("type", _) => symbol.kind = SymbolKind::Object,
+            ("size", _) => symbol.size = size(value, parse_number)?,
+            ("segment", _) => symbol.overlay = overlay_named(value),
+            ("ignore", "true" | "yes" | "on" | "y") => return Ok(None),
+            _ => {}
+        }
+    }
+    Ok(Some(symbol))
+}
+
+/// Section, hex address, decimal size, `FUNC` or `OBJECT`, name and a note, between tabs.
+fn syms(line: &str) -> Entry {
+    let mut fields = line.split('\t').map(str::trim);
+    let [section, at, bytes, kind, name] = std::array::from_fn(|_| fields.next().unwrap_or(""));
+    let kind = match &*kind.to_uppercase() {
+        "FUNC" => SymbolKind::Function,
+        "OBJECT" => SymbolKind::Object,
+        _ => {
+            return Err(expected(
+                "section, address, size, FUNC or OBJECT, name (between tabs)",
+                line,
+            ));
+        }
+    };
+    let symbol = symbol(
+        name,
+        address(at, parse_hex)?,
+        size(bytes, parse_number)?,
+        kind,
+    )?;
+    // These files stand in for a stripped symbol table, repeated names and all.
+    Ok(Some(Symbol {
+        overlay: overlay_named(section),
+        source: Source::Linker,
+        ..symbol
+    }))
+}
+
+/// nm's `0011d0c0 [00000200] T main`, or PCSX2's `00100008 name[,01A0]`.
+fn listing(line: &str) -> Entry {
+    let (first, rest) = word(line);
+    if matches!(first, "U" | "w" | "v") && !rest.is_empty() {
+        return Ok(None);
+    }
+    if rest.is_empty() {
+        return Err(expected("address name", line));
+    }
+    let at = address(first, parse_hex)?;
+    let (second, after_second) = word(rest);
+    let (third, after_third) = word(after_second);
+    if second.len() >= 8 && parse_hex(second).is_some() && third.len() == 1 {
+        nm(at, size(second, parse_hex)?, third, after_third)
+    } else if second.len() == 1 && !after_second.is_empty() {
+        nm(at, 0, second, after_second)
+    } else {
+        pcsx2(at, rest)
+    }
+}
+
+fn nm(address: u32, size: u32, letter: &str, name: &str) -> Entry {
+    let kind = match letter {
+        "T" | "t" | "W" | "i" => SymbolKind::Function,
+        "B" | "b" | "D" | "d" | "G" | "g" | "R" | "r" | "S" | "s" | "V" | "u" => SymbolKind::Object,
+        // Undefined, a source file's name, or for debuggers.
+        "U" | "a" | "N" | "-" => return Ok(None),
+        _ => SymbolKind::Other,
+    };
+    // `nm -l` adds a tab and the source line.
+    symbol(name.split('\t').next().unwrap_or(name), address, size, kind).map(Some)
+}
+
+fn pcsx2(address: u32, text: &str) -> Entry {
+    let text = text
+        .split_once("//")
+        .map_or(text, |(text, _)| text.trim_end());
+    let directive = text.split(':').next().unwrap_or(text).to_lowercase();
+    if text == "0" || matches!(&*directive, ".byt" | ".wrd" | ".dbl" | ".asc") {
+        return Ok(None);
+    }
+    // A comma may also belong to a name's template arguments or parameters.
+    match text
+        .rsplit_once(',')
+        .filter(|(_, tail)| !tail.contains([')', '>']))
+    {
+        Some((name, bytes)) => symbol(
+            name.trim(),
+            address,
+            size(bytes.trim(), parse_hex)?,
+            SymbolKind::Function,
+        ),
+        None => symbol(text, address, 0, SymbolKind::Other),
+    }
+    .map(Some)
+}

@@ -1,0 +1,116 @@
+//! Symbol files, recognised by their content.
+
+mod lines;
+mod sheet;
+
+use crate::error::{Parsed, excerpt};
+use crate::input::MAX_SYMBOLS;
+use crate::number::to_address;
+use crate::symbols::Source;
+use crate::{Symbol, SymbolKind, overlay};
+
+/// How many lines of other text, such as a title, may come before a format is recognised.
+const MAX_TITLE_LINES: usize = 10;
+const FORMATS: &str = "splat, PCSX2 .sym, Ghidra or PS2Recomp CSV, nm, .syms";
+
+/// What one line or row holds: a symbol, or something valid that names no address.
+type Entry = Parsed<Option<Symbol>>;
+
+pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
+    let text = encoding_rs::UTF_8
+        .decode(bytes)
+        .0
+        .replace("\r\n", "\n")
+        .replace('\r', "\n");
+    let mut title = None;
+    for (index, (number, offset, line)) in
+        content_lines(&text).take(MAX_TITLE_LINES + 1).enumerate()
+    {
+        let rest = &text[offset..];
+        if let Some(sheet) = sheet::Sheet::recognise(line) {
+            return collect(sheet.entries(rest), number);
+        }
+        if let Some(format) = lines::Format::recognise(line) {
+            let entries = content_lines(rest).map(|(number, _, line)| (number, format.parse(line)));
+            return collect(entries, number);
+        }
+        if index == 0 {
+            title = Some((number, line));
+        }
+        // Skipping a damaged first entry would lose a symbol without a word.
+        if lines::resembles_entry(line) {
+            title = Some((number, line));
+            break;
+        }
+    }
+    Err(match title {
+        Some((number, line)) => {
+            format!(
+                "line {number}: {} is in no known format ({FORMATS})",
+                excerpt(line)
+            )
+        }
+        None => "the file lists no symbols".into(),
+    })
+}
+
+/// The lines that are neither blank nor comments, each with its number and offset.
+fn content_lines(text: &str) -> impl Iterator<Item = (usize, usize, &str)> {
+    let mut end = 0;
+    text.split_inclusive('\n')
+        .zip(1..)
+        .filter_map(move |(whole, number)| {
+            end += whole.len();
+            // Files joined with `cat` keep their byte order marks.
+            let line = whole.trim_start_matches('\u{feff}').trim();
+            let skip = line.is_empty() || line.starts_with(['#', ';']) || line.starts_with("//");
+            (!skip).then_some((number, end - whole.len(), line))
+        })
+}
+
+/// Gathers entries whose line numbers count from 1 at line `first` of the file.
+fn collect(entries: impl Iterator<Item = (usize, Entry)>, first: usize) -> Parsed<Vec<Symbol>> {
+    let mut symbols = vec![];
+    for (number, entry) in entries {
+        let place = |problem| format!("line {}: {problem}", first + number - 1);
+        symbols.extend(entry.map_err(place)?);
+        if symbols.len() > MAX_SYMBOLS {
+            return Err(place(format!(
+                "the symbols pass the limit of {MAX_SYMBOLS}"
+            )));
+        }
+    }
+    if symbols.is_empty() {
+        Err("the file lists no symbols".into())
+    } else {
+        Ok(symbols)
+    }
+}
+
+/// Reads an address with `parse`, which knows the format's radix.
+fn address(text: &str, parse: fn(&str) -> Option<u64>) -> Parsed<u32> {
+    parse(text)
+        .and_then(to_address)
+        .ok_or_else(|| format!("{} is not a 32-bit address", excerpt(text)))
+}
+
+fn size(text: &str, parse: fn(&str) -> Option<u64>) -> Parsed<u32> {
+    let size = parse(text).and_then(|size| size.try_into().ok());
+    size.ok_or_else(|| format!("{} is not a 32-bit size", excerpt(text)))
+}
+
+fn symbol(name: &str, address: u32, size: u32, kind: SymbolKind) -> Parsed<Symbol> {
+    if name.is_empty() || name.contains(char::is_control) {
+        return Err(format!("{} is not a name", excerpt(name)));
+    }
+    Ok(Symbol {
+        source: Source::User,
+        ..Symbol::new(name.into(), address, size, kind)
+    })
+}
+
+/// The overlay that a segment, section or address space stands for, if any.
+fn overlay_named(segment: &str) -> Option<std::sync::Arc<str>> {
+    let name = overlay::key(segment);
+    (!matches!(&*name, "" | "main" | "ram")).then(|| name.into())
+}

@@ -1,0 +1,141 @@
+//! The CSV formats: Ghidra's symbol table and PS2Recomp's function list.
+
+use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+
+use super::{Entry, address, overlay_named, size, symbol};
+use crate::error::{Parsed, excerpt};
+use crate::number::{parse_hex, parse_number};
+use crate::{Symbol, SymbolKind};
+
+/// The separator and the columns that a header declares.
+pub(super) struct Sheet {
+    delimiter: u8,
+    width: usize,
+    name: usize,
+    address: usize,
+    /// PS2Recomp's `Start` column, unlike Ghidra's `Location`, holds only functions.
+    only_functions: bool,
+    end: Option<usize>,
+    size: Option<usize>,
+    kind: Option<usize>,
+    namespace: Option<usize>,
+}
+
+impl Sheet {
+    pub fn recognise(line: &str) -> Option<Self> {
+        b",;\t|".iter().find_map(|&delimiter| {
+            let header = reader(line, delimiter).into_records().next()?.ok()?;
+            let column = |title: &str| {
+                header
+                    .iter()
+                    .position(|it| unquote(it).eq_ignore_ascii_case(title))
+            };
+            Some(Self {
+                delimiter,
+                width: header.len(),
+                name: column("name")?,
+                address: ["location", "start", "address"]
+                    .into_iter()
+                    .find_map(column)?,
+                only_functions: column("start").is_some(),
+                end: column("end"),
+                size: column("size").or_else(|| column("function size")),
+                kind: column("type"),
+                namespace: column("namespace"),
+            })
+        })
+    }
+
+    /// The rows of `text`, which starts with the header.
+    pub fn entries(&self, text: &str) -> impl Iterator<Item = (usize, Entry)> {
+        let mut rows = reader(text, self.delimiter).into_records();
+        let header = rows.next().and_then(Result::ok);
+        let line = |at: Option<&csv::Position>| {
+            // A row's position is where the reader stood, before any blank lines.
+            at.map_or(1, |at| {
+                let rest = &text.as_bytes()[at.byte() as usize..];
+                at.line() as usize + rest.iter().take_while(|byte| **byte == b'\n').count()
+            })
+        };
+        rows.map(move |row| match row {
+            // Exports joined into one file repeat their header.
+            Ok(row) if Some(&row) == header.as_ref() => (line(row.position()), Ok(None)),
+            Ok(row) => (line(row.position()), self.entry(&row)),
+            Err(error) => (line(error.position()), Err(error.to_string())),
+        })
+    }
+
+    fn entry(&self, row: &StringRecord) -> Entry {
+        let cell = |column: Option<usize>| unquote(column.and_then(|it| row.get(it)).unwrap_or(""));
+        let (name, location) = (cell(Some(self.name)), cell(Some(self.address)));
+        let is_comment = location.is_empty() && cell(Some(0)).starts_with('#');
+        if is_comment || row.iter().all(str::is_empty) || is_outside_memory(location) {
+            return Ok(None);
+        }
+        if row.iter().skip(self.width).any(|extra| !extra.is_empty()) {
+            let (found, width) = (row.len(), self.width);
+            return Err(format!(
+                "{found} fields under {width} titles; quote a name that has commas"
+            ));
+        }
+        let (space, location) = location.rsplit_once(':').unwrap_or(("", location));
+        let start = cell_address(location)?;
+        let bytes = match (cell(self.size), cell(self.end)) {
+            ("", "") => 0,
+            ("", end) => cell_address(end)?
+                .checked_sub(start)
+                .ok_or("the end is before the start")?,
+            (bytes, _) => size(bytes, parse_number)?,
+        };
+        let kind = match cell(self.kind).to_lowercase() {
+            kind if self.only_functions || kind.contains("function") => SymbolKind::Function,
+            kind if kind.contains("data") => SymbolKind::Object,
+            _ => SymbolKind::Other,
+        };
+        let mut symbol = symbol(name, start, bytes, kind)?;
+        let namespace = cell(self.namespace);
+        if !namespace.is_empty() && !namespace.eq_ignore_ascii_case("global") {
+            symbol.name = format!("{namespace}::{name}");
+        }
+        Ok(Some(Symbol {
+            overlay: overlay_named(space.trim_end_matches(':')),
+            ..symbol
+        }))
+    }
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All);
+    builder.from_reader(text.as_bytes())
+}
+
+/// Quotes that follow a space after the separator are not CSV quotes, and stay in the cell.
+fn unquote(cell: &str) -> &str {
+    cell.strip_prefix('"')
+        .and_then(|cell| cell.strip_suffix('"'))
+        .unwrap_or(cell)
+}
+
+/// Ghidra also lists imports, and variables on the stack or in registers.
+fn is_outside_memory(location: &str) -> bool {
+    let location = location.to_lowercase();
+    ["external", "stack[", "register:", "no address"]
+        .iter()
+        .any(|it| location.starts_with(it))
+}
+
+fn cell_address(text: &str) -> Parsed<u32> {
+    // A spreadsheet takes the hex address 00100e10 for a number, and saves it as 1.00E+12.
+    if text.contains(['+', '.', ',']) {
+        let text = excerpt(text);
+        return Err(format!(
+            "a spreadsheet turned an address into {text}; import that column as text"
+        ));
+    }
+    address(text, parse_hex)
+}
