@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use crate::arithmetic::Arithmetic;
-use crate::word::{MAX, SIGN, compare, from_int, to_int};
+use crate::word::{MAX, SIGN, compare, from_int, to_f64, to_int};
 
 /// A PS2 float whose operators follow the model `A`. The left operand is fs.
 ///
@@ -48,6 +48,12 @@ impl<A: Arithmetic> Float<A> {
     #[inline]
     pub const fn to_f32(self) -> f32 {
         f32::from_bits(self.0)
+    }
+
+    /// The exact value, which is always finite.
+    #[inline]
+    pub fn to_f64(self) -> f64 {
+        to_f64(self.0)
     }
 
     /// `cvt.w.s`: cuts toward zero and saturates.

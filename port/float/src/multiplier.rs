@@ -1,9 +1,7 @@
 //! Multiplication. The console's array omits its lowest columns, so it can lose a carry.
 
-use std::hint::select_unpredictable as select;
-
 use crate::outcome::Outcome;
-use crate::word::{BIAS, FRACTION, SIGN, exponent, is_zero, pack, significand};
+use crate::word::{BIAS, EXPONENT, FRACTION, SIGN, exponent, pack, significand};
 
 /// The weight of the carry that can be lost.
 const CARRY: u32 = 1 << 15;
@@ -20,24 +18,21 @@ pub(crate) fn truncate(s: u32, t: u32) -> Outcome {
 
 #[inline(always)]
 fn multiply<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
-    let sign = (s ^ t) & SIGN;
+    let (es, et) = (s & EXPONENT, t & EXPONENT);
+    // All ones unless an operand is zero. Zeros are too common and too irregular to branch on.
+    let live = (es.min(et).wrapping_neg() as i32 >> 31) as u32;
+    // One short, since the significand's leading one is added to it.
+    let field = (es + et).wrapping_sub(128 << 23) & live;
     let product = exact_product(s, t);
-    let field = (exponent(s) + exponent(t) - 127) as u32;
-    let zero = is_zero(s) | is_zero(t);
 
-    // A lost carry shows only if it borrows from bit 23, and the low half of `t` makes the carry.
-    let may_borrow = LOSSY & (product as u32 & FRACTION < CARRY) & (t as u16 != 0);
-    if !zero & (may_borrow | !(1..=254).contains(&field)) {
+    // A lost carry shows only if bits 15 to 22 are clear, and needs a bit in the low half of `t`.
+    let may_borrow = LOSSY && (product as u32 & (FRACTION + 1 - CARRY)) << 1 < t & live & 0xffff;
+    if may_borrow || field >= 254 << 23 {
         return with_care::<LOSSY>(s, t);
     }
-    // The leading one is added to the exponent field, once more if the product reached 2.
-    let cut = select(
-        product >> 47 == 0,
-        (product >> 23) as u32,
-        (product >> 24) as u32 + (1 << 23),
-    );
-    let bits = (sign | field.wrapping_sub(1) << 23).wrapping_add(cut);
-    Outcome::quiet(select(zero, sign, bits))
+    // A product of 2 or more is halved and adds to the exponent, and then that is the lesser.
+    let cut = ((product >> 23) as u32).min((product >> 24) as u32 + (1 << 23));
+    Outcome::quiet(((s ^ t) & SIGN | field) + (cut & live))
 }
 
 #[inline]

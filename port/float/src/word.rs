@@ -9,6 +9,7 @@ pub const MAX: u32 = 0x7fff_ffff;
 /// The sign bit.
 pub const SIGN: u32 = 0x8000_0000;
 
+pub(crate) const EXPONENT: u32 = 0x7f80_0000;
 pub(crate) const FRACTION: u32 = 0x007f_ffff;
 /// A word's magnitude is its significand times 2 to the power of (exponent field - `BIAS`).
 pub(crate) const BIAS: i32 = 150;
@@ -73,13 +74,18 @@ pub fn min(s: u32, t: u32) -> u32 {
     if rank(s) < rank(t) { s } else { t }
 }
 
+/// The exact value. A double has room for exponent field 255.
+#[inline]
+pub(crate) fn to_f64(bits: u32) -> f64 {
+    let rebiased = (u64::from(bits & MAX) << 29) + ((1023 - 127) << 52);
+    let magnitude = std::hint::select_unpredictable(is_zero(bits), 0, rebiased);
+    f64::from_bits(u64::from(bits & SIGN) << 32 | magnitude)
+}
+
 /// `cvt.w.s` and `vftoi`: to fixed point with up to 31 fraction bits, cut toward zero, saturating.
 #[inline]
 pub fn to_int(bits: u32, fraction_bits: u32) -> i32 {
-    // A double has room for exponent field 255, and the cast both cuts and saturates.
-    let rebias = u64::from(1023 - 127 + fraction_bits) << 52;
-    let magnitude = (u64::from(bits & MAX) << 29) + rebias;
-    f64::from_bits(u64::from(bits & SIGN) << 32 | magnitude) as i32
+    (to_f64(bits) * f64::from(1u32 << fraction_bits)) as i32
 }
 
 /// `cvt.s.w` and `vitof`: from fixed point with up to 31 fraction bits, cut toward zero.
