@@ -59,8 +59,8 @@ pub enum Error {
         /// The overlays that hold it.
         overlays: Vec<String>,
     },
-    /// A number, or a name plus an offset, does not fit in 32 bits.
-    #[error("`{0}` is not a 32-bit address")]
+    /// A number, or a name plus an offset, does not fit in 32 bits, or is hex without `0x`.
+    #[error("`{0}` is not a 32-bit address, in decimal or in hex with 0x")]
     BadAddress(String),
 }
 

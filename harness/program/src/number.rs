@@ -9,6 +9,12 @@ pub fn parse_number(text: &str) -> Option<u64> {
     }
 }
 
+/// Like [`parse_number`], but refuses `00100008`, which is surely hex that lacks its `0x`.
+pub(crate) fn parse_address(text: &str) -> Option<u64> {
+    let is_padded = matches!(text.trim().as_bytes(), [b'0', b'0'..=b'9', ..]);
+    parse_number(text).filter(|_| !is_padded)
+}
+
 /// Parses a hexadecimal number, with or without `0x`.
 pub(crate) fn parse_hex(text: &str) -> Option<u64> {
     digits(strip_hex_prefix(text).unwrap_or(text), 16)

@@ -12,7 +12,7 @@ use crate::elf::Executable;
 use crate::error::{Error, Result};
 use crate::input::{self, MAX_EXECUTABLE, MAX_SYMBOL_FILE};
 use crate::layout::{RAM_SIZE, longest_zero_run};
-use crate::number::{parse_number, to_address};
+use crate::number::{parse_address, parse_number, to_address};
 use crate::symbols::Table;
 use crate::{Abi, Import, Overlay, ProgramHeader, Symbol, overlay, symbol_file};
 
@@ -325,21 +325,16 @@ impl Program {
 
     /// Resolves a decimal or `0x` number, a name, or `name+offset`.
     pub fn address(&self, text: &str) -> Result<u32> {
-        let bad = || Error::BadAddress(text.into());
-        if let Some(number) = parse_number(text) {
-            return to_address(number).ok_or_else(bad);
-        }
         let split = text
             .rsplit_once('+')
             .and_then(|(name, by)| Some((name, parse_number(by)?)));
         let (name, offset) = split.unwrap_or((text, 0));
         let base = match parse_number(name) {
-            Some(number) => number,
-            None => self.symbol(name)?.address.into(),
+            Some(_) => parse_address(name).and_then(to_address),
+            None => Some(self.symbol(name)?.address),
         };
-        base.checked_add(offset)
-            .and_then(to_address)
-            .ok_or_else(bad)
+        let address = base.and_then(|base| base.checked_add(offset.try_into().ok()?));
+        address.ok_or_else(|| Error::BadAddress(text.into()))
     }
 
     /// The symbol that contains an address. One without a size reaches to the next symbol, or to

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use goblin::elf::dynamic::*;
+use goblin::elf::program_header::PT_DYNAMIC;
 use goblin::elf::reloc::{R_MIPS_COPY, R_MIPS_JUMP_SLOT, R_MIPS_NONE, R_MIPS_REL32, r_to_str};
 use goblin::elf::section_header::SHN_UNDEF;
 use goblin::elf::sym::{STB_WEAK, STT_FUNC, STT_NOTYPE, Sym};
@@ -37,11 +38,12 @@ pub(super) fn link(
     executable: &mut Executable,
     symbols: &mut Vec<Symbol>,
 ) -> Parsed<()> {
+    if file.find_segment(PT_DYNAMIC)?.is_none() {
+        return Ok(());
+    }
     let dynamic = Dynamic::parse(file.bytes, &file.program_headers, CONTEXT)
         .map_err(|error| format!("the dynamic segment: {error}"))?;
-    let Some(Dynamic { dyns: tags, .. }) = dynamic else {
-        return Ok(());
-    };
+    let tags = dynamic.map(|it| it.dyns).unwrap_or_default();
     let image = Image::join(&executable.segments, bias);
     let mut linker = Linker {
         tags,

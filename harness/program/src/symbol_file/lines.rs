@@ -2,9 +2,12 @@
 
 use super::{Entry, address, overlay_named, size, symbol};
 use crate::error::excerpt;
-use crate::number::{parse_hex, parse_number};
+use crate::number::{parse_address, parse_hex, parse_number};
 use crate::symbols::Source;
 use crate::{Symbol, SymbolKind};
+
+/// nm's letters for symbols that have no address.
+const UNDEFINED: [&str; 3] = ["U", "w", "v"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -16,19 +19,14 @@ pub(super) enum Format {
 
 impl Format {
     pub fn recognise(line: &str) -> Option<Self> {
-        // A title such as "Add these" also starts with hex digits, but not with a decimal one.
+        // Titles such as "Add these" and "2024 edition" also start with hex digits.
         let (first, _) = word(line);
-        let listing =
-            first.contains(|c: char| c.is_ascii_digit()) || first.len() >= 8 || first.len() == 1;
-        let formats = [
-            (Self::Splat, true),
-            (Self::Syms, true),
-            (Self::Listing, listing),
-        ];
-        formats
+        let is_address = first.len() >= 5 && first.contains(|c: char| c.is_ascii_digit());
+        let is_listing = is_address || first.starts_with('0') || UNDEFINED.contains(&first);
+        let mut formats = [Self::Splat, Self::Syms]
             .into_iter()
-            .find(|(format, may)| *may && format.parse(line).is_ok())
-            .map(|it| it.0)
+            .chain(is_listing.then_some(Self::Listing));
+        formats.find(|format| format.parse(line).is_ok())
     }
 
     pub fn parse(self, line: &str) -> Entry {
@@ -77,7 +75,7 @@ fn splat(line: &str) -> Entry {
     let name = name.trim().trim_matches('"');
     let mut symbol = symbol(
         name,
-        address(value.trim(), parse_number)?,
+        address(value.trim(), parse_address)?,
         0,
         SymbolKind::Other,
     )?;
@@ -134,7 +132,7 @@ fn syms(line: &str) -> Entry {
 /// nm's `0011d0c0 [00000200] T main`, or PCSX2's `00100008 name[,01A0]`.
 fn listing(line: &str) -> Entry {
     let (first, rest) = word(line);
-    if matches!(first, "U" | "w" | "v") && !rest.is_empty() {
+    if UNDEFINED.contains(&first) && !rest.is_empty() {
         return Ok(None);
     }
     if rest.is_empty() {

@@ -17,9 +17,10 @@ const FORMATS: &str = "splat, PCSX2 .sym, Ghidra or PS2Recomp CSV, nm, .syms";
 type Entry = Parsed<Option<Symbol>>;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
-    let text = encoding_rs::UTF_8
-        .decode(bytes)
-        .0
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    // Files joined with `cat` keep their byte order marks.
+    let text = text
+        .replace('\u{feff}', "")
         .replace("\r\n", "\n")
         .replace('\r', "\n");
     let mut title = None;

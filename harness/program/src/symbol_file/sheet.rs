@@ -79,6 +79,12 @@ impl Sheet {
             ));
         }
         let (space, location) = location.rsplit_once(':').unwrap_or(("", location));
+        let is_decimal = !location.starts_with('0') && location.parse::<u32>().is_ok();
+        if self.only_functions && is_decimal {
+            return Err(format!(
+                "`{location}` may be decimal or hex; write it with 0x"
+            ));
+        }
         let start = cell_address(location)?;
         let bytes = match (cell(self.size), cell(self.end)) {
             ("", "") => 0,

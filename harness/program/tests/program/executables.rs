@@ -1,0 +1,138 @@
+//! Headers, segments and the executable's own symbols.
+
+use shakedown_program::{Abi, Program, RAM_SIZE, Result};
+
+use crate::build::{PROGRAM_HEADERS, game, patched, words};
+use crate::{assert_fails, word};
+
+const FLAGS: usize = 36;
+const SECTION_TABLE: usize = 32;
+
+fn with_words(offset: usize, values: &[u32]) -> Result<Program> {
+    Program::from_bytes("game.elf", patched(game(), offset, &words(values)))
+}
+
+#[test]
+fn only_segments_with_bytes_load_but_all_take_space() {
+    let program = Program::from_bytes("game.elf", game()).unwrap();
+    let segments: Vec<_> = program
+        .segments()
+        .map(|(at, bytes)| (at, bytes.len()))
+        .collect();
+    assert_eq!(segments, [(0x10_0000, 32)]);
+    assert_eq!(
+        (program.entry(), program.gp()),
+        (0x10_0008, Some(0x10_8000))
+    );
+    assert_eq!(program.free_ram(), 0x10_4000..RAM_SIZE);
+    assert_eq!(program.bytes(), game());
+    assert_eq!(program.program_headers()[1].memory_size, 0x3000);
+}
+
+#[test]
+fn gp_falls_back_to_its_symbol() {
+    let recorded = game()
+        .windows(4)
+        .position(|it| it == words(&[0x10_8000]))
+        .unwrap();
+    assert_eq!(with_words(recorded, &[0]).unwrap().gp(), Some(0x10_7000));
+}
+
+#[test]
+fn symbols_without_an_address_are_dropped_and_names_are_shift_jis() {
+    let program = Program::from_bytes("game.elf", game()).unwrap();
+    let mut names: Vec<_> = program
+        .symbols()
+        .map(|symbol| symbol.name.as_str())
+        .collect();
+    names.dedup();
+    assert_eq!(names, ["main", "copy", "カメラ", "_gp"]);
+}
+
+#[test]
+fn a_repeated_name_means_the_lowest_and_then_largest_function() {
+    let program = Program::from_bytes("game.elf", game()).unwrap();
+    let copy = program.symbol("copy").unwrap();
+    assert_eq!((copy.address, copy.size), (0x10_0010, 8));
+}
+
+#[test]
+fn the_abi_comes_from_the_flags() {
+    for (flags, abi) in [
+        (0x2092_4000, Abi::Eabi64),
+        (0x2092_4001, Abi::Eabi64),
+        (0x2092_0021, Abi::N32),
+        (0x5000_1007, Abi::O32),
+        (0x7000_1007, Abi::O32),
+    ] {
+        assert_eq!(with_words(FLAGS, &[flags]).unwrap().abi(), abi);
+    }
+}
+
+#[test]
+fn files_for_other_machines_are_refused_by_name() {
+    for (flags, why) in [
+        (0x9000_1407, "release 6"),
+        (0x7200_1007, "microMIPS"),
+        (0x10a2_3001, "this CPU and ABI"),
+        (0x2092_1001, "this CPU and ABI"),
+    ] {
+        assert_fails(with_words(FLAGS, &[flags]), &["game.elf", why]);
+    }
+    let big_endian = patched(patched(game(), 5, &[2]), 16, &[0, 2, 0, 8]);
+    for (bytes, why) in [
+        (big_endian, "big-endian"),
+        (patched(game(), 4, &[2]), "64-bit"),
+        (patched(game(), 18, &[3]), "not MIPS"),
+        (patched(game(), 16, &[1]), "neither a linked executable"),
+        (b"#!/bin/sh".to_vec(), "not an ELF"),
+    ] {
+        assert_fails(Program::from_bytes("game.elf", bytes), &["game.elf", why]);
+    }
+}
+
+#[test]
+fn segments_in_mirrors_load_into_ram() {
+    let program = with_words(PROGRAM_HEADERS + 8, &[0x8010_0000]).unwrap();
+    assert_eq!(word(&program, 0x10_0004), 2);
+}
+
+#[test]
+fn absurd_segments_are_refused() {
+    let [offset, address, file_size, memory_size] = [4, 8, 16, 20].map(|it| PROGRAM_HEADERS + it);
+    for (field, value, why) in [
+        (offset, u32::MAX, "short of segment 0"),
+        (file_size, u32::MAX, "short of segment 0"),
+        (
+            address,
+            RAM_SIZE - 4,
+            "segment 0: 0x1000 bytes at 0x01fffffc do not fit",
+        ),
+        (memory_size, u32::MAX, "segment 0: 0xffffffff bytes"),
+        (memory_size, 4, "segment 0: file size 0x20 exceeds"),
+        (memory_size + 32, 0x7000_0000, "segment 1"),
+    ] {
+        assert_fails(with_words(field, &[value]), &["game.elf", why]);
+    }
+    let raw = Program::from_segments("raw", Abi::O32, None, vec![(RAM_SIZE - 2, vec![0; 4])]);
+    assert_fails(raw, &["raw: segment 0"]);
+}
+
+#[test]
+fn a_section_table_past_the_end_loads_without_symbols() {
+    let program = with_words(SECTION_TABLE, &[0x100_0000]).unwrap();
+    assert_eq!(word(&program, 0x10_0000), 1);
+    assert_fails(
+        program.symbol("main"),
+        &["game.elf", "has no symbols", "section table"],
+    );
+}
+
+#[test]
+fn files_past_the_size_limits_are_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((512 << 20) + 1).unwrap();
+    assert_fails(Program::open(&file), &["512 MiB limit"]);
+    let program = Program::from_bytes("game.elf", game()).unwrap();
+    assert_fails(program.with_symbols(&file), &["64 MiB limit"]);
+}
