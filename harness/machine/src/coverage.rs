@@ -1,0 +1,147 @@
+//! Which of the guest's instructions and branch directions have run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::isa::Target;
+use crate::machine::Machine;
+
+/// A set of instructions and branch directions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The address of each instruction that ran.
+    pub instructions: BTreeSet<u32>,
+    /// The address of each conditional branch that ran, with whether it was taken.
+    pub directions: BTreeSet<(u32, bool)>,
+}
+
+/// The coverage of one function that was entered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionCoverage {
+    /// Its symbol, or its address if it has none.
+    pub name: String,
+    /// Its instructions in order, without the nops that only pad it.
+    pub lines: Vec<Line>,
+}
+
+/// The coverage of one instruction.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    /// Where it is.
+    pub address: u32,
+    /// Its disassembly.
+    pub text: String,
+    /// Whether it ran.
+    pub reached: bool,
+    /// For a conditional branch, the ways that it went.
+    pub branch: Option<Directions>,
+}
+
+/// The ways that a conditional branch went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Directions {
+    /// Whether it ever branched.
+    pub taken: bool,
+    /// Whether it ever fell through.
+    pub not_taken: bool,
+}
+
+impl Coverage {
+    /// Adds what `other` reached.
+    pub fn merge(&mut self, other: &Self) {
+        self.instructions.extend(&other.instructions);
+        self.directions.extend(&other.directions);
+    }
+
+    /// Every function that was entered, in address order. `machine` supplies the code and names.
+    pub fn functions(&self, machine: &Machine) -> Vec<FunctionCoverage> {
+        let program = machine.program();
+        let entered: BTreeMap<_, _> = (self.instructions.iter())
+            .filter_map(|&pc| program.symbol_at(pc))
+            .map(|symbol| (symbol.address, symbol.size))
+            .collect();
+        // A jump table's cases cannot be found by following branches, but lie within the symbol.
+        let mut addresses = self.reachable(machine);
+        let bodies = entered
+            .into_iter()
+            .flat_map(|(start, size)| (start..start.saturating_add(size)).step_by(4));
+        addresses.extend(bodies.filter(|&pc| machine.word_at(pc).is_some_and(|word| word.0 != 0)));
+
+        let owner = |pc: u32| program.symbol_at(pc).map(|symbol| symbol.address);
+        let addresses = Vec::from_iter(addresses);
+        addresses
+            .chunk_by(|&a, &b| owner(a) == owner(b) && (owner(a).is_some() || b - a <= 16))
+            .filter(|body| body.iter().any(|pc| self.instructions.contains(pc)))
+            .map(|body| FunctionCoverage {
+                name: program.describe(owner(body[0]).unwrap_or(body[0])),
+                lines: body.iter().map(|&pc| self.line(machine, pc)).collect(),
+            })
+            .collect()
+    }
+
+    /// What ran, and all that it can branch or fall through to without a call or a change of symbol.
+    fn reachable(&self, machine: &Machine) -> BTreeSet<u32> {
+        let owner = |pc: u32| machine.program().symbol_at(pc).map(|symbol| symbol.address);
+        let mut found = self.instructions.clone();
+        let mut pending = Vec::from_iter(self.directions.iter().map(|&(pc, _)| pc));
+        while let Some(pc) = pending.pop() {
+            let Some(word) = machine.word_at(pc).filter(|word| machine.knows(word.0)) else {
+                continue;
+            };
+            let mut next = [Some(pc.wrapping_add(4)), None];
+            if let Some(branch) = machine.branch(word) {
+                found.insert(pc.wrapping_add(4));
+                let is_call = branch.link(word).is_some();
+                next[0] = (is_call || branch.condition(word).is_some()).then(|| pc.wrapping_add(8));
+                if let (Target::Fixed(target), false) = (branch.target(pc, word), is_call) {
+                    next[1] = Some(target);
+                }
+            }
+            pending.extend(
+                next.into_iter()
+                    .flatten()
+                    .filter(|&next| owner(next) == owner(pc) && found.insert(next)),
+            );
+        }
+        found
+    }
+
+    fn line(&self, machine: &Machine, address: u32) -> Line {
+        let condition = machine
+            .word_at(address)
+            .and_then(|word| machine.branch(word)?.condition(word));
+        let went = |taken| self.directions.contains(&(address, taken));
+        Line {
+            address,
+            text: machine.disassemble(address),
+            reached: self.instructions.contains(&address),
+            branch: condition.map(|_| Directions {
+                taken: went(true),
+                not_taken: went(false),
+            }),
+        }
+    }
+}
+
+/// Collects what a machine reaches for the first time.
+#[derive(Default)]
+pub(crate) struct Recorder {
+    seen: FxHashSet<(u32, Option<bool>)>,
+    pub fresh: Coverage,
+}
+
+impl Recorder {
+    pub fn instruction(&mut self, pc: u32) {
+        if self.seen.insert((pc, None)) {
+            self.fresh.instructions.insert(pc);
+        }
+    }
+
+    pub fn direction(&mut self, pc: u32, taken: bool) {
+        if self.seen.insert((pc, Some(taken))) {
+            self.fresh.directions.insert((pc, taken));
+        }
+    }
+}

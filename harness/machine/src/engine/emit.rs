@@ -1,0 +1,71 @@
+//! The MIPS64 words that the translator writes for Unicorn.
+
+use super::site::BUDGET;
+use crate::isa::SCRATCH;
+use crate::isa::word::{primary, regimm};
+
+pub const NOP: u32 = 0;
+pub const WAIT: u32 = 0x4200_0020;
+pub const BEQ: u32 = primary(4);
+pub const BNE: u32 = primary(5);
+/// `dsubu`: fires the hook that runs the batch that `SCRATCH` names, and leaves its answer there.
+pub const CALL_RUST: u32 = SCRATCH << 21 | BUDGET << 16 | SCRATCH << 11 | 0x2f;
+/// `dmtc1` and `dmfc1`: keep `SCRATCH` while a delay slot runs.
+pub const KEEP: u32 = 0x44a0_0000 | SCRATCH << 16;
+pub const RECALL: u32 = 0x4420_0000 | SCRATCH << 16;
+/// `jr`, through `SCRATCH`.
+pub const JUMP: u32 = SCRATCH << 21 | 0x08;
+pub const FAR_JUMP_WORDS: usize = 6;
+
+/// The virtual address at which the translation of `pc` starts. Each guest address has a page of
+/// its own, and a position in it that spreads entries over Unicorn's jump cache.
+pub fn entry(pc: u32) -> u64 {
+    u64::from(pc) << 12 | u64::from(pc & 63) << 2
+}
+
+/// The guest address whose page holds `address`.
+pub fn owner(address: u64) -> u32 {
+    (address >> 12) as u32
+}
+
+/// `lui` and `ori`, as few as make `value` sign-extended.
+pub fn constant(register: u32, value: u32) -> impl Iterator<Item = u32> {
+    let (high, low) = (value >> 16, value & 0xffff);
+    let base = if high == 0 { 0 } else { register };
+    let lui = (high != 0).then_some(primary(0x0f) | register << 16 | high);
+    lui.into_iter()
+        .chain([primary(0x0d) | base << 21 | register << 16 | low])
+}
+
+pub fn spend(steps: u32) -> u32 {
+    primary(0x19) | BUDGET << 21 | BUDGET << 16 | steps.wrapping_neg() & 0xffff
+}
+
+/// `tlti`: an exception, which stops the engine without ending the block when it is not raised.
+pub fn stop_if_negative(register: u32) -> u32 {
+    regimm(0x0a) | register << 21
+}
+
+/// Sets `SCRATCH` to [`entry`] of the address in another register.
+pub fn entry_of(register: u32) -> [u32; 3] {
+    [
+        /* dsll32 */ register << 16 | SCRATCH << 11 | 0x3c,
+        /* dsrl   */ SCRATCH << 16 | SCRATCH << 11 | 20 << 6 | 0x3a,
+        /* dins   */
+        primary(0x1f) | register << 21 | SCRATCH << 16 | 7 << 11 | 2 << 6 | 0x07,
+    ]
+}
+
+/// Jumps to [`entry`] of `pc`.
+pub fn jump_to(pc: u32) -> [u32; FAR_JUMP_WORDS] {
+    let address = entry(pc);
+    let or = |bits: u64| primary(0x0d) | SCRATCH << 21 | SCRATCH << 16 | bits as u32 & 0xffff;
+    [
+        /* lui  */ primary(0x0f) | SCRATCH << 16 | (address >> 32) as u32,
+        or(address >> 16),
+        /* dsll */ SCRATCH << 16 | SCRATCH << 11 | 16 << 6 | 0x38,
+        or(address),
+        JUMP,
+        NOP,
+    ]
+}

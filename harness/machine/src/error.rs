@@ -1,0 +1,48 @@
+//! Every way that using a machine can fail.
+
+use crate::fault::{Fault, FaultKind};
+
+/// The result of using a machine.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation on a machine failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file or a symbol was wrong.
+    #[error(transparent)]
+    Program(#[from] shakedown_program::Error),
+    /// The guest faulted.
+    #[error(transparent)]
+    Fault(Box<Fault>),
+    /// The host, or a hook, used an address that the guest does not have.
+    #[error("{0}")]
+    Memory(FaultKind),
+    /// The guest ended itself with this status.
+    #[error("the program exited with status {0}")]
+    Exit(i32),
+    /// There is no room for an allocation, or for a call's arguments.
+    #[error("no room for {0} more bytes of guest memory")]
+    OutOfMemory(usize),
+    /// A hook's own error, unchanged.
+    #[error(transparent)]
+    Hook(Box<dyn std::error::Error + Send + Sync>),
+    /// Unicorn could not be set up.
+    #[error("cannot start the emulator: {0}")]
+    Start(std::io::Error),
+}
+
+impl Error {
+    /// Wraps an error or a message of a hook's own.
+    pub fn hook(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Hook(error.into())
+    }
+
+    /// What went wrong in the guest, if anything did.
+    pub fn fault_kind(&self) -> Option<FaultKind> {
+        match self {
+            Self::Fault(fault) => Some(fault.kind),
+            Self::Memory(kind) => Some(*kind),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Why a guest stopped, in terms that say what to do about it.
+
+use std::fmt;
+
+/// What was being done with an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// A load.
+    Read,
+    /// A store.
+    Write,
+    /// An instruction fetch.
+    Execute,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Read => "read of",
+            Self::Write => "write to",
+            Self::Execute => "jump to",
+        })
+    }
+}
+
+/// What went wrong in the guest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum FaultKind {
+    #[error("unknown instruction")]
+    UnknownInstruction,
+    #[error("{access} unmapped address {address:#010x}")]
+    Unmapped { access: Access, address: u32 },
+    #[error("{access} misaligned address {address:#010x}")]
+    Misaligned { access: Access, address: u32 },
+    #[error("{access} hardware register {address:#010x}, which is not emulated")]
+    Hardware { access: Access, address: u32 },
+    #[error("call through a null pointer")]
+    NullCall,
+    #[error("start of a VU microprogram, which is not emulated")]
+    Microprogram,
+    #[error("{0}, which is not emulated")]
+    Unsupported(&'static str),
+    #[error("system call {number}, which nothing serves")]
+    Syscall { number: i32 },
+    #[error("call of an import that nothing serves")]
+    UnservedImport,
+    #[error("integer overflow")]
+    Overflow,
+    #[error("trap")]
+    Trap,
+    #[error("break")]
+    Break,
+    #[error("step limit of {limit} exceeded")]
+    StepLimit { limit: u64 },
+    #[error("calls from hooks nested more than {limit} deep")]
+    NestingLimit { limit: u32 },
+}
+
+impl FaultKind {
+    /// Whether a hook on the function at fault would get past it.
+    fn wants_hook(self) -> bool {
+        use FaultKind::{Hardware, Microprogram, Syscall, UnservedImport, Unsupported};
+        matches!(
+            self,
+            Hardware { .. } | Microprogram | Unsupported(_) | Syscall { .. } | UnservedImport
+        )
+    }
+}
+
+/// A guest's failure, with where it happened. The machine stays usable afterwards.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// What went wrong.
+    pub kind: FaultKind,
+    /// The address of the instruction, which has had no effect.
+    pub pc: u32,
+    /// `pc` as a symbol and an offset.
+    pub location: String,
+    /// The function that contains `pc`, if it has a name.
+    pub function: Option<String>,
+    /// The instruction's word and disassembly, if `pc` can be read.
+    pub instruction: Option<String>,
+    /// The calls that led here, innermost first, as far as they can be found.
+    pub callers: Vec<String>,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}\n  at {}", self.kind, self.location)?;
+        if self.function.is_some() {
+            write!(f, " ({:#010x})", self.pc)?;
+        }
+        if let Some(instruction) = &self.instruction {
+            write!(f, ": {instruction}")?;
+        }
+        for caller in &self.callers {
+            write!(f, "\n  called from {caller}")?;
+        }
+        if self.kind.wants_hook() {
+            let function = self.function.as_deref().unwrap_or("this function");
+            write!(
+                f,
+                "\n  hook {function}, or one of its callers, to get past it"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Fault {}
