@@ -1,1 +1,100 @@
-//! Runs an original and its port on random scenarios and compares them.
+//! Runs an original and its port on random scenarios, and compares them bit for bit.
+//!
+//! Write a [`Suite`], which draws events and applies them to the original, and a [`Port`]. After
+//! each event both add named values to their [`Observations`]. A [`Diff`] joins the two, and its
+//! [`Harness`] methods run, replay, record, check and serve them. Most give a [`Report`].
+//!
+//! ```
+//! use shakedown_diff::prelude::*;
+//!
+//! struct Add;
+//!
+//! impl Suite for Add {
+//!     type Event = [i32; 2];
+//!     type Guest = ();
+//!
+//!     fn name(&self) -> &str {
+//!         "add"
+//!     }
+//!
+//!     fn program(&self) -> Result<Program> {
+//!         // jr ra; addu v0, a0, a1
+//!         let code = [0x03e0_0008_u32, 0x0085_1021].map(u32::to_le_bytes).concat();
+//!         Ok(Program::from_segments("add", Abi::Eabi64, None, vec![(0x10_0000, code)])?)
+//!     }
+//!
+//!     fn set_up(&self, _: &mut Machine) -> Result {
+//!         Ok(())
+//!     }
+//!
+//!     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<[i32; 2]>) {
+//!         |random, _frame, events| events.push(random.random())
+//!     }
+//!
+//!     fn apply(&self, _: &mut (), m: &mut Machine, &[a, b]: &[i32; 2], out: &mut Observations) -> Result {
+//!         out.add("sum", m.call(0x10_0000, args![a, b])?.int());
+//!         Ok(())
+//!     }
+//! }
+//!
+//! struct AddPort;
+//!
+//! impl Port<[i32; 2]> for AddPort {
+//!     fn apply(&mut self, &[a, b]: &[i32; 2], out: &mut Observations) -> Result {
+//!         out.add("sum", a.wrapping_add(b));
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let report = Diff::new(Add, |_model| AddPort).run(&Options::default())?;
+//! assert_eq!((report.status, report.frames), (Status::Equal, 4800));
+//! # Ok::<(), Error>(())
+//! ```
+
+mod command;
+mod conclude;
+mod diff;
+mod error;
+mod explain;
+mod external;
+mod files;
+mod harness;
+mod options;
+mod play;
+mod replay;
+mod report;
+mod run;
+mod scenario;
+mod shrink;
+mod sides;
+mod suite;
+mod testing;
+mod values;
+
+pub use {rand, shakedown_machine as machine};
+
+pub use crate::diff::Diff;
+pub use crate::error::{Error, Result};
+pub use crate::external::{JsonLines, Protocol, Replies, Served};
+pub use crate::files::{Recording, ScenarioFile};
+pub use crate::harness::Harness;
+pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Side, Source, Trace, View};
+pub use crate::report::{
+    Divergence, Executable, Fault, Field, FloatHint, Frame, FunctionReport, HookedCalls,
+    LastWriter, Plan, Reached, Report, Shrunk, Site, Status, Step,
+};
+pub use crate::scenario::Scenario;
+pub use crate::suite::{Event, Port, Random, Suite};
+pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
+
+/// What a suite and its test need, in one `use`.
+pub mod prelude {
+    pub use rand::RngExt as _;
+    pub use rand::seq::IndexedRandom as _;
+    pub use shakedown_machine::{Abi, Machine, Model, Program, Ptr, Sample, args};
+
+    pub use crate::{
+        Diff, Error, F32, Harness, Observations, Options, Port, Random, Result, Scenario, Status,
+        Suite, observe,
+    };
+}

@@ -1,0 +1,61 @@
+//! Answers requests on behalf of one side.
+
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
+
+use serde_json::Value;
+
+use super::protocol::excerpt;
+use super::{MAX_LINE, Protocol};
+use crate::{Error, Result};
+
+/// The side that a [`Protocol`] answers for. It begins in the start state.
+pub trait Served<E> {
+    /// Applies an event, and returns the observations as a JSON object.
+    fn apply(&mut self, event: &E) -> Result<Value>;
+
+    /// Returns to the start state.
+    fn restart(&mut self) -> Result;
+}
+
+/// Answers each line of `input` until it ends.
+pub(crate) fn serve<E>(
+    protocol: &dyn Protocol<E>,
+    side: &mut dyn Served<E>,
+    input: &mut dyn Read,
+    output: &mut dyn Write,
+) -> Result {
+    let (mut input, mut output) = (
+        BufReader::with_capacity(1 << 16, input),
+        BufWriter::new(output),
+    );
+    let mut line = String::new();
+    for number in 1u64.. {
+        let failed = |cause| Error::invalid(format!("request {number}: {cause}"));
+        line.clear();
+        match input
+            .by_ref()
+            .take(MAX_LINE as u64)
+            .read_line(&mut line)
+            .map_err(failed)?
+        {
+            0 => break,
+            MAX_LINE => return Err(failed(std::io::Error::other("the line is too long"))),
+            _ => {}
+        }
+        let request = line.trim_start_matches('\u{feff}').trim();
+        let reply = protocol.answer(request, side).map_err(|error| {
+            let text = format!("request {number}, `{}`: {error}", excerpt(request));
+            if error.exit_status() == 3 {
+                Error::Fault(text)
+            } else {
+                Error::Invalid(text)
+            }
+        })?;
+        writeln!(output, "{reply}").map_err(failed)?;
+        // A client that waits for each reply gets it at once; one that sends ahead saves writes.
+        if !input.buffer().contains(&b'\n') {
+            output.flush().map_err(failed)?;
+        }
+    }
+    Ok(())
+}

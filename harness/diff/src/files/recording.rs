@@ -1,0 +1,236 @@
+//! Recordings: scenarios with what the original observed, and none of its code.
+//!
+//! The stream is MessagePack: a [`Recording`], and then a [`Run`] for each scenario.
+
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use shakedown_machine::Model;
+
+use super::sealed;
+use crate::sides::Original;
+use crate::values::Entry;
+use crate::{Error, Event, Executable, Observations, Result, Scenario, Shape};
+
+/// The most bytes that one scenario may take once it is decompressed.
+const MAX_RUN_BYTES: u64 = 1 << 30;
+
+/// What a recording holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    /// The name of its suite.
+    pub suite: String,
+    /// The executable that was recorded.
+    pub executable: Executable,
+    /// The float model that it ran under.
+    pub float: Model,
+    /// The seed of the first scenario.
+    pub seed: u64,
+    /// The number of scenarios.
+    pub runs: u64,
+    /// The number of frames in each.
+    pub frames: usize,
+}
+
+impl Recording {
+    /// Verifies the file's checksum, and reads what it holds.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Recorded::open(path.as_ref())?.0)
+    }
+}
+
+impl fmt::Display for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            suite,
+            executable,
+            float,
+            seed,
+            runs,
+            frames,
+        } = self;
+        write!(
+            f,
+            "{suite}: {runs} runs of {frames} frames from seed {seed}, "
+        )?;
+        write!(f, "recorded from {executable} with {float} floats")
+    }
+}
+
+/// One scenario.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "E: Event")]
+struct Run<E> {
+    scenario: Scenario<E>,
+    /// Each distinct list of observations: name, shape and, for a list, length.
+    layouts: Vec<Vec<(String, Shape, Option<usize>)>>,
+    /// For each event, the index of its layout.
+    steps: Vec<usize>,
+    /// Each event's numbers, XORed with the last of that layout: most come out as 0, one byte.
+    changes: Vec<u64>,
+}
+
+/// Writes a recording.
+pub(crate) struct Recorder {
+    file: sealed::Writer,
+    path: PathBuf,
+}
+
+impl Recorder {
+    pub fn create(path: &Path, recording: &Recording) -> Result<Self> {
+        let file = sealed::Writer::create(path).map_err(|error| Error::file(path, error))?;
+        let mut recorder = Self {
+            file,
+            path: path.into(),
+        };
+        recorder.write(recording)?;
+        Ok(recorder)
+    }
+
+    /// Plays `scenario` on the original and saves it. Returns how many numbers it observed.
+    /// An error of the original goes through `failed`, with its frame.
+    pub fn add<E: Event>(
+        &mut self,
+        original: &mut impl Original<E>,
+        scenario: Scenario<E>,
+        failed: impl Fn(usize, Error) -> Error,
+    ) -> Result<usize> {
+        let mut seen: Vec<(Vec<Entry>, Vec<u64>)> = Vec::new();
+        let (mut steps, mut changes) = (Vec::new(), Vec::new());
+        original.restart();
+        for (frame, events) in scenario.frames().enumerate() {
+            for event in events {
+                original
+                    .apply(event)
+                    .map_err(|error| failed(frame, error))?;
+                let (entries, bits) = (original.observed().entries(), original.observed().bits());
+                let layout = seen
+                    .iter()
+                    .position(|(known, _)| known == entries)
+                    .unwrap_or_else(|| {
+                        seen.push((entries.to_vec(), vec![0; bits.len()]));
+                        seen.len() - 1
+                    });
+                let last = &mut seen[layout].1;
+                changes.extend(last.iter().zip(bits).map(|(last, now)| last ^ now));
+                last.copy_from_slice(bits);
+                steps.push(layout);
+            }
+        }
+        let describe = |entry: &Entry| (entry.name.to_string(), entry.item(), entry.length);
+        let layouts = seen
+            .iter()
+            .map(|(entries, _)| entries.iter().map(describe).collect())
+            .collect();
+        let numbers = changes.len();
+        self.write(&Run {
+            scenario,
+            layouts,
+            steps,
+            changes,
+        })?;
+        Ok(numbers)
+    }
+
+    pub fn finish(self) -> Result {
+        self.file
+            .finish()
+            .map_err(|error| Error::file(&self.path, error))
+    }
+
+    fn write(&mut self, value: &impl Serialize) -> Result {
+        // Fields go by name, so that reordering those of an event cannot change its meaning.
+        rmp_serde::encode::write_named(&mut self.file.stream, value)
+            .map_err(|error| Error::file(&self.path, error))
+    }
+}
+
+/// The original as a recording has it, one scenario at a time.
+pub(crate) struct Recorded {
+    stream: sealed::Reader,
+    path: PathBuf,
+    layouts: Vec<Observations>,
+    steps: Vec<usize>,
+    changes: Vec<u64>,
+    /// How many steps and changes have been applied.
+    applied: (usize, usize),
+}
+
+impl Recorded {
+    pub fn open(path: &Path) -> Result<(Recording, Self)> {
+        let mut recorded = Self {
+            stream: sealed::open(path).map_err(|error| Error::file(path, error))?,
+            path: path.into(),
+            layouts: Vec::new(),
+            steps: Vec::new(),
+            changes: Vec::new(),
+            applied: (0, 0),
+        };
+        Ok((recorded.read()?, recorded))
+    }
+
+    /// Moves on to the next scenario.
+    pub fn next<E: Event>(&mut self) -> Result<Scenario<E>> {
+        let Run {
+            scenario,
+            layouts,
+            steps,
+            changes,
+        } = self.read::<Run<E>>()?;
+        let mut room = changes.len();
+        let load = |layout: Vec<_>| {
+            let entries = layout
+                .into_iter()
+                .map(|(name, item, length)| Entry::loaded(name, item, length));
+            Observations::zeroed(entries.collect(), room)
+                .inspect(|layout| room -= layout.bits().len())
+        };
+        let layouts = layouts
+            .into_iter()
+            .map(load)
+            .collect::<Option<Vec<_>>>()
+            .filter(|layouts| {
+                let size = |&step: &usize| layouts.get(step).map(|layout| layout.bits().len());
+                steps.len() == scenario.events().len()
+                    && steps.iter().map(size).sum::<Option<usize>>() == Some(changes.len())
+            });
+        self.layouts = layouts.ok_or_else(|| Error::file(&self.path, "its parts do not add up"))?;
+        (self.steps, self.changes) = (steps, changes);
+        Ok(scenario)
+    }
+
+    fn read<T: DeserializeOwned>(&mut self) -> Result<T> {
+        rmp_serde::from_read(self.stream.by_ref().take(MAX_RUN_BYTES)).map_err(|error| {
+            Error::file(
+                &self.path,
+                format!("{error}; if the suite's events changed, record it again"),
+            )
+        })
+    }
+}
+
+impl<E> Original<E> for Recorded {
+    fn restart(&mut self) {
+        self.applied = (0, 0);
+        self.layouts
+            .iter_mut()
+            .for_each(|layout| layout.bits_mut().fill(0));
+    }
+
+    fn apply(&mut self, _: &E) -> Result {
+        let (step, start) = self.applied;
+        let bits = self.layouts[self.steps[step]].bits_mut();
+        bits.iter_mut()
+            .zip(&self.changes[start..])
+            .for_each(|(bits, change)| *bits ^= change);
+        self.applied = (step + 1, start + bits.len());
+        Ok(())
+    }
+
+    fn observed(&self) -> &Observations {
+        &self.layouts[self.steps[self.applied.0 - 1]]
+    }
+}

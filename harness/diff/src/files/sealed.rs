@@ -1,0 +1,102 @@
+//! The container of a recording: a signature line, a deflate stream, and a SHA-256 of both.
+
+use std::fs::{File, Permissions};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+const NAME: &[u8] = b"shakedown recording ";
+const VERSION: &[u8] = b"1\n";
+const START: u64 = (NAME.len() + VERSION.len()) as u64;
+const DIGEST: u64 = 32;
+
+/// A file that is deleted unless it is given its final name.
+pub(super) fn draft(folder: &Path) -> io::Result<NamedTempFile> {
+    // The umask applies, as to any file that a user saves.
+    tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+}
+
+/// A recording being written. It appears at its path whole, or not at all.
+pub(super) struct Writer {
+    pub stream: BufWriter<DeflateEncoder<NamedTempFile>>,
+    path: PathBuf,
+}
+
+impl Writer {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        if let Ok(mut file) = File::open(path)
+            && file.metadata()?.len() > 0
+            && !starts_with(&mut file, NAME)?
+        {
+            return Err(io::Error::other(
+                "it exists and is not a recording, so it is left alone",
+            ));
+        }
+        let mut file = draft(std::path::absolute(path)?.parent().unwrap_or(path))?;
+        file.write_all(&[NAME, VERSION].concat())?;
+        let stream = BufWriter::new(DeflateEncoder::new(file, Compression::new(3)));
+        Ok(Self {
+            stream,
+            path: path.into(),
+        })
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        let mut file = self.stream.into_inner()?.finish()?;
+        let digest = digest(file.reopen()?)?;
+        file.write_all(&digest)?;
+        file.as_file().sync_all()?;
+        file.persist(self.path)?;
+        Ok(())
+    }
+}
+
+pub(super) type Reader = BufReader<DeflateDecoder<File>>;
+
+/// Checks the whole file before any of it is believed, so that damage is never taken for a
+/// divergence.
+pub(super) fn open(path: &Path) -> io::Result<Reader> {
+    let mut file = File::open(path)?;
+    if !starts_with(&mut file, NAME)? {
+        return Err(io::Error::other("not a recording"));
+    } else if !starts_with(&mut file, VERSION)? {
+        return Err(io::Error::other(
+            "a recording in an unknown version of the format",
+        ));
+    }
+    let body = file.metadata()?.len().saturating_sub(DIGEST);
+    file.rewind()?;
+    let digest = digest(Read::take(&file, body))?;
+    if !starts_with(&mut file, &digest)? {
+        return Err(io::Error::other(
+            "the recording is truncated or damaged: its checksum is wrong",
+        ));
+    }
+    file.seek(SeekFrom::Start(START))?;
+    Ok(BufReader::new(DeflateDecoder::new(file)))
+}
+
+/// Whether `expected` comes next.
+fn starts_with(file: &mut File, expected: &[u8]) -> io::Result<bool> {
+    let mut found = Vec::new();
+    Read::take(file, expected.len() as u64).read_to_end(&mut found)?;
+    Ok(found == expected)
+}
+
+fn digest(mut bytes: impl Read) -> io::Result<[u8; DIGEST as usize]> {
+    let (mut hash, mut chunk) = (Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match bytes.read(&mut chunk)? {
+            0 => return Ok(hash.finalize().into()),
+            count => hash.update(&chunk[..count]),
+        }
+    }
+}

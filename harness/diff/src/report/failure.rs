@@ -1,0 +1,143 @@
+//! A divergence or a fault, and what is known of its cause.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use shakedown_machine::Model;
+
+use crate::{Scalar, Side};
+
+/// Where a scenario failed, and how to see it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// The scenario's seed, unless it came from a file.
+    pub seed: Option<u64>,
+    /// The scenario's file, if it came from one.
+    pub file: Option<PathBuf>,
+    /// The frame, counting from 0.
+    pub frame: usize,
+    /// The event's place in that frame, counting from 0.
+    pub index: usize,
+    /// The event.
+    pub event: Value,
+    /// The shell command that shows the failure again.
+    pub replay: String,
+    /// A smaller scenario that fails in the same way.
+    pub shrunk: Option<Shrunk>,
+    /// Anything else worth knowing, such as why nothing could be saved.
+    pub notes: Vec<String>,
+}
+
+/// The first value that differed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Divergence {
+    /// Where. In JSON its keys stand beside the others.
+    #[serde(flatten)]
+    pub site: Site,
+    /// The value's name, such as `slots[3].time`.
+    pub field: String,
+    /// The original's value, unless only the port has that name.
+    pub original: Option<Scalar>,
+    /// The port's value, unless only the original has that name.
+    pub port: Option<Scalar>,
+    /// How far apart two floats are, in units in the last place.
+    pub ulps: Option<u64>,
+    /// The other values that differed after the same event.
+    pub others: Vec<Field>,
+    /// Who wrote the original's value, if it was read from guest memory.
+    pub writer: Option<LastWriter>,
+    /// The first event after which the sides had made different hooked calls.
+    pub hooked_calls: Option<HookedCalls>,
+    /// A change of float model that makes the whole scenario equal.
+    pub vanishes: Option<FloatHint>,
+}
+
+/// A side that could not go on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    /// Where. In JSON its keys stand beside the others.
+    #[serde(flatten)]
+    pub site: Site,
+    /// Which side.
+    pub side: Side,
+    /// What happened, in one or more lines.
+    pub message: String,
+}
+
+/// One number, as each side observed it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    /// Its name, such as `slots[3].time`.
+    pub name: String,
+    /// The original's value, if it has one.
+    pub original: Option<Scalar>,
+    /// The port's value, if it has one.
+    pub port: Option<Scalar>,
+}
+
+impl Field {
+    /// Whether the sides disagree.
+    pub fn differs(&self) -> bool {
+        self.original != self.port
+    }
+
+    /// How far apart the values are, if they are floats.
+    pub fn ulps(&self) -> Option<u64> {
+        self.original?.ulps(self.port?)
+    }
+}
+
+/// A reduced scenario.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shrunk {
+    /// Its number of frames.
+    pub frames: usize,
+    /// Its number of events.
+    pub events: usize,
+    /// Where it was saved, unless that failed.
+    pub file: Option<PathBuf>,
+    /// The shell command that replays that file.
+    pub replay: Option<String>,
+    /// The events of each frame.
+    pub scenario: Vec<Vec<Value>>,
+    /// What differs, or the fault, at its end.
+    pub outcome: String,
+    /// Whether every reduction was tried within the time budget.
+    pub minimal: bool,
+}
+
+/// The last write to a guest value before it was observed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LastWriter {
+    /// The value's address.
+    pub address: u32,
+    /// The frame of the write, unless nothing wrote the value during the scenario.
+    pub frame: Option<usize>,
+    /// The instruction as `symbol+offset`, or else the hook or the suite, in words.
+    pub by: String,
+    /// The disassembly, if a guest instruction wrote it.
+    pub instruction: Option<String>,
+}
+
+/// The hooked functions that each side called during one event, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HookedCalls {
+    /// The frame of that event.
+    pub frame: usize,
+    /// The event.
+    pub event: Value,
+    /// The original's calls, of the functions that the port declares.
+    pub original: Vec<String>,
+    /// The port's calls.
+    pub port: Vec<String>,
+}
+
+/// A change of float model under which a difference vanishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FloatHint {
+    /// The other model.
+    pub model: Model,
+    /// The side that was switched to it, or `None` for both.
+    pub only: Option<Side>,
+}

@@ -1,0 +1,128 @@
+//! Joins the reports of a run's shards.
+
+use std::ops::Range;
+
+use super::{Plan, Report, Status, coverage};
+use crate::{Error, Result, Shard};
+
+impl Report {
+    /// Joins the reports of all shards of one run, in any order, into the report that the
+    /// whole run would have given.
+    ///
+    /// Reports of different runs, and seeds that are left out or covered twice, are refused.
+    pub fn merge(reports: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut shards = reports
+            .into_iter()
+            .map(with_range)
+            .collect::<Result<Vec<_>>>()?;
+        shards.sort_by_key(|(range, ..)| (range.start, range.end));
+        let Some((_, plan, first)) = shards.first() else {
+            return Err(Error::invalid("there are no reports to merge"));
+        };
+        let plan = Plan {
+            shard: Shard::WHOLE,
+            ..*plan
+        };
+        for (_, other_plan, other) in &shards {
+            same_run(first, &plan, other, other_plan)?;
+        }
+        covers_once(shards.iter().map(|(range, ..)| range.clone()), &plan)?;
+
+        let mut whole = shards.remove(0).2;
+        shards.into_iter().for_each(|(.., next)| whole.append(next));
+        Ok(Self {
+            plan: Some(plan),
+            ..whole
+        })
+    }
+
+    /// Adds the shard that follows, unless the run would have stopped before it.
+    fn append(&mut self, next: Self) {
+        self.status = match (self.status, next.status) {
+            (Status::Diverged | Status::Fault, _) => return,
+            (Status::Interrupted, Status::Equal) => Status::Interrupted,
+            (status, Status::Empty) | (_, status) => status,
+        };
+        self.runs += next.runs;
+        self.frames += next.frames;
+        self.values += next.values;
+        for (name, count) in next.stats {
+            *self.stats.entry(name).or_default() += count;
+        }
+        self.coverage = coverage::merge(std::mem::take(&mut self.coverage), next.coverage);
+        (self.divergence, self.fault) = (next.divergence, next.fault);
+    }
+}
+
+fn with_range(report: Report) -> Result<(Range<u64>, Plan, Report)> {
+    let plan = report
+        .plan
+        .ok_or_else(|| Error::invalid("a replay's report cannot be merged"))?;
+    let range = plan.shard.range(plan.runs);
+    let complete = report.runs == range.end - range.start && report.site().is_none();
+    if matches!(report.status, Status::Equal | Status::Empty) && !complete {
+        return Err(Error::invalid(format!(
+            "the report of shard {} contradicts itself",
+            plan.shard
+        )));
+    }
+    Ok((range, plan, report))
+}
+
+fn same_run(a: &Report, a_plan: &Plan, b: &Report, b_plan: &Plan) -> Result {
+    let facts = |report: &Report, plan: &Plan| {
+        [
+            ("suites", report.suite.clone()),
+            (
+                "executables",
+                format!("sha256 {}", report.executable.sha256),
+            ),
+            ("float models", report.float.to_string()),
+            (
+                "ports",
+                report
+                    .port_cmd
+                    .clone()
+                    .unwrap_or_else(|| "the built-in port".into()),
+            ),
+            ("first seeds", plan.seed.to_string()),
+            ("numbers of runs", plan.runs.to_string()),
+            ("numbers of frames", plan.frames.to_string()),
+        ]
+    };
+    match facts(a, a_plan)
+        .into_iter()
+        .zip(facts(b, b_plan))
+        .find(|(a, b)| a != b)
+    {
+        Some(((what, a), (_, b))) => Err(Error::invalid(format!(
+            "the reports have different {what}: {a}, and {b}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn covers_once(sorted: impl Iterator<Item = Range<u64>>, plan: &Plan) -> Result {
+    let seeds = |range: Range<u64>| {
+        let [first, last] =
+            [range.start, range.end - 1].map(|number| plan.seed.wrapping_add(number));
+        format!("seeds {first} to {last}")
+    };
+    let mut covered = 0;
+    for range in sorted
+        .filter(|range| !range.is_empty())
+        .chain(std::iter::once(plan.runs..plan.runs))
+    {
+        if range.start > covered {
+            return Err(Error::invalid(format!(
+                "no report covers {}",
+                seeds(covered..range.start)
+            )));
+        } else if range.start < covered {
+            let twice = seeds(range.start..covered.min(range.end));
+            return Err(Error::invalid(format!("two reports cover {twice}")));
+        }
+        covered = range.end;
+    }
+    Ok(())
+}

@@ -1,0 +1,136 @@
+//! What a command found, as data. Every type here round-trips through serde.
+
+mod coverage;
+mod failure;
+mod merge;
+mod text;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use shakedown_machine::{Model, Program};
+
+pub use coverage::{FunctionReport, Reached};
+pub use failure::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
+pub use timeline::{Frame, Step};
+
+use crate::Shard;
+
+/// The outcome of a run, a replay or a check.
+///
+/// `{}` prints it for people, and `{:#}` adds every instruction that was never reached.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use = "only the status tells whether the sides were equal"]
+pub struct Report {
+    /// The verdict.
+    pub status: Status,
+    /// The name of the suite.
+    pub suite: String,
+    /// The original.
+    pub executable: Executable,
+    /// The float model that it ran under.
+    pub float: Model,
+    /// The command that served the port, if it ran in another process.
+    pub port_cmd: Option<String>,
+    /// The seed of the first scenario, unless a file was replayed.
+    pub seed: Option<u64>,
+    /// The scenarios compared, the failing one included.
+    pub runs: u64,
+    /// The frames in which something was compared, in all.
+    pub frames: u64,
+    /// The numbers compared, in all.
+    pub values: u64,
+    /// The regression files that were replayed first, and found equal.
+    pub regressions: u64,
+    /// What was asked for, unless this is a replay.
+    pub plan: Option<Plan>,
+    /// The observations that the port's protocol does not carry.
+    pub not_compared: Vec<String>,
+    /// What the suite counted.
+    pub stats: BTreeMap<String, u64>,
+    /// The first difference, if the status is [`Status::Diverged`].
+    pub divergence: Option<Divergence>,
+    /// The fault, if the status is [`Status::Fault`].
+    pub fault: Option<Fault>,
+    /// Each function that the original entered, in address order.
+    pub coverage: Vec<FunctionReport>,
+    /// In a replay, the frames with both sides' values. They go on past the first difference.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub timeline: Vec<Frame>,
+}
+
+impl Report {
+    /// Where the divergence or the fault was.
+    pub fn site(&self) -> Option<&Site> {
+        let divergence = self.divergence.as_ref().map(|divergence| &divergence.site);
+        divergence.or(self.fault.as_ref().map(|fault| &fault.site))
+    }
+}
+
+/// The verdict of a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Every scenario was played to its end, something was compared, and nothing differed.
+    Equal,
+    /// A value differed.
+    Diverged,
+    /// The guest faulted, or the port died.
+    Fault,
+    /// The work was cancelled before anything differed.
+    Interrupted,
+    /// Nothing was compared.
+    Empty,
+}
+
+impl Status {
+    /// The exit status of a command with this verdict.
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::Equal => 0,
+            Self::Diverged => 1,
+            Self::Empty => 2,
+            Self::Fault => 3,
+            Self::Interrupted => 130,
+        }
+    }
+}
+
+/// The scenarios that were asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The first seed of the whole run.
+    pub seed: u64,
+    /// The number of scenarios, in all shards together.
+    pub runs: u64,
+    /// The number of frames in each.
+    pub frames: usize,
+    /// The part of them that the report is about.
+    pub shard: Shard,
+}
+
+/// Which executable was the original.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Executable {
+    /// Its path or name.
+    pub name: String,
+    /// Its SHA-256 in hex, which covers its overlay too.
+    pub sha256: String,
+}
+
+impl From<&Program> for Executable {
+    fn from(program: &Program) -> Self {
+        Self {
+            name: program.name().into(),
+            sha256: program.sha256().into(),
+        }
+    }
+}
+
+impl fmt::Display for Executable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} (sha256 {:.12})", self.name, self.sha256)
+    }
+}

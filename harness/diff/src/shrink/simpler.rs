@@ -1,0 +1,153 @@
+//! Simpler versions of an event's JSON form. The event's type rejects those that make no sense.
+
+use serde_json::{Number, Value};
+
+/// Orders events from simple to complex: by the length of their text, then by their numbers.
+pub(super) fn weight(event: &Value) -> (usize, f64) {
+    let numbers = nodes(event)
+        .into_iter()
+        .filter_map(|(_, node)| node.as_f64());
+    // Logarithms keep a huge seed from hiding a change in a small number beside it.
+    (
+        event.to_string().len(),
+        numbers.map(|number| number.abs().ln_1p()).sum(),
+    )
+}
+
+/// What tells one kind of event from another: its variant's name, tag or field names.
+pub(super) fn kind(event: &Value) -> Vec<String> {
+    match event {
+        Value::String(name) => vec![name.clone()],
+        Value::Array(items) => items
+            .iter()
+            .filter_map(Value::as_str)
+            .map(Into::into)
+            .collect(),
+        Value::Object(fields) => {
+            let tags = fields.values().filter_map(Value::as_str).take(1);
+            fields
+                .keys()
+                .map(String::as_str)
+                .chain(tags)
+                .map(Into::into)
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Copies of `event` with one part simplified. Only with `restructure` does more than a number
+/// or a flag change.
+pub(super) fn variants(event: &Value, restructure: bool) -> impl Iterator<Item = Value> {
+    nodes(event).into_iter().flat_map(move |(pointer, node)| {
+        let replacements = match node {
+            Value::Number(number) => numbers(number),
+            Value::Bool(_) => vec![false.into()],
+            _ if restructure => structures(node),
+            _ => Vec::new(),
+        };
+        replacements
+            .into_iter()
+            .map(move |replacement| replace(event, &pointer, replacement))
+    })
+}
+
+/// Copies of `second` with the numbers of `first` added: to each alone, and to all.
+pub(super) fn sums(first: &Value, second: &Value) -> Vec<Value> {
+    let (mut sums, mut all) = (Vec::new(), second.clone());
+    for (pointer, node) in nodes(second) {
+        if let Some(sum) = first.pointer(&pointer).and_then(|other| add(node, other)) {
+            all = replace(&all, &pointer, sum.clone());
+            sums.push(replace(second, &pointer, sum));
+        }
+    }
+    sums.extend((sums.len() > 1).then_some(all));
+    sums
+}
+
+fn add(a: &Value, b: &Value) -> Option<Value> {
+    match a.as_i64().zip(b.as_i64()) {
+        Some((a, b)) => a.checked_add(b).map(Into::into),
+        None if a.is_f64() => Some((a.as_f64()? + b.as_f64()?).into()),
+        None => None,
+    }
+}
+
+fn numbers(number: &Number) -> Vec<Value> {
+    if let Some(value) = number.as_i128() {
+        let nearer = (1..64)
+            .map(|shift| value / (1 << shift))
+            .take_while(|&step| step != 0);
+        let candidates = [0, 1, 2, 3, -1, -value]
+            .into_iter()
+            .chain(nearer.map(|step| value - step));
+        return candidates
+            .filter_map(Number::from_i128)
+            .map(Into::into)
+            .collect();
+    }
+    let value = number.as_f64().unwrap_or_default();
+    let round = |value: f64, digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
+    let powers = [1.0, 10.0, 100.0, 1000.0].map(|power: f64| power.copysign(value));
+    let near = [-value, round(value / 2.0, 0), value.trunc()];
+    let rounded = (0..8).map(|digits| round(value, digits));
+    [0.0, 1.0]
+        .into_iter()
+        .chain(powers)
+        .chain(near)
+        .chain(rounded)
+        .map(Into::into)
+        .collect()
+}
+
+/// `None` for an option, zero for a float held as text, a list less one item, and a nested
+/// object in place of its parent.
+fn structures(node: &Value) -> Vec<Value> {
+    let mut simpler = vec![Value::Null, 0.0.into()];
+    if let Value::Array(items) = node {
+        simpler.extend(
+            (0..items.len()).map(|gone| [&items[..gone], &items[gone + 1..]].concat().into()),
+        );
+    }
+    let nested = nodes(node)
+        .into_iter()
+        .skip(1)
+        .filter(|(_, inner)| inner.is_object());
+    simpler.extend(nested.map(|(_, inner)| inner.clone()));
+    simpler
+}
+
+/// Every part of `value` with its JSON pointer, each parent before its children.
+fn nodes(value: &Value) -> Vec<(String, &Value)> {
+    let mut nodes = vec![(String::new(), value)];
+    let mut next = 0;
+    while let Some((pointer, node)) = nodes.get(next).cloned() {
+        match node {
+            Value::Array(items) => {
+                nodes.extend(
+                    items
+                        .iter()
+                        .enumerate()
+                        .map(|(at, item)| (format!("{pointer}/{at}"), item)),
+                );
+            }
+            Value::Object(fields) => nodes.extend(fields.iter().map(|(key, item)| {
+                (
+                    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")),
+                    item,
+                )
+            })),
+            _ => {}
+        }
+        next += 1;
+    }
+    nodes
+}
+
+fn replace(event: &Value, pointer: &str, replacement: Value) -> Value {
+    let mut copy = event.clone();
+    if let Some(part) = copy.pointer_mut(pointer) {
+        *part = replacement;
+    }
+    copy
+}

@@ -1,0 +1,112 @@
+//! The structure of an observed value. It is built only when names are needed.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Observe};
+
+/// How the numbers of a value are named, and which of its bytes each comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// One number of `size` bytes.
+    Number {
+        /// How to read it.
+        kind: Kind,
+        /// Its size in memory.
+        size: u32,
+    },
+    /// Items named `[0]`, `[1]` and so on.
+    List {
+        /// The shape of each item.
+        item: Box<Shape>,
+        /// The number of items.
+        count: usize,
+        /// The distance between items in memory.
+        stride: u32,
+    },
+    /// Members named `.name`.
+    Struct(Vec<Member>),
+}
+
+/// A field of a [`Shape::Struct`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    name: String,
+    offset: u32,
+    shape: Shape,
+}
+
+impl Member {
+    /// A member with the value that `_get` returns, kept in the field that `_storage` returns.
+    /// The functions are there to name the types for [`observe!`](crate::observe).
+    pub fn new<S, T: Observe, U>(
+        name: &str,
+        offset: usize,
+        _get: fn(&S) -> T,
+        _storage: fn(&S) -> U,
+    ) -> Self {
+        let shape = match T::shape() {
+            Shape::Number { kind, .. } => Shape::Number {
+                kind,
+                size: size_of::<U>() as u32,
+            },
+            shape => shape,
+        };
+        Self {
+            name: name.into(),
+            offset: offset as u32,
+            shape,
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn shape(&self) -> &Shape {
+        &self.shape
+    }
+}
+
+impl Shape {
+    /// Calls `visit` with the full name, kind and bytes of each number, in order.
+    pub(super) fn walk(
+        &self,
+        name: String,
+        offset: u32,
+        visit: &mut impl FnMut(String, Kind, Range<u32>),
+    ) {
+        match self {
+            Self::Number { kind, size } => visit(name, *kind, offset..offset + size),
+            Self::List {
+                item,
+                count,
+                stride,
+            } => {
+                for index in 0..*count {
+                    item.walk(
+                        format!("{name}[{index}]"),
+                        offset + index as u32 * stride,
+                        visit,
+                    );
+                }
+            }
+            Self::Struct(members) => {
+                for member in members {
+                    let name = format!("{name}.{}", member.name);
+                    member.shape.walk(name, offset + member.offset, visit);
+                }
+            }
+        }
+    }
+
+    /// How many numbers the value has.
+    pub(super) fn numbers(&self) -> usize {
+        match self {
+            Self::Number { .. } => 1,
+            Self::List { item, count, .. } => item.numbers().saturating_mul(*count),
+            Self::Struct(members) => members.iter().map(|member| member.shape.numbers()).sum(),
+        }
+    }
+}
