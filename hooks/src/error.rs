@@ -1,0 +1,44 @@
+//! How a stand-in can fail.
+
+use shakedown_machine::{Error, Machine, Register};
+
+use crate::Kind;
+
+/// A stand-in's failure. It travels inside [`Error::Hook`].
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum HookError {
+    #[error("{reason}\n  called from {caller}")]
+    Stopped { reason: String, caller: String },
+    #[error("expected one call of {function}, but there were {calls}")]
+    Calls { function: String, calls: u32 },
+    #[error(
+        "a hook's state is gone: call `checkpoint` after installing hooks, before the first `reset`"
+    )]
+    StateLost,
+    #[error("`_impure_ptr` is null, so it does not lead to the state of rand")]
+    NoRandState,
+    #[error("unknown hook kind `{0}`; the kinds are return:N, {kinds}", kinds = Kind::names().collect::<Vec<_>>().join(", "))]
+    UnknownKind(String),
+    #[error("`{0}` is not a value: write an integer in decimal or 0x hex, or a float such as 1.5")]
+    BadValue(String),
+    #[error("`{0}` is not WHERE=KIND, such as `rand=rand` or `0x100008=return:0`")]
+    BadRequest(String),
+}
+
+impl From<HookError> for Error {
+    fn from(error: HookError) -> Self {
+        Self::hook(error)
+    }
+}
+
+/// In a hook, ends the call because of something that the guest did.
+pub(crate) fn stop(machine: &Machine, reason: impl Into<String>) -> Error {
+    let call = (machine.register(Register::RA) as u32).wrapping_sub(8);
+    let caller = match machine.bytes(call, 4) {
+        Ok(_) => machine.program().describe(call),
+        Err(_) => "the host".into(),
+    };
+    let reason = reason.into();
+    HookError::Stopped { reason, caller }.into()
+}

@@ -1,0 +1,63 @@
+//! Stand-ins named by text, as on a command line.
+
+use std::str::FromStr;
+
+use shakedown_machine::Value;
+use shakedown_program::parse_number;
+
+use crate::HookError;
+use crate::library::{self, Function};
+
+/// What to put in a function's place: `return:N`, or one of [`Kind::names`].
+#[derive(Clone, Copy, Debug)]
+pub struct Kind(pub(crate) Function);
+
+impl Kind {
+    /// Every kind but `return:N`.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        library::kinds().map(|(name, _)| name)
+    }
+
+    /// Splits `WHERE=KIND` into the place, as text, and the kind.
+    pub fn parse_request(request: &str) -> Result<(String, Self), HookError> {
+        // The last sign, since a C++ name such as `operator=` can hold one.
+        match request.rsplit_once('=') {
+            Some((place, kind)) if !place.trim().is_empty() => {
+                Ok((place.trim().into(), kind.parse()?))
+            }
+            _ => Err(HookError::BadRequest(request.into())),
+        }
+    }
+}
+
+impl FromStr for Kind {
+    type Err = HookError;
+
+    fn from_str(text: &str) -> Result<Self, HookError> {
+        let is = |word: &str, name: &str| word.trim().eq_ignore_ascii_case(name);
+        match text.split_once(':') {
+            Some((word, value)) if is(word, "return") => parse_value(value).map(Function::Constant),
+            _ => library::kinds()
+                .find_map(|(name, function)| is(text, name).then_some(function))
+                .ok_or_else(|| HookError::UnknownKind(text.into())),
+        }
+        .map(Self)
+    }
+}
+
+/// Parses an argument or a result.
+///
+/// An integer is decimal or `0x` hex, perhaps negative, and is a [`Value::Long`] only if it does
+/// not fit in 32 bits. A number with a point or an exponent, such as `1.5` or `2e3f`, is a `float`.
+pub fn parse_value(text: &str) -> Result<Value, HookError> {
+    let text = text.trim();
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let value = match parse_number(digits).map(|magnitude| sign * i128::from(magnitude)) {
+        Some(integer @ -0x8000_0000..=0xffff_ffff) => Some(Value::Int(integer as i32)),
+        Some(integer) => (integer >= i64::MIN.into()).then_some(Value::Long(integer as i64)),
+        None => (text.strip_suffix('f').unwrap_or(text).parse::<f32>().ok())
+            .filter(|float| float.is_finite() && text.contains(['.', 'e', 'E']))
+            .map(Value::from),
+    };
+    value.ok_or_else(|| HookError::BadValue(text.into()))
+}

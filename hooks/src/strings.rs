@@ -1,0 +1,102 @@
+//! The string and memory functions of the C library.
+
+use shakedown_machine::{Machine, Ptr, Result};
+
+use crate::{finish, words};
+
+type Function = fn(&mut Machine) -> Result<()>;
+
+/// The functions that [`hook_string_functions`] replaces.
+///
+/// Both copies are safe for overlap. `strcmp` returns the difference of the first unequal bytes,
+/// and the other two comparisons -1, 0 or 1.
+pub const STRING_FUNCTIONS: [(&str, Function); 9] = [
+    ("strlen", strlen),
+    ("strcpy", strcpy),
+    ("strcat", strcat),
+    ("memcpy", memmove),
+    ("memmove", memmove),
+    ("memset", memset),
+    ("strcmp", strcmp),
+    ("strncmp", strncmp),
+    ("memcmp", memcmp),
+];
+
+/// Replaces each of [`STRING_FUNCTIONS`] that the program names.
+pub fn hook_string_functions(machine: &mut Machine) -> Result<()> {
+    let program = machine.program().clone();
+    for (name, function) in STRING_FUNCTIONS {
+        if let Some(symbol) = program.find_symbol(name)? {
+            machine.hook(symbol.address, function)?;
+        }
+    }
+    Ok(())
+}
+
+fn length(machine: &Machine, text: u32) -> Result<u32> {
+    Ok(machine.c_string(text)?.len() as u32)
+}
+
+fn copy(machine: &mut Machine, to: u32, from: u32, count: u32) -> Result<()> {
+    let bytes = machine.bytes(from, count as usize)?.to_vec();
+    machine.write_bytes(to, &bytes)
+}
+
+/// The difference of the first unequal bytes within `limit`. Nothing past them is read.
+fn difference(machine: &Machine, left: u32, right: u32, limit: u32) -> Result<i32> {
+    for index in 0..limit as usize {
+        let byte = |text| machine.read(Ptr::<u8>::new(text).at(index)).map(i32::from);
+        let (left, right) = (byte(left)?, byte(right)?);
+        if left != right || left == 0 {
+            return Ok(left - right);
+        }
+    }
+    Ok(0)
+}
+
+fn strlen(machine: &mut Machine) -> Result<()> {
+    let [text] = words(machine)?;
+    finish(machine, length(machine, text)?)
+}
+
+fn strcpy(machine: &mut Machine) -> Result<()> {
+    let [to, from] = words(machine)?;
+    copy(machine, to, from, length(machine, from)? + 1)?;
+    finish(machine, to)
+}
+
+fn strcat(machine: &mut Machine) -> Result<()> {
+    let [to, from] = words(machine)?;
+    let end = to + length(machine, to)?;
+    copy(machine, end, from, length(machine, from)? + 1)?;
+    finish(machine, to)
+}
+
+fn memmove(machine: &mut Machine) -> Result<()> {
+    let [to, from, count] = words(machine)?;
+    copy(machine, to, from, count)?;
+    finish(machine, to)
+}
+
+fn memset(machine: &mut Machine) -> Result<()> {
+    let [to, byte, count] = words(machine)?;
+    machine.bytes_mut(to, count as usize)?.fill(byte as u8);
+    finish(machine, to)
+}
+
+fn strcmp(machine: &mut Machine) -> Result<()> {
+    let [left, right] = words(machine)?;
+    finish(machine, difference(machine, left, right, u32::MAX)?)
+}
+
+fn strncmp(machine: &mut Machine) -> Result<()> {
+    let [left, right, limit] = words(machine)?;
+    finish(machine, difference(machine, left, right, limit)?.signum())
+}
+
+fn memcmp(machine: &mut Machine) -> Result<()> {
+    let [left, right, count] = words(machine)?;
+    let bytes = |address| machine.bytes(address, count as usize);
+    let order = bytes(left)?.cmp(bytes(right)?);
+    finish(machine, order as i32)
+}
