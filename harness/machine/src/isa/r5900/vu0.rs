@@ -140,8 +140,12 @@ impl Vu0 {
             20 => self.r = value & 0x007f_ffff,
             21 => self.i = value,
             22 => self.q = value,
-            24 | 28 => self.reset_control = value & 0x0c0c,
-            27 => self.start_address = value as u16,
+            24 => self.reset_control = value & 0x0c0c,
+            // Bits 1 and 9 reset a unit, which clears the two enable bits above each.
+            28 => self.reset_control = value & 0x0c0c & !((value & 0x0202) * 6),
+            // Register 31 also starts VU1. Its work can only be seen in its memory and registers,
+            // and any access to those is a fault.
+            27 | 31 => self.start_address = value as u16,
             _ => (),
         }
     }

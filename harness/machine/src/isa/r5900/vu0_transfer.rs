@@ -24,7 +24,7 @@ pub fn rows() -> Vec<Row> {
         /* qmfc2    */ transfer(1, |c, w| c.set128(w.rt(), cast(c.vu0.vf[w.fs()]))),
         /* cfc2     */ transfer(2, |c, w| c.set32(w.rt(), c.vu0.control(w.fs()))),
         /* qmtc2    */ transfer(5, |c, w| { let value = cast(c.get128(w.rt())); c.vu0.set_lanes(w.fs(), ALL_LANES, value) }),
-        /* ctc2     */ transfer(6, write_control),
+        /* ctc2     */ transfer(6, |c, w| c.vu0.set_control(w.fs(), c.core.gpr[w.rt()] as u32)),
         /* lqc2     */ row(primary(0x36), COPROCESSOR, |c, w| if let Some(value) = c.load::<u128>(c.address(w) & !15) { c.vu0.set_lanes(w.ft(), ALL_LANES, cast(value)) }),
         /* sqc2     */ row(primary(0x3e), COPROCESSOR, |c, w| c.store(c.address(w) & !15, c.vu0.vf[w.ft()])),
         /* viadd    */ three(0x30, |c, w| integers(c, w, u16::wrapping_add)),
@@ -54,15 +54,6 @@ pub fn rows() -> Vec<Row> {
     // The condition is "VU1 is running".
     rows.extend(on_coprocessor(0x12, 0, |_, w| !wanted(w)));
     rows
-}
-
-fn write_control(cpu: &mut Cpu, w: Word) {
-    let value = cpu.get32(w.rt());
-    match w.fs() {
-        // Writing this register starts VU1.
-        31 => cpu.raise(FaultKind::Microprogram),
-        register => cpu.vu0.set_control(register, value),
-    }
 }
 
 fn integers(cpu: &mut Cpu, w: Word, operation: impl Fn(u16, u16) -> u16) {
