@@ -6,6 +6,7 @@
 //! | Read and set a random generator | [`Rand`], [`Lrand48`], [`Random`] |
 //! | See what a function was given | [`Capture`] |
 //! | Skip a function | [`returning`] |
+//! | Run a whole PS2 program | [`run_program`] |
 //!
 //! Every stand-in keeps its state in guest memory, so a reset leaves nothing behind. Call
 //! [`Machine::checkpoint`] after installing them, or the reset takes the state itself away.
@@ -29,6 +30,7 @@
 mod capture;
 mod error;
 mod heap;
+mod kernel;
 mod kind;
 mod library;
 mod random;
@@ -40,6 +42,7 @@ use shakedown_machine::{Machine, Place, Result, Value};
 
 pub use crate::capture::Capture;
 pub use crate::error::HookError;
+pub use crate::kernel::{run_program, serve_kernel};
 pub use crate::kind::{Kind, parse_value};
 pub use crate::random::{Lrand48, Rand, Random};
 pub use crate::runtime::Runtime;
