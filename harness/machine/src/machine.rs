@@ -15,11 +15,14 @@ use crate::isa::Isa;
 use crate::memory::Memory;
 use crate::pointer::Place;
 use crate::register::Register;
-use crate::run::RETURN_ADDRESS;
+use crate::run::{RETURN_ADDRESS, STACK_TOP};
 use crate::trace::{Event, Origin, Trace, WriteLog, Writer};
 
 /// The step limit of a new machine: about a second of a PS2's time.
 pub const DEFAULT_LIMIT: u64 = 300_000_000;
+
+/// The room that calls are sure to have for their stack.
+const STACK_SIZE: u32 = 1 << 20;
 
 pub(crate) type Hook = Arc<dyn Fn(&mut Machine) -> Result<()> + Send + Sync>;
 
@@ -35,6 +38,7 @@ pub struct Machine {
     pub(crate) hooks: FxHashMap<u32, Option<Hook>>,
     pub(crate) on_syscall: Option<Hook>,
     pub(crate) on_poll: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
+    pub(crate) stack_top: u32,
     pub(crate) limit: u64,
     pub(crate) steps: u64,
     /// How many hooks are running.
@@ -51,7 +55,7 @@ impl Machine {
             .and_then(|memory| Engine::new(isa, memory));
         let (mut engine, cpu) = started.map_err(Error::Start)?;
         engine.stop_at(RETURN_ADDRESS, &cpu.memory);
-        Ok(Self {
+        let mut machine = Self {
             engine,
             checkpoint: Box::new(cpu.snapshot()),
             cpu: Box::new(cpu),
@@ -61,12 +65,24 @@ impl Machine {
             hooks: FxHashMap::default(),
             on_syscall: None,
             on_poll: None,
+            stack_top: STACK_TOP,
             limit: DEFAULT_LIMIT,
             steps: 0,
             depth: 0,
             coverage: Recorder::default(),
             trace: None,
-        })
+        };
+        // Any byte of a RAM dump may be live, zeros included.
+        if program.ram().is_some() || program.end() > STACK_TOP - STACK_SIZE {
+            machine.stack_top = machine.alloc_bytes(STACK_SIZE as usize)? + STACK_SIZE;
+            machine.checkpoint();
+        }
+        Ok(machine)
+    }
+
+    /// The lowest address of the same byte. Hooks and breakpoints go by it.
+    pub fn unmirrored(address: u32) -> u32 {
+        Memory::unmirrored(address)
     }
 
     /// The program that it was made with.

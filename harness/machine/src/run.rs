@@ -12,7 +12,7 @@ use crate::pointer::Place;
 use crate::step::Position;
 use crate::trace::{Event, Writer};
 
-/// The stack pointer that a call starts with.
+/// The stack pointer that a call starts with, unless the program has live data there.
 pub const STACK_TOP: u32 = 0x01ff_f000;
 /// The return address that ends a call.
 pub const RETURN_ADDRESS: u32 = 0xffff_fff0;
@@ -30,6 +30,8 @@ pub struct Run {
     next_tick: u64,
     /// Whether it paused at a breakpoint, and so goes on at ra.
     returning: bool,
+    /// Who was writing before that breakpoint.
+    writer: Option<Writer>,
     /// The registers of the call that this one interrupted.
     outer: Option<Box<General>>,
 }
@@ -71,7 +73,7 @@ impl Machine {
     /// Prepares a call at the top of the stack, for [`advance`](Self::advance).
     #[inline]
     pub fn start(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
-        self.start_below(STACK_TOP, address, arguments)
+        self.start_below(self.stack_top, address, arguments)
     }
 
     /// Prepares a call inside one that is paused. [`finish`](Self::finish) restores its registers.
@@ -117,13 +119,15 @@ impl Machine {
             steps: 0,
             next_tick: STEPS_PER_TICK,
             returning: false,
+            writer: None,
             outer: None,
         }
     }
 
     /// Ends a run, and gives what is in the result registers.
     #[inline]
-    pub fn finish(&mut self, run: Run) -> Returned {
+    pub fn finish(&mut self, mut run: Run) -> Returned {
+        self.leave_breakpoint(&mut run);
         let returned = Returned::new(&self.cpu, self.program.abi());
         if let Some(outer) = run.outer {
             self.cpu.restore_general(&outer);
@@ -145,9 +149,17 @@ impl Machine {
     /// Runs the guest and its hooks until the next pause.
     #[inline]
     pub fn advance(&mut self, run: &mut Run) -> Result<Pause> {
+        self.leave_breakpoint(run);
         let pause = self.next_pause(run);
         self.steps = run.steps;
         pause
+    }
+
+    #[inline]
+    fn leave_breakpoint(&mut self, run: &mut Run) {
+        if let Some(writer) = run.writer.take() {
+            self.attribute(writer);
+        }
     }
 
     fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
@@ -180,7 +192,10 @@ impl Machine {
                 self.note(|| Event::Hook { address });
                 match hook {
                     Some(hook) => self.run_hook(address, &hook)?,
-                    None => return Ok(Pause::Breakpoint(address)),
+                    None => {
+                        run.writer = Some(self.attribute(Writer::Hook(address)));
+                        return Ok(Pause::Breakpoint(address));
+                    }
                 }
             } else if must_step {
                 run.steps += 1;
