@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
 use crate::elf::Executable;
@@ -58,8 +59,9 @@ impl Program {
 
     /// Loads an ELF file from memory. `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self> {
+        let bytes = Bytes::from_owner(bytes.into());
         let (executable, symbols) =
-            Executable::parse(bytes.into()).map_err(|problem| Error::invalid(name, problem))?;
+            Executable::parse(bytes).map_err(|problem| Error::invalid(name, problem))?;
         Ok(Self::new(name, executable, symbols))
     }
 
@@ -78,7 +80,7 @@ impl Program {
         };
         for (index, (address, bytes)) in segments.into_iter().enumerate() {
             executable
-                .add_segment(address.into(), bytes.len() as u64, bytes)
+                .add_segment(address.into(), bytes.len() as u64, bytes.into())
                 .map_err(|problem| Error::invalid(name, format!("segment {index}: {problem}")))?;
         }
         Ok(Self::new(name, executable, vec![]))

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bytes::Bytes;
 use goblin::elf::dynamic::*;
 use goblin::elf::program_header::PT_DYNAMIC;
 use goblin::elf::reloc::{R_MIPS_COPY, R_MIPS_JUMP_SLOT, R_MIPS_NONE, R_MIPS_REL32, r_to_str};
@@ -57,7 +58,7 @@ pub(super) fn link(
     linker.fill_got()?;
     linker.relocate()?;
     linker.executable.constructors = linker.constructors()?;
-    linker.executable.segments = vec![(linker.image.start, linker.image.bytes)];
+    linker.executable.segments = vec![(linker.image.start, linker.image.bytes.into())];
 
     // A file that is not stripped has its exported symbols in both tables.
     let known: HashSet<_> = symbols.iter().map(|it| (&it.name, it.address)).collect();
@@ -259,10 +260,10 @@ impl Linker<'_> {
     }
 }
 
-/// A weak symbol that no library defined is null, and the code tests for that. The pure-virtual
+/// A weak import is null when no library defines it, and the code tests for that. The pure-virtual
 /// handler is weak too, but is called without a test.
 fn is_optional(name: &str, entry: &Sym) -> bool {
-    entry.st_bind() == STB_WEAK && entry.st_type() == STT_NOTYPE && name != "__cxa_pure_virtual"
+    entry.st_bind() == STB_WEAK && name != "__cxa_pure_virtual"
 }
 
 /// All segments as one run of bytes, indexed by the addresses that the file uses.
@@ -273,7 +274,7 @@ struct Image {
 }
 
 impl Image {
-    fn join(segments: &[(u32, Vec<u8>)], bias: u32) -> Self {
+    fn join(segments: &[(u32, Bytes)], bias: u32) -> Self {
         let start = segments
             .iter()
             .map(|(address, _)| *address)

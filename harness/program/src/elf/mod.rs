@@ -4,9 +4,9 @@ mod file;
 mod link;
 mod symtab;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use bytes::Bytes;
 use goblin::elf::header::ET_DYN;
 use goblin::elf::program_header::PT_LOAD;
 
@@ -46,13 +46,13 @@ pub struct ProgramHeader {
 
 /// What an executable alone contributes to a program.
 pub(crate) struct Executable {
-    pub bytes: Cow<'static, [u8]>,
+    pub bytes: Bytes,
     pub abi: Abi,
     pub entry: u32,
     pub gp: Option<u32>,
     pub program_headers: Vec<ProgramHeader>,
     /// RAM offsets and the bytes to copy there, in order.
-    pub segments: Vec<(u32, Vec<u8>)>,
+    pub segments: Vec<(u32, Bytes)>,
     /// The RAM of each segment that has bytes, with its bss.
     pub resident: Vec<Range<u32>>,
     pub end: u32,
@@ -64,7 +64,7 @@ pub(crate) struct Executable {
 impl Executable {
     pub fn empty(abi: Abi) -> Self {
         Self {
-            bytes: Cow::Borrowed(&[]),
+            bytes: Bytes::new(),
             abi,
             entry: 0,
             gp: None,
@@ -78,7 +78,7 @@ impl Executable {
         }
     }
 
-    pub fn parse(bytes: Cow<'static, [u8]>) -> Parsed<(Self, Vec<Symbol>)> {
+    pub fn parse(bytes: Bytes) -> Parsed<(Self, Vec<Symbol>)> {
         let file = File::parse(&bytes)?;
         let bias = if file.header.e_type == ET_DYN {
             LOAD_BIAS
@@ -88,6 +88,7 @@ impl Executable {
         check_float_abi(&file)?;
         let mut executable = Self {
             entry: (file.header.e_entry as u32).wrapping_add(bias),
+            bytes: bytes.clone(),
             lost_sections: file.lost_sections(),
             ..Self::empty(file.abi)
         };
@@ -95,12 +96,11 @@ impl Executable {
         executable.gp = recorded_gp(&file)?.map(|gp| gp.wrapping_add(bias));
         let mut symbols = symtab::read(&file, bias)?;
         link::link(&file, bias, &mut executable, &mut symbols)?;
-        executable.bytes = bytes;
         Ok((executable, symbols))
     }
 
     /// Adds `size` bytes of RAM at `address` that start with `bytes`.
-    pub fn add_segment(&mut self, address: u64, size: u64, bytes: Vec<u8>) -> Parsed<()> {
+    pub fn add_segment(&mut self, address: u64, size: u64, bytes: Bytes) -> Parsed<()> {
         let range = ram_range(address, size)?;
         self.end = self.end.max(range.end);
         if !bytes.is_empty() {
@@ -140,11 +140,8 @@ impl Executable {
                     "{what}: the segments' bytes pass the limit of 64 MiB"
                 ));
             }
-            self.add_segment(address, size, bytes.to_vec())
+            self.add_segment(address, size, self.bytes.slice_ref(bytes))
                 .map_err(|problem| format!("{what}: {problem}"))?;
-        }
-        if self.segments.is_empty() {
-            return Err("the program headers list nothing to load".into());
         }
         Ok(())
     }

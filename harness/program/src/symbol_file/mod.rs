@@ -11,7 +11,8 @@ use crate::{Symbol, SymbolKind, overlay};
 
 /// How many lines of other text, such as a title, may come before a format is recognised.
 const MAX_TITLE_LINES: usize = 10;
-const FORMATS: &str = "splat, PCSX2 .sym, Ghidra or PS2Recomp CSV, nm, .syms";
+const FORMATS: &str =
+    "splat, PCSX2 .sym, nm, .syms, or CSV with Name and Location or Start columns";
 
 /// What one line or row holds: a symbol, or something valid that names no address.
 type Entry = Parsed<Option<Symbol>>;
@@ -23,10 +24,8 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
         .replace('\u{feff}', "")
         .replace("\r\n", "\n")
         .replace('\r', "\n");
-    let mut title = None;
-    for (index, (number, offset, line)) in
-        content_lines(&text).take(MAX_TITLE_LINES + 1).enumerate()
-    {
+    let mut unread = None;
+    for (number, offset, line) in content_lines(&text).take(MAX_TITLE_LINES + 1) {
         let rest = &text[offset..];
         if let Some(sheet) = sheet::Sheet::recognise(line) {
             return collect(sheet.entries(rest), number);
@@ -35,16 +34,14 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
             let entries = content_lines(rest).map(|(number, _, line)| (number, format.parse(line)));
             return collect(entries, number);
         }
-        if index == 0 {
-            title = Some((number, line));
-        }
         // Skipping a damaged first entry would lose a symbol without a word.
         if lines::resembles_entry(line) {
-            title = Some((number, line));
+            unread = Some((number, line));
             break;
         }
+        unread = unread.or(Some((number, line)));
     }
-    Err(match title {
+    Err(match unread {
         Some((number, line)) => {
             format!(
                 "line {number}: {} is in no known format ({FORMATS})",
@@ -62,8 +59,7 @@ fn content_lines(text: &str) -> impl Iterator<Item = (usize, usize, &str)> {
         .zip(1..)
         .filter_map(move |(whole, number)| {
             end += whole.len();
-            // Files joined with `cat` keep their byte order marks.
-            let line = whole.trim_start_matches('\u{feff}').trim();
+            let line = whole.trim();
             let skip = line.is_empty() || line.starts_with(['#', ';']) || line.starts_with("//");
             (!skip).then_some((number, end - whole.len(), line))
         })
@@ -101,8 +97,14 @@ fn size(text: &str, parse: fn(&str) -> Option<u64>) -> Parsed<u32> {
 }
 
 fn symbol(name: &str, address: u32, size: u32, kind: SymbolKind) -> Parsed<Symbol> {
-    if name.is_empty() || name.contains(char::is_control) {
-        return Err(format!("{} is not a name", excerpt(name)));
+    if name.is_empty() {
+        return Err("the name is missing".into());
+    }
+    if let Some(control) = name.chars().find(|c| c.is_control()) {
+        return Err(format!(
+            "the name {} has the control character {control:?}",
+            excerpt(name)
+        ));
     }
     Ok(Symbol {
         source: Source::User,

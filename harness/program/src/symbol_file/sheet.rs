@@ -91,7 +91,7 @@ impl Sheet {
             ("", end) => cell_address(end)?
                 .checked_sub(start)
                 .ok_or("the end is before the start")?,
-            (bytes, _) => size(bytes, parse_number)?,
+            (bytes, _) => size(bytes, cell_number)?,
         };
         let kind = match cell(self.kind).to_lowercase() {
             kind if self.only_functions || kind.contains("function") => SymbolKind::Function,
@@ -135,7 +135,16 @@ fn is_outside_memory(location: &str) -> bool {
         .any(|it| location.starts_with(it))
 }
 
+/// Spreadsheets and data frames may save 32 as `32.0` or `3.2E+01`.
+fn cell_number(text: &str) -> Option<u64> {
+    let whole = |number: &f64| *number >= 0.0 && number.fract() == 0.0;
+    parse_number(text).or_else(|| Some(text.parse().ok().filter(whole)? as u64))
+}
+
 fn cell_address(text: &str) -> Parsed<u32> {
+    if text.is_empty() {
+        return Err("the address is missing".into());
+    }
     // A spreadsheet takes the hex address 00100e10 for a number, and saves it as 1.00E+12.
     if text.contains(['+', '.', ',']) {
         let text = excerpt(text);

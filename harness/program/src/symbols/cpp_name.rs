@@ -69,7 +69,11 @@ impl<'a> CppName<'a> {
 
     /// Text that every mangled form of this name contains, which saves demangling the others.
     pub fn needle(&self) -> &'a str {
-        // Operators and template arguments are encoded, and so are the words of "vtable for".
+        // The standard library's names and the types in "typeinfo for int" are abbreviated.
+        if self.path.contains(&"std") || self.path.contains(&"for") {
+            return "";
+        }
+        // Operators and template arguments are encoded, and so is "virtual table".
         let plain = self
             .path
             .iter()

@@ -157,7 +157,7 @@ pub fn library(relocations: &[(u32, u32, u32)]) -> Vec<u8> {
         (b"powf", 0x78, 0, FUNC, 0),
         (b"_Znwj", 0, 0, NOTYPE, 0),
         (b"_ZTVN10__cxxabiv117__class_type_infoE", 0, 0, NOTYPE, 0),
-        (b"__gmon_start__", 0, 0, 0x20, 0),
+        (b"__gmon_start__", 0, 0, 0x22, 0),
         (b"__stack_chk_guard", 0, 0, OBJECT, 0),
     ]);
     let got = words(&[0, 0x8000_0000, 0x44, 0x70, 0x78, 0, 0, 0, 0]);

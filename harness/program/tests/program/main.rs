@@ -6,6 +6,7 @@ mod executables;
 mod linking;
 mod names;
 mod overlays;
+mod stand_ins;
 mod symbol_files;
 
 use shakedown_program::{Abi, Program, RAM_SIZE, Result};

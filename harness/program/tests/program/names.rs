@@ -47,6 +47,7 @@ fn names_resolve_with_or_without_mangling() {
         ("_ZTV1A", &["vtable for A"]),
         ("_ZN1AC1Ev", &["A"]),
         ("_ZNSs4swapERSs", &["std::string::swap"]),
+        ("_ZNSsC1Ev", &["std::string::string()"]),
         ("_Z4stepv", &["step"]),
         ("_ZN1A4stepEv", &["A::step"]),
         (

@@ -8,23 +8,40 @@ use crate::{assert_fails, word};
 #[test]
 fn the_camera_loads_in_the_retail_shape() {
     let program = Program::from_bytes("camera", CAMERA).unwrap();
-    assert_eq!((program.abi(), program.gp()), (Abi::Eabi64, Some(0x0037_faf0)));
-    assert_eq!((program.segments().count(), program.end()), (1, 0x0073_0600));
+    assert_eq!(
+        (program.abi(), program.gp()),
+        (Abi::Eabi64, Some(0x0037_faf0))
+    );
+    assert_eq!(
+        (program.segments().count(), program.end()),
+        (1, 0x0073_0600)
+    );
     let set_matrix = program.symbol("SetMatrix_PosTarget").unwrap();
-    assert_eq!(program.symbol("ccCam::SetMatrix_PosTarget").unwrap(), set_matrix);
+    assert_eq!(
+        program.symbol("ccCam::SetMatrix_PosTarget").unwrap(),
+        set_matrix
+    );
     assert_eq!(program.symbol_at(set_matrix.address + 4), Some(set_matrix));
 
     let moved = Program::from_bytes("moved", CAMERA_MOVED).unwrap();
-    assert_ne!(moved.address("cameraShake").unwrap(), program.address("cameraShake").unwrap());
+    assert_ne!(
+        moved.address("cameraShake").unwrap(),
+        program.address("cameraShake").unwrap()
+    );
 }
 
 #[test]
 fn the_overlay_brings_its_functions() {
     let program = Program::from_bytes("camera", CAMERA).unwrap();
-    let loaded = program.clone().with_overlay_bytes("gcmn", CAMERA_OVERLAY).unwrap();
+    let loaded = program
+        .clone()
+        .with_overlay_bytes("gcmn", CAMERA_OVERLAY)
+        .unwrap();
     let overlay = loaded.overlay().unwrap();
     assert_eq!(overlay.base(), 0x0040_0800);
-    let function = loaded.symbols().find(|it| it.overlay.is_some() && it.kind == SymbolKind::Function);
+    let function = loaded
+        .symbols()
+        .find(|it| it.overlay.is_some() && it.kind == SymbolKind::Function);
     let function = function.unwrap();
     assert!((overlay.base()..overlay.end()).contains(&function.address));
     assert_fails(program.symbol(&function.name), &["overlay gcmn"]);
@@ -36,7 +53,9 @@ fn the_library_is_linked() {
     assert_eq!(program.abi(), Abi::O32);
     assert!(program.imports().iter().any(|import| import.name == "powf"));
     let starts_function = |address| {
-        program.symbol_at(address).is_some_and(|it| it.address == address && it.kind == SymbolKind::Function)
+        program
+            .symbol_at(address)
+            .is_some_and(|it| it.address == address && it.kind == SymbolKind::Function)
     };
     assert!(starts_function(program.constructors()[0]));
     let vtable = program.address("vtable for CCShake").unwrap();

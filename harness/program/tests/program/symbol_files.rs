@@ -91,6 +91,7 @@ fn ghidra() {
 
 #[test]
 fn ps2recomp() {
+    assert_eq!(listed(PS2RECOMP.replace(",32", ",32.0")), listed(PS2RECOMP));
     assert_eq!(
         listed(PS2RECOMP),
         ["- 100008 32 function main", "- 100030 16 function f"]
