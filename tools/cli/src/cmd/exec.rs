@@ -1,0 +1,71 @@
+//! `shakedown exec`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use shakedown_diff::{Error, Status};
+
+use crate::failure::{Failure, Result};
+use crate::flags::Format;
+use crate::guest::{self, Guest, Printed};
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  shakedown exec GAME.ELF
+  shakedown exec GAME.ELF --hook 0x104a30=write --hook rand=return:4 --limit 50000000
+
+The program's text appears once the function that it prints through is hooked as `write`, `puts` \
+or `putchar`.";
+
+/// Run a program from its entry to its exit
+#[derive(Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub(crate) struct Exec {
+    /// The executable
+    elf: PathBuf,
+    #[command(flatten)]
+    guest: Guest,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Exec {
+    pub fn run(self) -> Result<u8> {
+        let program = self.guest.load(&self.elf)?;
+        let printed = Printed::new(self.format.json);
+        let mut machine = self.guest.start(&program, &printed)?;
+        // A library's entry is 0, which loading moves to its own header.
+        if machine
+            .bytes(program.entry(), 4)
+            .is_ok_and(|word| word == b"\x7fELF")
+        {
+            let error = Error::File {
+                path: (&self.elf).into(),
+                cause: "it has no entry point".to_string(),
+            };
+            return Err(Failure::from(error).hint("`shakedown call` runs one of its functions"));
+        }
+        let code = shakedown_hooks::run_program(&mut machine).map_err(guest::stopped)?;
+
+        let steps = machine.steps();
+        output::note(format_args!(
+            "the program exited with status {code} after {steps} steps"
+        ));
+        if self.format.json {
+            output::json(&json!({
+                "status": if code == 0 { "done" } else { "fault" },
+                "exit_status": code,
+                "steps": steps,
+                "output": printed.text(),
+            }))?;
+        }
+        // The guest's own 1 or 2 would read as a divergence or as bad input.
+        Ok(if code == 0 {
+            0
+        } else {
+            Status::Fault.exit_status()
+        })
+    }
+}

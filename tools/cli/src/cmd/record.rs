@@ -1,0 +1,46 @@
+//! `shakedown record`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use crate::failure::Result;
+use crate::flags::{self, Format, Original, Scenarios, parse};
+use crate::{output, session};
+
+const EXAMPLES: &str = "\
+Examples:
+  shakedown record camera camera.rec --elf GAME.ELF --runs 50";
+
+/// Save random scenarios with what the original did, and none of its code
+#[derive(Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub(crate) struct Record {
+    /// What to record
+    #[arg(value_parser = parse::suite(), ignore_case = true)]
+    suite: String,
+    /// Where to save it; only an earlier recording is replaced
+    file: PathBuf,
+    #[command(flatten)]
+    scenarios: Scenarios,
+    #[command(flatten)]
+    original: Original,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Record {
+    pub fn run(self) -> Result<u8> {
+        let harness = shakedown_suites::by_name(&self.suite)?;
+        let mut options = flags::options(&[&self.scenarios, &self.original]);
+        let recording = session::watched(&mut options, |it| harness.record(&self.file, it))?;
+        let file = self.file.to_string_lossy();
+        if self.format.json {
+            output::json(&json!({"status": "done", "file": file, "recording": recording}))?;
+        } else {
+            output::print(|out| writeln!(out, "{recording}\nSaved in {file}"))?;
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,142 @@
+//! The machine that `call` and `exec` run, set up as their options say.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use clap::Args;
+use shakedown_diff::Error;
+use shakedown_hooks::{Kind, Runtime};
+use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
+
+use crate::failure::{Failure, Result};
+use crate::flags::{Floats, SymbolFiles, parse};
+use crate::{interrupt, output};
+
+/// The most output that is held for a JSON object.
+const MAX_CAPTURED: usize = 64 << 20;
+
+#[derive(Args)]
+#[command(next_help_heading = "The machine")]
+pub(crate) struct Guest {
+    #[command(flatten)]
+    files: SymbolFiles,
+    /// Load DATA/NAME.PRG from beside the executable
+    #[arg(long, value_name = "NAME")]
+    overlay: Option<String>,
+    /// Start from a raw 32 MB dump of RAM, such as PCSX2's eeMemory.bin
+    #[arg(long, value_name = "FILE")]
+    ram: Option<PathBuf>,
+    /// Do not first run the constructors of the overlay or shared object
+    #[arg(long)]
+    no_constructors: bool,
+    #[arg(long, value_name = "WHERE=KIND", value_parser = Kind::parse_request,
+          help = HOOK_HELP, long_help = hook_help())]
+    hook: Vec<(String, Kind)>,
+    #[arg(long, value_name = "N", value_parser = parse::number::<u64>,
+          help = format!("Stop with a fault after this many instructions [default: {DEFAULT_LIMIT}]"))]
+    pub limit: Option<u64>,
+    #[command(flatten)]
+    floats: Floats,
+}
+
+const HOOK_HELP: &str = "Replace a function, by name or address, with return:N, nop, rand, \
+                         write or another C function (repeatable)";
+
+fn hook_help() -> String {
+    let kinds: Vec<_> = Kind::names().collect();
+    format!("{HOOK_HELP}\n\n[kinds: return:N, {}]", kinds.join(", "))
+}
+
+impl Guest {
+    pub fn load(&self, elf: &Path) -> Result<Program> {
+        let program = self.files.add_to(Program::open(elf)?)?;
+        let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
+        Ok(self.ram.iter().try_fold(program, Program::with_ram)?)
+    }
+
+    /// A machine with its imports served, its hooks in place and its constructors run.
+    pub fn start(&self, program: &Program, printed: &Printed) -> Result<Machine> {
+        let mut machine = Machine::new(program, self.floats.float.unwrap_or_default())?;
+        let cancel = interrupt::catch()?;
+        machine.on_poll(move || match cancel.is_raised() {
+            true => Err(shakedown_machine::Error::hook(Error::Interrupted)),
+            false => Ok(()),
+        });
+
+        let printed = printed.clone();
+        let runtime = Runtime::new(&mut machine)?.with_output(move |_, bytes| printed.add(bytes));
+        runtime.serve_imports(&mut machine)?;
+        shakedown_hooks::serve_kernel(&mut machine)?;
+        for (place, kind) in &self.hook {
+            runtime.hook(&mut machine, address(program, place)?, *kind)?;
+        }
+        if !self.no_constructors {
+            // A low limit is meant for the call, so it does not bind the constructors.
+            machine.set_limit(self.limit.unwrap_or(0).max(DEFAULT_LIMIT));
+            shakedown_hooks::run_constructors(&mut machine).map_err(|error| {
+                stopped(error).hint("this is in a constructor, which --no-constructors skips")
+            })?;
+        }
+        machine.set_limit(self.limit.unwrap_or(DEFAULT_LIMIT));
+        Ok(machine)
+    }
+}
+
+/// Resolves a name, a number or `name+offset`.
+pub(crate) fn address(program: &Program, text: &str) -> Result<u32> {
+    use shakedown_program::Error::OverlayNotLoaded;
+    program.address(text).map_err(|error| match &error {
+        OverlayNotLoaded { overlays, .. } => {
+            let hint = format!("add --overlay {}", overlays.join(" or "));
+            Failure::from(error).hint(hint)
+        }
+        _ => error.into(),
+    })
+}
+
+/// Why the guest stopped, with the option that helps.
+pub(crate) fn stopped(error: shakedown_machine::Error) -> Failure {
+    use shakedown_machine::Error::Hook;
+    if let Some(FaultKind::StepLimit { .. }) = error.fault_kind() {
+        return Failure::from(error).hint("unless this is an endless loop, raise --limit");
+    }
+    match Error::from(error) {
+        Error::Machine(Hook(cause)) => match cause.downcast::<io::Error>() {
+            Ok(error) => output::failure(*error),
+            // A stand-in ended the guest, as `abort` does.
+            Err(cause) => Error::Fault(cause.to_string()).into(),
+        },
+        other => other.into(),
+    }
+}
+
+/// Where the guest's output goes: to standard output, or into memory for a JSON object.
+#[derive(Clone)]
+pub(crate) struct Printed(Option<Arc<Mutex<Vec<u8>>>>);
+
+impl Printed {
+    pub fn new(capture: bool) -> Self {
+        Self(capture.then(Arc::default))
+    }
+
+    fn add(&self, bytes: &[u8]) -> io::Result<()> {
+        let Some(captured) = &self.0 else {
+            let mut out = io::stdout().lock();
+            return out.write_all(bytes).and_then(|()| out.flush());
+        };
+        let mut captured = captured.lock().unwrap_or_else(PoisonError::into_inner);
+        if captured.len() + bytes.len() > MAX_CAPTURED {
+            let limit = MAX_CAPTURED >> 20;
+            let cause = format!("the guest wrote more than the {limit} MiB that --json holds");
+            return Err(io::Error::other(cause));
+        }
+        captured.write_all(bytes)
+    }
+
+    /// What was captured.
+    pub fn text(&self) -> Option<String> {
+        let captured = self.0.as_ref()?.lock();
+        Some(String::from_utf8_lossy(&captured.unwrap_or_else(PoisonError::into_inner)).into())
+    }
+}

@@ -1,0 +1,31 @@
+//! Turns Ctrl-C into a request to stop, so that a command can report and end its port process.
+
+use std::thread;
+use std::time::Duration;
+
+use shakedown_diff::Cancel;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+use crate::failure::{Failure, Result};
+
+/// How long a command has to stop by itself. One that waits on a pipe never sees the flag.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// A flag that SIGINT and SIGTERM raise from now on.
+pub(crate) fn catch() -> Result<Cancel> {
+    let failed = |error| Failure::invalid(format_args!("cannot catch Ctrl-C: {error}"));
+    let mut signals = Signals::new([SIGINT, SIGTERM]).map_err(failed)?;
+    let cancel = Cancel::default();
+    let flag = cancel.clone();
+    let watch = move || {
+        if let Some(signal) = signals.forever().next() {
+            flag.raise();
+            thread::sleep(GRACE);
+            _ = emulate_default_handler(signal);
+        }
+    };
+    thread::Builder::new().spawn(watch).map_err(failed)?;
+    Ok(cancel)
+}
