@@ -1,1 +1,29 @@
-//! The built-in differential suites.
+//! The built-in differential suites, written on the same API that users get.
+//!
+//! ```
+//! use shakedown_diff::{Options, Status};
+//!
+//! let report = shakedown_suites::by_name("camera")?.run(&Options::default())?;
+//! assert_eq!((report.status, report.frames), (Status::Equal, 4800));
+//! # Ok::<(), shakedown_diff::Error>(())
+//! ```
+
+pub mod camera;
+mod game;
+mod probe;
+
+use shakedown_diff::{Error, Harness, Result};
+
+/// The names of the suites, the default first.
+pub const NAMES: &[&str] = &["camera"];
+
+/// The suite with this name, joined to our port. Letter case is ignored.
+pub fn by_name(name: &str) -> Result<Box<dyn Harness>> {
+    match name.trim().to_ascii_lowercase().as_str() {
+        "camera" => Ok(camera::harness()),
+        _ => Err(Error::invalid(format!(
+            "there is no suite `{name}`: choose from {}",
+            NAMES.join(", ")
+        ))),
+    }
+}
