@@ -1,5 +1,6 @@
 //! Turns what was played into a report, explained and shrunk.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::files::{readable, shown};
@@ -33,10 +34,13 @@ impl<'a, S: Suite> Player<'a, S> {
             float: self.model,
             port_cmd: self.options.port_cmd.clone(),
             seed: None,
+            file: None,
+            recording: None,
             runs: tally.runs,
             frames: played.frames,
             values: played.values,
             regressions: 0,
+            other_suites: BTreeMap::new(),
             plan: None,
             not_compared: self.omitted().iter().map(|&name| name.into()).collect(),
             stats: tally.stats.clone(),
@@ -137,10 +141,7 @@ pub(crate) fn site<E: crate::Event>(
     failure: &Failure,
     replay: String,
 ) -> Site {
-    let (seed, file) = match source {
-        Source::Seed(seed) => (Some(seed), None),
-        Source::File(file) => (None, Some(file)),
-    };
+    let (seed, file) = source.split();
     let (at, event) = (
         failure.at,
         scenario.event(failure.at).map(shown).unwrap_or_default(),

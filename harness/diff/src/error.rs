@@ -41,7 +41,8 @@ impl Error {
         Self::Invalid(message.to_string())
     }
 
-    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+    /// An [`Error::File`] with this cause.
+    pub fn file(path: &Path, cause: impl Display) -> Self {
         Self::File {
             path: path.into(),
             cause: cause.to_string(),

@@ -50,11 +50,7 @@ pub trait Harness: Sync {
     /// the default scenarios, and panics with the report unless all is equal.
     #[track_caller]
     fn test(&self) {
-        let regressions = Some(Path::new("regressions")).filter(|folder| folder.is_dir());
-        self.test_with(Options {
-            regressions: regressions.map(Into::into),
-            ..Options::default()
-        });
+        self.test_with(Options::default());
     }
 
     /// As [`test`](Self::test), with other options. The environment overrides them.

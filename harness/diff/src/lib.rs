@@ -3,6 +3,7 @@
 //! Write a [`Suite`], which draws events and applies them to the original, and a [`Port`]. After
 //! each event both add named values to their [`Observations`]. A [`Diff`] joins the two, and its
 //! [`Harness`] methods run, replay, record, check and serve them. Most give a [`Report`].
+//! For one function, a [`SuiteBuilder`] makes both sides from closures.
 //!
 //! ```
 //! use shakedown_diff::prelude::*;
@@ -51,6 +52,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod builder;
 mod command;
 mod conclude;
 mod diff;
@@ -58,9 +60,12 @@ mod error;
 mod explain;
 mod external;
 mod files;
+mod guest;
 mod harness;
 mod options;
 mod play;
+mod record;
+mod regressions;
 mod replay;
 mod report;
 mod run;
@@ -71,17 +76,23 @@ mod suite;
 mod testing;
 mod values;
 
-pub use {rand, shakedown_machine as machine};
+pub use {
+    bytemuck, rand, shakedown_float as float, shakedown_hooks as hooks,
+    shakedown_machine as machine,
+};
 
+pub use crate::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use crate::diff::Diff;
 pub use crate::error::{Error, Result};
 pub use crate::external::{JsonLines, Protocol, Replies, Served};
 pub use crate::files::{Recording, ScenarioFile};
+pub use crate::guest::GuestData;
 pub use crate::harness::Harness;
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Side, Source, Trace, View};
+pub use crate::replay::{TRACED_STEPS, trace_lines};
 pub use crate::report::{
     Divergence, Executable, Fault, Field, FloatHint, Frame, FunctionReport, HookedCalls,
-    LastWriter, Plan, Reached, Report, Shrunk, Site, Status, Step,
+    LastWriter, Plan, Reached, Report, Shrunk, Site, Status, Step, words,
 };
 pub use crate::scenario::Scenario;
 pub use crate::suite::{Event, Port, Random, Suite};
@@ -94,7 +105,7 @@ pub mod prelude {
     pub use shakedown_machine::{Abi, Machine, Model, Program, Ptr, Sample, args};
 
     pub use crate::{
-        Diff, Error, F32, Harness, Observations, Options, Port, Random, Result, Scenario, Status,
-        Suite, observe,
+        Diff, Error, F32, GuestData as _, Harness, Observations, Options, Port, Random, Result,
+        Scenario, Status, Suite, SuiteBuilder, guest_struct, observe,
     };
 }

@@ -40,9 +40,10 @@ pub struct Options {
     pub port_timeout: Duration,
     /// How long shrinking may take, or `None` for no shrinking.
     pub shrink: Option<Duration>,
-    /// The folder for shrunk scenarios. No file in it is ever replaced.
+    /// The folder for shrunk scenarios, by default `shakedown-UID` among the temporary files.
+    /// No file in it is ever replaced.
     pub save_in: PathBuf,
-    /// A folder of scenario files. A run replays those of its suite first.
+    /// A folder of scenario files, subfolders included. A run replays those of its suite first.
     pub regressions: Option<PathBuf>,
     /// The command that runs the calling test. With it, a report's replay commands set
     /// environment variables for that test; without it, they call `shakedown replay`.
@@ -70,7 +71,7 @@ impl Default for Options {
             port_cmd: None,
             port_timeout: Duration::from_secs(10),
             shrink: Some(Duration::from_secs(5)),
-            save_in: std::env::temp_dir(),
+            save_in: crate::files::private_folder(),
             regressions: None,
             test_command: None,
             cancel: Cancel::default(),
@@ -195,6 +196,16 @@ pub enum Source {
     Seed(u64),
     /// A scenario file.
     File(PathBuf),
+}
+
+impl Source {
+    /// The seed and the file, as a report has them.
+    pub(crate) fn split(self) -> (Option<u64>, Option<PathBuf>) {
+        match self {
+            Self::Seed(seed) => (Some(seed), None),
+            Self::File(file) => (None, Some(file)),
+        }
+    }
 }
 
 /// A decimal or `0x` number is a seed, and anything else a file.

@@ -10,7 +10,7 @@ use crate::values::pair_up;
 use crate::{Event, Frame, Observations, Scenario, Step, Suite, Trace, View};
 
 /// The most steps that one traced call may take: an endless loop would otherwise fill memory.
-const TRACED_STEPS: u64 = 2_000_000;
+pub const TRACED_STEPS: u64 = 2_000_000;
 /// Deeper calls are indented no further.
 const MAX_INDENT: usize = 32;
 
@@ -56,7 +56,7 @@ impl Timeline {
                     .machine
                     .trace_instructions(self.view.trace == Trace::Instructions);
                 let result = original.apply(event);
-                step.trace = lines(&original.machine);
+                step.trace = trace_lines(&original.machine);
                 original.machine.stop_trace();
                 if let Err(error) = result {
                     return step
@@ -90,7 +90,8 @@ impl<O, E: Event> Watcher<O, E> for Timeline {
     }
 }
 
-fn lines(machine: &Machine) -> Vec<String> {
+/// What `machine` has traced, a line for each call and instruction, indented by call depth.
+pub fn trace_lines(machine: &Machine) -> Vec<String> {
     let name = |address| machine.program().describe(address);
     let (mut lines, mut depth) = (Vec::<String>::new(), 0_usize);
     let mut called = None;

@@ -63,6 +63,13 @@ pub trait Suite: Sync {
         Ok(())
     }
 
+    /// Whether shrinking may try any event that its type and [`validate`](Self::validate) accept.
+    /// If not, it keeps to the shapes of event, and the range of each number, that the generator
+    /// draws. That is the default for a type that takes any JSON, and so rejects nothing.
+    fn shrinks_freely(&self) -> bool {
+        serde_json::from_str::<Self::Event>(r#"[[[["?"]]]]"#).is_err()
+    }
+
     /// Whether this event may leave nothing to compare. After any other event, that is an error.
     fn is_silent(&self, _event: &Self::Event) -> bool {
         false

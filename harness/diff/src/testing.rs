@@ -4,14 +4,12 @@ use std::env::{self, VarError};
 use std::fmt::Display;
 use std::path::Path;
 use std::str::FromStr;
+use std::time::Duration;
 
 use crate::{Error, Harness, Options, Report, Result, Source, Status, Trace, View, command};
 
 pub(crate) fn run<H: Harness + ?Sized>(harness: &H, options: Options) -> Result<Report> {
     let options = with_environment(options, harness.elf_variable())?;
-    let Some(source) = parsed::<String>("SHAKEDOWN_REPLAY")? else {
-        return harness.run(&options);
-    };
     let trace = variable("SHAKEDOWN_TRACE", |text| match text {
         "calls" => Ok(Trace::Calls),
         "instructions" => Ok(Trace::Instructions),
@@ -21,7 +19,13 @@ pub(crate) fn run<H: Harness + ?Sized>(harness: &H, options: Options) -> Result<
         frame: number("SHAKEDOWN_FRAME")?,
         trace: trace.unwrap_or_default(),
     };
-    harness.replay(&Source::from(source.as_str()), view, &options)
+    match parsed::<String>("SHAKEDOWN_REPLAY")? {
+        Some(source) => harness.replay(&Source::from(source.as_str()), view, &options),
+        None if view.frame.is_none() && trace.is_none() => harness.run(&options),
+        None => Err(Error::invalid(
+            "SHAKEDOWN_FRAME and SHAKEDOWN_TRACE need SHAKEDOWN_REPLAY: a seed or a scenario file",
+        )),
+    }
 }
 
 pub(crate) fn check<H: Harness + ?Sized>(
@@ -37,7 +41,9 @@ pub(crate) fn check<H: Harness + ?Sized>(
 }
 
 pub(crate) fn in_cargo(options: Options) -> Options {
+    let folder = Some(Path::new("regressions")).filter(|folder| folder.exists());
     Options {
+        regressions: options.regressions.or(folder.map(Into::into)),
         test_command: options.test_command.or_else(|| Some(command::cargo_test())),
         ..options
     }
@@ -54,7 +60,15 @@ pub(crate) fn assert_equal(report: Result<Report>) {
 
 fn with_environment(given: Options, elf_variable: &str) -> Result<Options> {
     let symbols = parsed::<String>("SHAKEDOWN_SYMBOLS")?;
+    let timeout = variable("SHAKEDOWN_PORT_TIMEOUT", |text| {
+        let seconds = text.parse().ok();
+        let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        timeout.ok_or("expected a number of seconds")
+    })?;
     Ok(Options {
+        jobs: number("SHAKEDOWN_JOBS")?.or(given.jobs),
+        save_in: parsed("SHAKEDOWN_SAVE_IN")?.unwrap_or(given.save_in),
+        port_timeout: timeout.unwrap_or(given.port_timeout),
         seed: number("SHAKEDOWN_SEED")?.unwrap_or(given.seed),
         runs: number("SHAKEDOWN_RUNS")?.unwrap_or(given.runs),
         frames: number("SHAKEDOWN_FRAMES")?.unwrap_or(given.frames),

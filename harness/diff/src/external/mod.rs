@@ -1,5 +1,6 @@
 //! Ports in another process, and serving a side to another process.
 
+mod guard;
 mod process;
 mod protocol;
 mod serve;

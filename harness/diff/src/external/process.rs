@@ -10,9 +10,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 use super::MAX_LINE;
+use super::guard::Guard;
 use super::protocol::excerpt;
 use crate::{Cancel, Error, Options, Result};
 
@@ -23,7 +23,8 @@ const CHUNK: u64 = 1 << 16;
 
 pub(super) struct Process {
     child: Child,
-    /// Known once the child has been reaped, after which its id may be someone else's.
+    /// Leads the child's process group, and ends it if we are killed before we can.
+    guard: Guard,
     status: Option<ExitStatus>,
     input: Vec<u8>,
     written: usize,
@@ -37,14 +38,16 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(command: &str, input: Vec<u8>, options: &Options) -> Result<Self> {
+        let guard = Guard::start().map_err(broken)?;
         let mut shell = Command::new("sh");
-        shell.args(["-c", command]).process_group(0);
+        shell.args(["-c", command]).process_group(guard.group());
         shell
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let process = Self {
             child: shell.spawn().map_err(broken)?,
+            guard,
             status: None,
             input,
             written: 0,
@@ -156,7 +159,7 @@ impl Process {
         read_some(&mut self.child.stdout, &mut self.output);
         self.read_errors();
         // Something that the child started could otherwise hold the pipes open for ever.
-        if self.status.is_none() && self.has_exited()? {
+        if self.status.is_none() && self.child.try_wait().map_err(broken)?.is_some() {
             self.kill();
         }
         Ok(())
@@ -199,18 +202,10 @@ impl Process {
             .drain(..self.errors.len().saturating_sub(ERROR_TAIL));
     }
 
-    /// Leaves the child unreaped, so that its id still names its group.
-    fn has_exited(&self) -> Result<bool> {
-        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(waitid(WaitId::Pid(Pid::from_child(&self.child)), peek)
-            .map_err(broken)?
-            .is_some())
-    }
-
     fn kill(&mut self) {
         if self.status.is_none() {
-            // Either fails only if there is nothing left to kill.
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            self.guard.kill_group();
+            // The child may have left the group. This fails only if it has ended.
             let _ = self.child.kill();
             self.status = self.child.wait().ok();
         }

@@ -23,6 +23,11 @@ pub trait Protocol<E> {
     /// As the server: applies the events of one request to `side`, and returns the reply.
     fn answer(&self, request: &str, side: &mut dyn Served<E>) -> Result<Value>;
 
+    /// As the server: whether a blank line is a request. If not, it is passed over.
+    fn answers_blank_lines(&self) -> bool {
+        true
+    }
+
     /// The names of observations that replies do not carry. With a port in another process they
     /// are not compared, and the report says so.
     fn omits(&self) -> &[&str] {
@@ -46,6 +51,10 @@ impl<E: Event> Protocol<E> for JsonLines {
 
     fn answer(&self, request: &str, side: &mut dyn Served<E>) -> Result<Value> {
         side.apply(&serde_json::from_str(request)?)
+    }
+
+    fn answers_blank_lines(&self) -> bool {
+        false
     }
 }
 

@@ -43,15 +43,17 @@ pub(crate) fn serve<E>(
             _ => {}
         }
         let request = line.trim_start_matches('\u{feff}').trim();
-        let reply = protocol.answer(request, side).map_err(|error| {
-            let text = format!("request {number}, `{}`: {error}", excerpt(request));
-            if error.exit_status() == 3 {
-                Error::Fault(text)
-            } else {
-                Error::Invalid(text)
-            }
-        })?;
-        writeln!(output, "{reply}").map_err(failed)?;
+        if !request.is_empty() || protocol.answers_blank_lines() {
+            let reply = protocol.answer(request, side).map_err(|error| {
+                let text = format!("request {number}, `{}`: {error}", excerpt(request));
+                match error.exit_status() {
+                    2 => Error::Invalid(text),
+                    3 => Error::Fault(text),
+                    _ => error,
+                }
+            })?;
+            writeln!(output, "{reply}").map_err(failed)?;
+        }
         // A client that waits for each reply gets it at once; one that sends ahead saves writes.
         if !input.buffer().contains(&b'\n') {
             output.flush().map_err(failed)?;

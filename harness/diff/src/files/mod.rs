@@ -2,10 +2,14 @@
 
 mod event_json;
 mod recording;
+mod saving;
 mod scenario_file;
 mod sealed;
+mod text;
 
 pub(crate) use event_json::{readable, shown};
 pub use recording::Recording;
 pub(crate) use recording::{Recorded, Recorder};
+pub(crate) use saving::private_folder;
 pub use scenario_file::ScenarioFile;
+pub(crate) use text::{parse, read_text};

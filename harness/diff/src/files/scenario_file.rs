@@ -1,20 +1,19 @@
 //! Scenarios as JSON files, which outlive changes to the generator.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use shakedown_machine::Model;
 
 use super::event_json::unknown_field;
+use super::saving::write_new;
+use super::text::{MAX_BYTES, parse, read_text, too_long};
 use crate::{Error, MAX_FRAMES, Result, Scenario, Suite};
 
 const VERSION: u64 = 1;
-const MAX_BYTES: u64 = 256 << 20;
 
 /// A saved scenario, read far enough to know whose it is.
 #[derive(Debug)]
@@ -50,21 +49,7 @@ impl ScenarioFile {
     /// Reads the file, and checks all but its events.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read = |file| io::read_to_string(io::Read::take(file, MAX_BYTES));
-        let text = File::open(path)
-            .and_then(read)
-            .map_err(|error| match error.kind() {
-                ErrorKind::InvalidData => {
-                    Error::file(path, "not UTF-8 text, as a scenario file is")
-                }
-                _ => Error::file(path, error),
-            })?;
-        if text.len() as u64 == MAX_BYTES {
-            return Err(Error::file(
-                path,
-                format!("over {} MB long", MAX_BYTES >> 20),
-            ));
-        }
+        let text = read_text(path)?;
         let Versioned { version } = parse(path, &text)?;
         if version != VERSION {
             return Err(Error::file(
@@ -79,22 +64,6 @@ impl ScenarioFile {
             path: path.into(),
             text,
         })
-    }
-
-    /// Opens every `.json` file in `folder`, in the order of their names.
-    pub(crate) fn open_all(folder: &Path) -> Result<Vec<Self>> {
-        let list = || {
-            fs::read_dir(folder)?
-                .map(|entry| Ok(entry?.path()))
-                .collect::<io::Result<Vec<_>>>()
-        };
-        let mut paths = list().map_err(|error| Error::file(folder, error))?;
-        paths.retain(|path| {
-            path.extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("json"))
-        });
-        paths.sort();
-        paths.iter().map(Self::open).collect()
     }
 
     /// The events, which `suite` must know and find valid.
@@ -142,6 +111,9 @@ impl ScenarioFile {
             Value::from(note),
             frames.join(",\n    ")
         );
+        if text.len() > MAX_BYTES {
+            return Err(Error::invalid(format!("it would be {}", too_long())));
+        }
         let hash = Sha256::digest(&text);
         let hash = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
         let stem = format!(
@@ -150,28 +122,4 @@ impl ScenarioFile {
         );
         write_new(folder, &stem, &text).map_err(|error| Error::file(folder, error))
     }
-}
-
-fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| Error::file(path, error))
-}
-
-fn write_new(folder: &Path, stem: &str, text: &str) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder)?;
-    let mut draft = super::sealed::draft(folder)?;
-    draft.write_all(text.as_bytes())?;
-    let mut path = folder.join(format!("{stem}.json"));
-    for copy in 2.. {
-        match draft.persist_noclobber(&path) {
-            Ok(_) => break,
-            Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => {
-                return Err(failed.error);
-            }
-            Err(_) if fs::read(&path).is_ok_and(|saved| saved == text.as_bytes()) => break,
-            Err(failed) => draft = failed.file,
-        }
-        path = folder.join(format!("{stem}-{copy}.json"));
-    }
-    std::path::absolute(path)
 }

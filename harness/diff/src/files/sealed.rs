@@ -1,8 +1,7 @@
 //! The container of a recording: a signature line, a deflate stream, and a SHA-256 of both.
 
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
@@ -11,18 +10,12 @@ use flate2::write::DeflateEncoder;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+use super::saving::draft;
+
 const NAME: &[u8] = b"shakedown recording ";
 const VERSION: &[u8] = b"1\n";
 const START: u64 = (NAME.len() + VERSION.len()) as u64;
 const DIGEST: u64 = 32;
-
-/// A file that is deleted unless it is given its final name.
-pub(super) fn draft(folder: &Path) -> io::Result<NamedTempFile> {
-    // The umask applies, as to any file that a user saves.
-    tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
-}
 
 /// A recording being written. It appears at its path whole, or not at all.
 pub(super) struct Writer {
@@ -32,21 +25,21 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn create(path: &Path) -> io::Result<Self> {
-        if let Ok(mut file) = File::open(path)
-            && file.metadata()?.len() > 0
-            && !starts_with(&mut file, NAME)?
-        {
-            return Err(io::Error::other(
-                "it exists and is not a recording, so it is left alone",
-            ));
-        }
-        let mut file = draft(std::path::absolute(path)?.parent().unwrap_or(path))?;
+        // A link stays a link: it is its target that is replaced.
+        let path = match path.canonicalize() {
+            Ok(path) if is_replaceable(&path)? => path,
+            Ok(_) => {
+                return Err(io::Error::other(
+                    "it exists and is not a recording, so it is left alone",
+                ));
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(path)?,
+            Err(error) => return Err(error),
+        };
+        let mut file = draft(path.parent().unwrap_or(&path))?;
         file.write_all(&[NAME, VERSION].concat())?;
         let stream = BufWriter::new(DeflateEncoder::new(file, Compression::new(3)));
-        Ok(Self {
-            stream,
-            path: path.into(),
-        })
+        Ok(Self { stream, path })
     }
 
     pub fn finish(self) -> io::Result<()> {
@@ -59,6 +52,11 @@ impl Writer {
     }
 }
 
+fn is_replaceable(path: &Path) -> io::Result<bool> {
+    let found = path.metadata()?;
+    Ok(found.is_file() && (found.len() == 0 || starts_with(&mut File::open(path)?, NAME)?))
+}
+
 pub(super) type Reader = BufReader<DeflateDecoder<File>>;
 
 /// Checks the whole file before any of it is believed, so that damage is never taken for a
@@ -69,7 +67,7 @@ pub(super) fn open(path: &Path) -> io::Result<Reader> {
         return Err(io::Error::other("not a recording"));
     } else if !starts_with(&mut file, VERSION)? {
         return Err(io::Error::other(
-            "a recording in an unknown version of the format",
+            "the recording is damaged, or in an unknown version of the format",
         ));
     }
     let body = file.metadata()?.len().saturating_sub(DIGEST);

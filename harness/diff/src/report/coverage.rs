@@ -72,7 +72,7 @@ fn count<'a>(lines: impl Iterator<Item = &'a Line> + Clone) -> (Reached, Reached
 impl FunctionReport {
     /// The runs of instructions never reached, and the branches that only went one way, each as
     /// its offset, what is missing, and its lines.
-    fn gaps(&self) -> impl Iterator<Item = (u32, String, &[Line])> {
+    pub fn gaps(&self) -> impl Iterator<Item = (u32, String, &[Line])> {
         self.lines
             .chunk_by(|a, b| !a.reached && !b.reached)
             .filter_map(|run| {
@@ -129,7 +129,7 @@ pub(super) fn merge(a: Vec<FunctionReport>, b: Vec<FunctionReport>) -> Vec<Funct
 
 pub(super) fn summary(functions: &[FunctionReport]) -> String {
     let (instructions, directions) = count(functions.iter().flat_map(|function| &function.lines));
-    let entered = super::text::counted(functions.len() as u64, "function");
+    let entered = super::words::counted(functions.len() as u64, "function");
     format!("{instructions} instructions and {directions} branch directions in {entered}")
 }
 

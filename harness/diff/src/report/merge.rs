@@ -19,14 +19,14 @@ impl Report {
         let Some((_, plan, first)) = shards.first() else {
             return Err(Error::invalid("there are no reports to merge"));
         };
+        for (_, other_plan, other) in &shards {
+            same_run(first, plan, other, other_plan)?;
+        }
         let plan = Plan {
             shard: Shard::WHOLE,
             ..*plan
         };
-        for (_, other_plan, other) in &shards {
-            same_run(first, &plan, other, other_plan)?;
-        }
-        covers_once(shards.iter().map(|(range, ..)| range.clone()), &plan)?;
+        covers_once(shards.iter().map(|(_, plan, _)| plan.shard), &plan)?;
 
         let mut whole = shards.remove(0).2;
         shards.into_iter().for_each(|(.., next)| whole.append(next));
@@ -60,7 +60,14 @@ fn with_range(report: Report) -> Result<(Range<u64>, Plan, Report)> {
         .ok_or_else(|| Error::invalid("a replay's report cannot be merged"))?;
     let range = plan.shard.range(plan.runs);
     let complete = report.runs == range.end - range.start && report.site().is_none();
-    if matches!(report.status, Status::Equal | Status::Empty) && !complete {
+    let consistent = match report.status {
+        Status::Equal => complete && report.values > 0,
+        Status::Empty => complete && report.values == 0,
+        Status::Diverged => report.divergence.is_some(),
+        Status::Fault => report.fault.is_some(),
+        Status::Interrupted => report.site().is_none(),
+    };
+    if !consistent {
         return Err(Error::invalid(format!(
             "the report of shard {} contradicts itself",
             plan.shard
@@ -96,33 +103,36 @@ fn same_run(a: &Report, a_plan: &Plan, b: &Report, b_plan: &Plan) -> Result {
         .find(|(a, b)| a != b)
     {
         Some(((what, a), (_, b))) => Err(Error::invalid(format!(
-            "the reports have different {what}: {a}, and {b}"
+            "the reports have different {what}: {a} in shard {}, and {b} in shard {}",
+            a_plan.shard, b_plan.shard
         ))),
         None => Ok(()),
     }
 }
 
-fn covers_once(sorted: impl Iterator<Item = Range<u64>>, plan: &Plan) -> Result {
+fn covers_once(sorted: impl Iterator<Item = Shard>, plan: &Plan) -> Result {
     let seeds = |range: Range<u64>| {
         let [first, last] =
             [range.start, range.end - 1].map(|number| plan.seed.wrapping_add(number));
         format!("seeds {first} to {last}")
     };
-    let mut covered = 0;
-    for range in sorted
-        .filter(|range| !range.is_empty())
-        .chain(std::iter::once(plan.runs..plan.runs))
-    {
-        if range.start > covered {
-            return Err(Error::invalid(format!(
-                "no report covers {}",
-                seeds(covered..range.start)
-            )));
+    let gap = |range| Err(Error::invalid(format!("no report covers {}", seeds(range))));
+    let (mut covered, mut earlier) = (0, Shard::WHOLE);
+    for shard in sorted {
+        let range = shard.range(plan.runs);
+        if range.is_empty() {
+            continue;
+        } else if range.start > covered {
+            return gap(covered..range.start);
         } else if range.start < covered {
             let twice = seeds(range.start..covered.min(range.end));
-            return Err(Error::invalid(format!("two reports cover {twice}")));
+            let cause = format!("two reports cover {twice}: shards {earlier} and {shard}");
+            return Err(Error::invalid(cause));
         }
-        covered = range.end;
+        (covered, earlier) = (range.end, shard);
+    }
+    if covered < plan.runs {
+        return gap(covered..plan.runs);
     }
     Ok(())
 }

@@ -2,12 +2,15 @@
 
 mod coverage;
 mod failure;
+mod failure_text;
 mod merge;
 mod text;
 mod timeline;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use shakedown_machine::{Model, Program};
@@ -16,7 +19,7 @@ pub use coverage::{FunctionReport, Reached};
 pub use failure::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
 pub use timeline::{Frame, Step};
 
-use crate::Shard;
+use crate::{Result, Shard, files};
 
 /// The outcome of a run, a replay or a check.
 ///
@@ -36,6 +39,10 @@ pub struct Report {
     pub port_cmd: Option<String>,
     /// The seed of the first scenario, unless a file was replayed.
     pub seed: Option<u64>,
+    /// The scenario file, if one was replayed.
+    pub file: Option<PathBuf>,
+    /// The recording, if the port was checked against one.
+    pub recording: Option<PathBuf>,
     /// The scenarios compared, the failing one included.
     pub runs: u64,
     /// The frames in which something was compared, in all.
@@ -44,6 +51,8 @@ pub struct Report {
     pub values: u64,
     /// The regression files that were replayed first, and found equal.
     pub regressions: u64,
+    /// The regression files that were passed over, counted by the suite that they name.
+    pub other_suites: BTreeMap<String, u64>,
     /// What was asked for, unless this is a replay.
     pub plan: Option<Plan>,
     /// The observations that the port's protocol does not carry.
@@ -62,6 +71,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// Reads a report that was saved as JSON.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        files::parse(path.as_ref(), &files::read_text(path.as_ref())?)
+    }
+
     /// Where the divergence or the fault was.
     pub fn site(&self) -> Option<&Site> {
         let divergence = self.divergence.as_ref().map(|divergence| &divergence.site);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Field;
-use super::text::plain;
+use super::words::plain;
 
 /// One frame of a replay.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,20 +1,26 @@
 //! Reduces a failing scenario to a minimal one that fails in the same way.
 
+mod drawn;
+mod signature;
 mod simpler;
 
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use self::drawn::Drawn;
+use self::signature::signature;
 use crate::play::{Cause, Failure, Player};
 use crate::sides::{Emulated, catch};
-use crate::{Event, Scenario, Side, Suite};
+use crate::{Event, Scenario, Suite};
 
 /// A failing scenario, on its way to a smaller one.
 pub(crate) struct Shrinker<'s, 'a, S: Suite> {
     player: &'s mut Player<'a, S>,
     original: &'s mut Emulated<'a, S>,
     signature: String,
+    /// What edited events keep to, unless the suite shrinks freely.
+    drawn: Option<Drawn>,
     started: Instant,
     budget: Duration,
     frames: Vec<Vec<S::Event>>,
@@ -42,7 +48,9 @@ impl<'s, 'a, S: Suite> Shrinker<'s, 'a, S> {
         budget: Duration,
     ) -> Option<Smallest<S::Event>> {
         let (signature, started) = (signature(&failure.cause), Instant::now());
+        let suite = player.suite;
         let mut shrinker = Self {
+            drawn: (!suite.shrinks_freely()).then(|| Drawn::sample(suite, scenario)),
             player,
             original,
             signature,
@@ -91,6 +99,9 @@ impl<'s, 'a, S: Suite> Shrinker<'s, 'a, S> {
     fn play(&mut self, scenario: Scenario<S::Event>) -> bool {
         // An edited event can be one that the suite's own code was never meant to see.
         let played = catch(|| self.player.play(self.original, &scenario, &mut ()));
+        if played.as_ref().is_ok_and(|played| played.interrupted) {
+            self.budget = Duration::ZERO;
+        }
         let failure = played.ok().and_then(|played| played.failure);
         let Some(failure) = failure.filter(|failure| signature(&failure.cause) == self.signature)
         else {
@@ -170,34 +181,41 @@ impl<'s, 'a, S: Suite> Shrinker<'s, 'a, S> {
             && self.in_time()
         {
             let first = json(&self.frames[frame][index]);
-            let sums = simpler::sums(&first, &json(&self.frames[next_frame][next_index]));
+            let second = json(&self.frames[next_frame][next_index]);
+            let sums = simpler::sums(&first, &second);
             let merged = sums.into_iter().filter_map(event).any(|sum| {
-                self.attempt(|frames| {
-                    frames[next_frame][next_index] = sum;
-                    frames[frame].remove(index);
-                })
+                self.allows(&second, &sum)
+                    && self.attempt(|frames| {
+                        frames[next_frame][next_index] = sum;
+                        frames[frame].remove(index);
+                    })
             });
             number += usize::from(!merged);
         }
     }
 
     fn simplify_events(&mut self) {
-        // A type that takes any JSON cannot tell which changes of structure make sense.
-        let typed = event::<S::Event>(serde_json::json!([[[["?"]]]])).is_none();
         let mut number = 0;
         while let Some((frame, index)) = self.locate(number)
             && self.in_time()
         {
             let current = json(&self.frames[frame][index]);
             let weight = simpler::weight(&current);
-            let simplified = simpler::variants(&current, typed)
+            let simplified = simpler::variants(&current)
                 .filter_map(event)
                 .filter(|event| simpler::weight(&json(event)) < weight)
                 .any(|event| {
-                    self.attempt(|frames| frames[frame][index] = event) || !self.in_time()
+                    let allowed = self.allows(&current, &event);
+                    allowed && self.attempt(|frames| frames[frame][index] = event)
+                        || !self.in_time()
                 });
             number += usize::from(!simplified);
         }
+    }
+
+    fn allows(&self, event: &Value, edited: &S::Event) -> bool {
+        let drawn = self.drawn.as_ref();
+        drawn.is_none_or(|drawn| drawn.allows(event, &json(edited)))
     }
 
     /// The frame and index of the event with this number.
@@ -206,27 +224,6 @@ impl<'s, 'a, S: Suite> Shrinker<'s, 'a, S> {
         frames
             .flat_map(|(frame, events)| (0..events.len()).map(move |index| (frame, index)))
             .nth(number)
-    }
-}
-
-/// What has to stay the same: the differing field but for its indices, or the fault.
-fn signature(cause: &Cause) -> String {
-    match cause {
-        Cause::Mismatch(mismatch) => {
-            let field = &mismatch.fields[0];
-            let name = field
-                .name
-                .split('[')
-                .map(|part| part.trim_start_matches(char::is_numeric));
-            format!(
-                "{} {:?}",
-                name.collect::<String>(),
-                field.original.and(field.port).is_some()
-            )
-        }
-        // The first line tells where. A port's later lines may quote values, which will change.
-        Cause::Fault(Side::Port, message) => format!("port: {:?}", message.lines().next()),
-        Cause::Fault(Side::Original, message) => format!("original: {message}"),
     }
 }
 

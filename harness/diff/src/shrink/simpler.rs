@@ -36,15 +36,13 @@ pub(super) fn kind(event: &Value) -> Vec<String> {
     }
 }
 
-/// Copies of `event` with one part simplified. Only with `restructure` does more than a number
-/// or a flag change.
-pub(super) fn variants(event: &Value, restructure: bool) -> impl Iterator<Item = Value> {
+/// Copies of `event` with one part simplified.
+pub(super) fn variants(event: &Value) -> impl Iterator<Item = Value> {
     nodes(event).into_iter().flat_map(move |(pointer, node)| {
         let replacements = match node {
             Value::Number(number) => numbers(number),
             Value::Bool(_) => vec![false.into()],
-            _ if restructure => structures(node),
-            _ => Vec::new(),
+            _ => structures(node),
         };
         replacements
             .into_iter()
@@ -78,7 +76,8 @@ fn numbers(number: &Number) -> Vec<Value> {
         let nearer = (1..64)
             .map(|shift| value / (1 << shift))
             .take_while(|&step| step != 0);
-        let candidates = [0, 1, 2, 3, -1, -value]
+        // A count or an index must not turn negative.
+        let candidates = [0, 1, 2, 3, value.signum(), value.abs()]
             .into_iter()
             .chain(nearer.map(|step| value - step));
         return candidates
@@ -89,7 +88,7 @@ fn numbers(number: &Number) -> Vec<Value> {
     let value = number.as_f64().unwrap_or_default();
     let round = |value: f64, digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
     let powers = [1.0, 10.0, 100.0, 1000.0].map(|power: f64| power.copysign(value));
-    let near = [-value, round(value / 2.0, 0), value.trunc()];
+    let near = [value.abs(), round(value / 2.0, 0), value.trunc()];
     let rounded = (0..8).map(|digits| round(value, digits));
     [0.0, 1.0]
         .into_iter()
@@ -118,7 +117,7 @@ fn structures(node: &Value) -> Vec<Value> {
 }
 
 /// Every part of `value` with its JSON pointer, each parent before its children.
-fn nodes(value: &Value) -> Vec<(String, &Value)> {
+pub(super) fn nodes(value: &Value) -> Vec<(String, &Value)> {
     let mut nodes = vec![(String::new(), value)];
     let mut next = 0;
     while let Some((pointer, node)) = nodes.get(next).cloned() {

@@ -80,6 +80,29 @@ impl Observations {
         });
     }
 
+    /// Adds a value that has no Rust type, from the bits of its numbers. With a `length` it is a
+    /// list of `item`, as from [`add_list`](Self::add_list). Comparing is quick only if the same
+    /// `Arc` is given each time.
+    pub fn add_shaped(
+        &mut self,
+        name: impl Into<Name>,
+        item: Arc<Shape>,
+        length: Option<usize>,
+        bits: &[u64],
+        origin: Option<Origin>,
+    ) {
+        let numbers = item.numbers() * length.unwrap_or(1);
+        assert_eq!(bits.len(), numbers, "the bits do not fit the shape");
+        let index = self.entries.len();
+        self.origins.extend(origin.map(|origin| (index, origin)));
+        self.bits.extend(bits);
+        self.entries.push(Entry {
+            name: name.into(),
+            form: Form::Loaded(item),
+            length,
+        });
+    }
+
     /// For a port: declares that it has just called its counterpart of the hooked function
     /// `symbol` so many times. Declare 0 too, since only declared functions are tracked.
     /// Calls are not compared, but a report tells where they first differed.

@@ -53,9 +53,14 @@ impl Member {
             },
             shape => shape,
         };
+        Self::at(name, offset as u32, shape)
+    }
+
+    /// A member that lies `offset` bytes into its struct.
+    pub fn at(name: impl Into<String>, offset: u32, shape: Shape) -> Self {
         Self {
             name: name.into(),
-            offset: offset as u32,
+            offset,
             shape,
         }
     }
