@@ -1,0 +1,196 @@
+//! Draws scenarios: a row of scenes, each with its own kind of time.
+
+use shakedown_diff::prelude::*;
+
+use super::{Action, Event, Point};
+
+/// How many actions may lie around an innermost one.
+const MAX_DEPTH: u32 = 3;
+
+/// Scenes are short enough that stacked curves cannot fling the node to infinity.
+pub(super) fn generator() -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
+    let mut current = None;
+    // The frames at which the scene ends, and at which its actions should have.
+    let (mut scene_end, mut busy_until) = (0, 0);
+    move |random, frame, events| {
+        if frame == scene_end {
+            (scene_end, busy_until) = (frame + random.random_range(30..=150), frame);
+            current = None;
+        }
+        let scene = *current.get_or_insert_with(|| {
+            events.push(Event::Scene {
+                position: point(random),
+                rotation: number(random, 360.0),
+                rand_state: random.random(),
+            });
+            Scene::draw(random)
+        });
+        while random.random_ratio(if frame < busy_until { 1 } else { 16 }, 20) {
+            let (action, frames) = scene.action(random);
+            busy_until = busy_until.max(frame + frames);
+            events.push(Event::Run(action));
+        }
+        events.push(Event::Step {
+            dt: scene.dt(random),
+        });
+    }
+}
+
+/// The kind of time in a stretch of frames. Its steps and its durations are drawn to match.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene {
+    /// The usual length of a frame.
+    tick: f32,
+    /// Whether all times are whole ticks. If a tick is a power of two, ties are then exact.
+    regular: bool,
+    /// Whether time often runs backwards.
+    rewinds: bool,
+}
+
+impl Scene {
+    /// A random kind.
+    pub fn draw(random: &mut Random) -> Self {
+        // The last makes durations that lie on both sides of the engine's least divisor.
+        let ticks = [
+            1.0 / 60.0,
+            1.0 / 60.0,
+            1.0 / 30.0,
+            1.0 / 64.0,
+            1.0 / 64.0,
+            f32::EPSILON / 16.0,
+        ];
+        Self {
+            tick: pick(random, ticks),
+            regular: random.random_ratio(2, 3),
+            rewinds: random.random_ratio(1, 3),
+        }
+    }
+
+    /// The length of a frame.
+    pub fn dt(self, random: &mut Random) -> F32 {
+        match random.random_range(0..1000) {
+            // A NaN holds whatever is running at its end, for ever.
+            0 => pick(random, [f32::NAN, f32::INFINITY, f32::NEG_INFINITY]).into(),
+            1..20 => pick(random, [0.0, -0.0, f32::EPSILON, f32::EPSILON / 2.0]).into(),
+            20..40 => self.time(random, 30),
+            40..190 if self.rewinds => (-self.time(random, 20).get()).into(),
+            190..340 if self.rewinds => self.time(random, 20),
+            _ if self.regular => self.tick.into(),
+            _ => (self.tick * random.random_range(0.2..2.0)).into(),
+        }
+    }
+
+    /// An action, and about how many frames it lasts.
+    pub fn action(self, random: &mut Random) -> (Action, usize) {
+        if random.random_ratio(1, 8) {
+            return (tree(random, MAX_DEPTH, &odd_duration), 0);
+        }
+        let frames = pick(random, [8, 16, 30, 32, 60]);
+        let longest = F32::from(self.tick * frames as f32);
+        let duration = |random: &mut Random| match random.random_range(0..20) {
+            0 => odd_duration(random),
+            1..10 => self.time(random, frames),
+            _ => longest,
+        };
+        (tree(random, MAX_DEPTH, &duration), frames as usize / 2)
+    }
+
+    /// A time of up to `ticks`.
+    fn time(self, random: &mut Random, ticks: u32) -> F32 {
+        let ticks = if self.regular {
+            random.random_range(1..=ticks) as f32
+        } else {
+            random.random_range(0.0..ticks as f32)
+        };
+        (self.tick * ticks).into()
+    }
+}
+
+/// A duration that ends an action at once, or seldom never.
+fn odd_duration(random: &mut Random) -> F32 {
+    let tiny = f32::EPSILON * random.random_range(0.0..2.0);
+    let negative = random.random_range(-3.0..0.0);
+    match random.random_range(0..40) {
+        0 => pick(random, [f32::NAN, f32::INFINITY, f32::NEG_INFINITY]),
+        1..20 => negative,
+        _ => pick(random, [0.0, 0.0, -0.0, f32::EPSILON, tiny, tiny]),
+    }
+    .into()
+}
+
+fn tree(random: &mut Random, depth: u32, duration: &impl Fn(&mut Random) -> F32) -> Action {
+    let child = |random: &mut Random| Box::new(tree(random, depth - 1, duration));
+    match random.random_range(0..10) {
+        0..4 if depth > 0 => Action::Spawn {
+            first: child(random),
+            second: child(random),
+        },
+        4 if depth > 0 => {
+            let any = random.random_range(0.0..5.0);
+            let rate = pick(random, [0.0, 0.5, 1.0, 2.0, 3.0, any, any, any]).into();
+            Action::EaseInOut {
+                rate,
+                inner: child(random),
+            }
+        }
+        _ => {
+            let duration = duration(random);
+            leaf(random, duration)
+        }
+    }
+}
+
+fn leaf(random: &mut Random, duration: F32) -> Action {
+    let [control_1, control_2, end] = std::array::from_fn(|_| point(random));
+    // A shake hides all other movement while it lasts, so curves outnumber it.
+    match random.random_range(0..12) {
+        0..2 => Action::Shake {
+            duration,
+            strength_x: number(random, 40.0),
+            strength_y: number(random, 40.0),
+        },
+        2..6 => Action::ParabolaTo {
+            duration,
+            start: control_1,
+            end,
+            height: number(random, 300.0),
+            angle: number(random, 180.0),
+        },
+        6..8 => Action::RotateBy {
+            duration,
+            angle: number(random, 720.0),
+        },
+        8..10 => Action::BezierBy {
+            duration,
+            control_1,
+            control_2,
+            end,
+        },
+        _ => Action::BezierTo {
+            duration,
+            control_1,
+            control_2,
+            end,
+        },
+    }
+}
+
+fn point(random: &mut Random) -> Point {
+    [number(random, 480.0), number(random, 320.0)].into()
+}
+
+/// Mostly within `size` either way.
+fn number(random: &mut Random, size: f32) -> F32 {
+    let any = random.random_range(-size..size);
+    match random.random_range(0..40) {
+        0..3 => 0.0_f32.copysign(any),
+        3 => any * pick(random, [1e-42, 1e-6, 1e3]),
+        4..14 => any.round(),
+        _ => any,
+    }
+    .into()
+}
+
+fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
+    choices[random.random_range(0..N)]
+}
