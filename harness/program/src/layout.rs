@@ -26,19 +26,3 @@ pub(crate) fn ram_range(address: u64, size: u64) -> Parsed<Range<u32>> {
         .map(|start| start as u32..(start + size) as u32)
         .ok_or_else(|| format!("{size:#x} bytes at {address:#010x} do not fit in the 32 MB of RAM"))
 }
-
-/// The longest run of zeroed pages at or above `from`.
-pub(crate) fn longest_zero_run(ram: &[u8], from: u32) -> Range<u32> {
-    const PAGE: usize = 4096;
-    let first = from.next_multiple_of(PAGE as u32);
-    let (mut run, mut longest) = (first..first, first..first);
-    for page in ram[first as usize..].chunks(PAGE) {
-        run.end += PAGE as u32;
-        if page != [0; PAGE] {
-            run.start = run.end;
-        } else if run.len() > longest.len() {
-            longest = run.clone();
-        }
-    }
-    longest
-}

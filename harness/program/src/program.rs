@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::elf::Executable;
 use crate::error::{Error, Result};
 use crate::input::{self, MAX_EXECUTABLE, MAX_SYMBOL_FILE};
-use crate::layout::{RAM_SIZE, longest_zero_run};
+use crate::layout::RAM_SIZE;
 use crate::number::{parse_address, parse_number, to_address};
 use crate::symbols::Table;
 use crate::{Abi, Import, Overlay, ProgramHeader, Symbol, overlay, symbol_file};
@@ -35,7 +34,6 @@ pub struct Program {
 #[derive(Default)]
 struct Derived {
     sha256: OnceLock<String>,
-    free_ram: OnceLock<Range<u32>>,
     overlay_bss: OnceLock<Vec<u8>>,
 }
 
@@ -124,6 +122,11 @@ impl Program {
         let overlay = Overlay::parse(name, bytes.into());
         Ok(self
             .replace_overlay(overlay.map_err(|problem| Error::invalid(path.display(), problem))?))
+    }
+
+    /// Whether [`Self::with_overlay`] would find a file for `name`, sound or not.
+    pub fn has_overlay(&self, name: &str) -> bool {
+        (self.path.iter()).any(|executable| overlay::locate(executable, name).is_ok())
     }
 
     /// Like [`Self::with_overlay`], from memory.
@@ -257,18 +260,6 @@ impl Program {
         self.executable
             .end
             .max(self.overlay().map_or(0, Overlay::end))
-    }
-
-    /// RAM that a machine may use for its own heap and stack: everything above [`Self::end`], or,
-    /// since a dump has the game's live heap there, the longest run of zeroed pages in it.
-    pub fn free_ram(&self) -> Range<u32> {
-        let Some(ram) = self.ram() else {
-            return self.end()..RAM_SIZE;
-        };
-        self.derived
-            .free_ram
-            .get_or_init(|| longest_zero_run(ram, self.end()))
-            .clone()
     }
 
     /// Functions to call, in order, before any other: the overlay's constructors, or else those of

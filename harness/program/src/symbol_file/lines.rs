@@ -1,6 +1,6 @@
 //! The formats with one symbol a line: splat, `.syms`, nm and PCSX2.
 
-use super::{Entry, address, overlay_named, size, symbol};
+use super::{Entry, address, cell, overlay_named, size, symbol};
 use crate::error::excerpt;
 use crate::number::{parse_address, parse_hex, parse_number};
 use crate::symbols::Source;
@@ -19,11 +19,14 @@ pub(super) enum Format {
 
 impl Format {
     pub fn recognise(line: &str) -> Option<Self> {
+        if syms_kind(syms_cells(line)[3]).is_some() {
+            return Some(Self::Syms);
+        }
         // Titles such as "Add these" and "2024 edition" also start with hex digits.
         let (first, _) = word(line);
         let is_address = first.len() >= 5 && first.contains(|c: char| c.is_ascii_digit());
         let is_listing = is_address || first.starts_with('0') || UNDEFINED.contains(&first);
-        let mut formats = [Self::Splat, Self::Syms]
+        let mut formats = [Self::Splat]
             .into_iter()
             .chain(is_listing.then_some(Self::Listing));
         formats.find(|format| format.parse(line).is_ok())
@@ -40,16 +43,16 @@ impl Format {
 
 /// Whether a line that no format reads is more likely a damaged entry than a title.
 pub(super) fn resembles_entry(line: &str) -> bool {
-    let starts_with_address = word(line)
-        .0
-        .bytes()
-        .take_while(u8::is_ascii_hexdigit)
-        .count()
-        >= 5;
+    let starts_with_address = |text: &str| {
+        let digits = text.bytes().take_while(u8::is_ascii_hexdigit);
+        digits.count() >= 5
+    };
     let assigns = line
         .split_once('=')
         .is_some_and(|(_, value)| value.trim().starts_with('0'));
-    starts_with_address || assigns || matches!(line.split('\t').nth(3), Some("FUNC" | "OBJECT"))
+    let is_statement = line.contains("0x") && line.contains(';');
+    let [_, second, ..] = syms_cells(line);
+    assigns || is_statement || starts_with_address(line) || parse_hex(second).is_some()
 }
 
 /// The first word, and the rest.
@@ -103,30 +106,29 @@ fn splat(line: &str) -> Entry {
 
 /// Section, hex address, decimal size, `FUNC` or `OBJECT`, name and a note, between tabs.
 fn syms(line: &str) -> Entry {
-    let mut fields = line.split('\t').map(str::trim);
-    let [section, at, bytes, kind, name] = std::array::from_fn(|_| fields.next().unwrap_or(""));
-    let kind = match &*kind.to_uppercase() {
-        "FUNC" => SymbolKind::Function,
-        "OBJECT" => SymbolKind::Object,
-        _ => {
-            return Err(expected(
-                "section, address, size, FUNC or OBJECT, name (between tabs)",
-                line,
-            ));
-        }
-    };
-    let symbol = symbol(
-        name,
-        address(at, parse_hex)?,
-        size(bytes, parse_number)?,
-        kind,
-    )?;
+    const SHAPE: &str = "section, address, size, FUNC or OBJECT, name (between tabs)";
+    let [section, at, bytes, kind, name] = syms_cells(line);
+    let kind = syms_kind(kind).ok_or_else(|| expected(SHAPE, line))?;
+    let symbol = symbol(name, cell::address(at)?, cell::size(bytes)?, kind)?;
     // These files stand in for a stripped symbol table, repeated names and all.
     Ok(Some(Symbol {
         overlay: overlay_named(section),
         source: Source::Linker,
         ..symbol
     }))
+}
+
+fn syms_cells(line: &str) -> [&str; 5] {
+    let mut cells = line.split('\t').map(|text| cell::unquote(text.trim()));
+    std::array::from_fn(|_| cells.next().unwrap_or(""))
+}
+
+fn syms_kind(text: &str) -> Option<SymbolKind> {
+    match &*text.to_uppercase() {
+        "FUNC" => Some(SymbolKind::Function),
+        "OBJECT" => Some(SymbolKind::Object),
+        _ => None,
+    }
 }
 
 /// nm's `0011d0c0 [00000200] T main`, or PCSX2's `00100008 name[,01A0]`.

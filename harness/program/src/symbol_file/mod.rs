@@ -1,5 +1,6 @@
 //! Symbol files, recognised by their content.
 
+mod cell;
 mod lines;
 mod sheet;
 

@@ -2,9 +2,8 @@
 
 use csv::{Reader, ReaderBuilder, StringRecord, Trim};
 
-use super::{Entry, address, overlay_named, size, symbol};
-use crate::error::{Parsed, excerpt};
-use crate::number::{parse_hex, parse_number};
+use super::cell::{self, unquote};
+use super::{Entry, overlay_named, symbol};
 use crate::{Symbol, SymbolKind};
 
 /// The separator and the columns that a header declares.
@@ -66,6 +65,7 @@ impl Sheet {
     }
 
     fn entry(&self, row: &StringRecord) -> Entry {
+        // Quotes that follow a space after the separator are not CSV quotes, and stay in the cell.
         let cell = |column: Option<usize>| unquote(column.and_then(|it| row.get(it)).unwrap_or(""));
         let (name, location) = (cell(Some(self.name)), cell(Some(self.address)));
         let is_comment = location.is_empty() && cell(Some(0)).starts_with('#');
@@ -85,13 +85,13 @@ impl Sheet {
                 "`{location}` may be decimal or hex; write it with 0x"
             ));
         }
-        let start = cell_address(location)?;
+        let start = cell::address(location)?;
         let bytes = match (cell(self.size), cell(self.end)) {
             ("", "") => 0,
-            ("", end) => cell_address(end)?
+            ("", end) => cell::address(end)?
                 .checked_sub(start)
                 .ok_or("the end is before the start")?,
-            (bytes, _) => size(bytes, cell_number)?,
+            (bytes, _) => cell::size(bytes)?,
         };
         let kind = match cell(self.kind).to_lowercase() {
             kind if self.only_functions || kind.contains("function") => SymbolKind::Function,
@@ -120,37 +120,10 @@ fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
     builder.from_reader(text.as_bytes())
 }
 
-/// Quotes that follow a space after the separator are not CSV quotes, and stay in the cell.
-fn unquote(cell: &str) -> &str {
-    cell.strip_prefix('"')
-        .and_then(|cell| cell.strip_suffix('"'))
-        .unwrap_or(cell)
-}
-
 /// Ghidra also lists imports, and variables on the stack or in registers.
 fn is_outside_memory(location: &str) -> bool {
     let location = location.to_lowercase();
     ["external", "stack[", "register:", "no address"]
         .iter()
         .any(|it| location.starts_with(it))
-}
-
-/// Spreadsheets and data frames may save 32 as `32.0` or `3.2E+01`.
-fn cell_number(text: &str) -> Option<u64> {
-    let whole = |number: &f64| *number >= 0.0 && number.fract() == 0.0;
-    parse_number(text).or_else(|| Some(text.parse().ok().filter(whole)? as u64))
-}
-
-fn cell_address(text: &str) -> Parsed<u32> {
-    if text.is_empty() {
-        return Err("the address is missing".into());
-    }
-    // A spreadsheet takes the hex address 00100e10 for a number, and saves it as 1.00E+12.
-    if text.contains(['+', '.', ',']) {
-        let text = excerpt(text);
-        return Err(format!(
-            "a spreadsheet turned an address into {text}; import that column as text"
-        ));
-    }
-    address(text, parse_hex)
 }

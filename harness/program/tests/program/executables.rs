@@ -24,7 +24,7 @@ fn only_segments_with_bytes_load_but_all_take_space() {
         (program.entry(), program.gp()),
         (0x10_0008, Some(0x10_8000))
     );
-    assert_eq!(program.free_ram(), 0x10_4000..RAM_SIZE);
+    assert_eq!(program.end(), 0x10_4000);
     assert_eq!(program.bytes(), game());
     assert_eq!(program.program_headers()[1].memory_size, 0x3000);
 }

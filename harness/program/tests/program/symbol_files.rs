@@ -113,6 +113,9 @@ fn nm() {
 
 #[test]
 fn syms() {
+    let resaved =
+        "\"main\"\t\"100008\"\t3.2E+01\t\"FUNC\"\t\"main\"\nbattle\t400840\t4.0\tobject\thp";
+    assert_eq!(listed(resaved), listed(SYMS));
     assert_eq!(
         listed(SYMS),
         ["- 100008 32 function main", "battle 400840 4 object hp"]
@@ -179,6 +182,16 @@ fn a_bad_entry_is_refused_with_its_line() {
         ),
         ("Name,Location\n\"a,10\nb,20", "line 2"),
         ("main\t10\t4\tFUNC\ta\nmain\t20\t4\tFUNK\tb", "line 2"),
+        ("main\t10\t4\tFUNK\ta\nmain\t20\t4\tFUNC\tb", "line 1"),
+        (
+            "main\t10\tn/a\tFUNC\ta",
+            "line 1: `n/a` is not a 32-bit size",
+        ),
+        ("a 0x10;\nb = 0x20;", "line 1"),
+        (
+            "Name;Start;Size\nf;0x10;2.000",
+            "line 2: the size `2.000` may",
+        ),
         ("<html>\n<body>", "line 1: `<html>` is in no known format"),
         (
             "Name,Start\nf,1048584",
