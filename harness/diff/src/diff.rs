@@ -10,8 +10,8 @@ use crate::replay::Timeline;
 use crate::run::Tally;
 use crate::sides::{Local, MakePort};
 use crate::{
-    Error, Harness, Options, Plan, Port, Recording, Report, Result, Scenario, ScenarioFile, Side,
-    Source, Suite, View, external, record, run,
+    Error, Harness, Options, Plan, Port, Recording, Report, Result, Scenario, ScenarioFile, See,
+    Side, Source, Suite, View, external, record, run, watch,
 };
 
 /// A suite and the port to compare with it. Its commands are those of [`Harness`].
@@ -41,6 +41,25 @@ impl<S: Suite> Diff<S> {
         options.validate()?;
         let model = options.float.or(file).unwrap_or_default();
         Ok(Player::new(&self.suite, &*self.make_port, options, model))
+    }
+
+    /// A scenario, and a player with its float model.
+    pub(crate) fn load<'a>(
+        &'a self,
+        source: &Source,
+        options: &'a Options,
+    ) -> Result<(Player<'a, S>, Scenario<S::Event>)> {
+        Ok(match source {
+            Source::Seed(seed) => {
+                let player = self.player(options, None)?;
+                (player, Scenario::draw(&self.suite, *seed, options.frames))
+            }
+            Source::File(path) => {
+                let file = ScenarioFile::open(path)?;
+                let player = self.player(options, Some(file.float))?;
+                (player, file.scenario(&self.suite)?)
+            }
+        })
     }
 
     pub(crate) fn program(&self, options: &Options) -> Result<Program> {
@@ -102,17 +121,7 @@ impl<S: Suite> Harness for Diff<S> {
     }
 
     fn replay(&self, source: &Source, view: View, options: &Options) -> Result<Report> {
-        let (mut player, scenario) = match source {
-            Source::Seed(seed) => {
-                let player = self.player(options, None)?;
-                (player, Scenario::draw(&self.suite, *seed, options.frames))
-            }
-            Source::File(path) => {
-                let file = ScenarioFile::open(path)?;
-                let player = self.player(options, Some(file.float))?;
-                (player, file.scenario(&self.suite)?)
-            }
-        };
+        let (mut player, scenario) = self.load(source, options)?;
         let last = scenario.frames().len() - 1;
         if let Some(frame) = view.frame.filter(|&frame| frame > last) {
             return Err(Error::invalid(format!(
@@ -134,6 +143,10 @@ impl<S: Suite> Harness for Diff<S> {
             timeline: timeline.frames,
             ..report
         })
+    }
+
+    fn watch(&self, report: &Report, options: &Options, see: &mut See) -> Result {
+        watch::watch(self, report, options, see)
     }
 
     fn record(&self, path: &Path, options: &Options) -> Result<Recording> {

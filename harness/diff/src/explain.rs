@@ -91,6 +91,7 @@ impl Detective {
             address: location.origin.address,
             frame: None,
             by: "nothing in this scenario".into(),
+            pc: None,
             instruction: None,
         });
         Self {
@@ -108,8 +109,8 @@ impl Detective {
             return;
         };
         let name = |address| machine.program().describe(address);
-        let (by, instruction) = match writer {
-            Writer::Instruction(pc) => (name(pc), Some(machine.disassemble(pc))),
+        let (by, pc) = match writer {
+            Writer::Instruction(pc) => (name(pc), Some(pc)),
             Writer::Hook(address) => (format!("the hook on {}", name(address)), None),
             Writer::Host => ("the suite".into(), None),
         };
@@ -117,7 +118,8 @@ impl Detective {
             address: origin.address,
             frame: Some(frame),
             by,
-            instruction,
+            pc,
+            instruction: pc.map(|pc| machine.disassemble(pc)),
         });
     }
 

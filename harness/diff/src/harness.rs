@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use crate::{Options, Recording, Report, Result, Side, Source, View, testing};
+use crate::{Options, Recording, Report, Result, See, Side, Source, View, testing};
 
 /// A suite with its port. [`Diff`](crate::Diff) implements it, and a front end that picks a suite
 /// by name holds a `Box<dyn Harness>`.
@@ -19,6 +19,10 @@ pub trait Harness: Sync {
 
     /// Compares one scenario, and keeps both sides' values in the report's `timeline`.
     fn replay(&self, source: &Source, view: View, options: &Options) -> Result<Report>;
+
+    /// Plays the [scenario](Report::source) of `report` again, past any difference, and shows
+    /// `see` the values. The options must be those that gave the report. Nothing is kept or saved.
+    fn watch(&self, report: &Report, options: &Options, see: &mut See) -> Result;
 
     /// Saves random scenarios with the original's observations. Replaces only a recording.
     fn record(&self, path: &Path, options: &Options) -> Result<Recording>;

@@ -75,6 +75,7 @@ mod sides;
 mod suite;
 mod testing;
 mod values;
+mod watch;
 
 pub use {
     bytemuck, rand, shakedown_float as float, shakedown_hooks as hooks,
@@ -85,7 +86,7 @@ pub use crate::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use crate::diff::Diff;
 pub use crate::error::{Error, Result};
 pub use crate::external::{JsonLines, Protocol, Replies, Served};
-pub use crate::files::{Recording, ScenarioFile};
+pub use crate::files::{Recording, ScenarioFile, draft};
 pub use crate::guest::GuestData;
 pub use crate::harness::Harness;
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Side, Source, Trace, View};
@@ -97,6 +98,7 @@ pub use crate::report::{
 pub use crate::scenario::Scenario;
 pub use crate::suite::{Event, Port, Random, Suite};
 pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
+pub use crate::watch::See;
 
 /// What a suite and its test need, in one `use`.
 pub mod prelude {

@@ -10,6 +10,7 @@ mod text;
 pub(crate) use event_json::{readable, shown};
 pub use recording::Recording;
 pub(crate) use recording::{Recorded, Recorder};
+pub use saving::draft;
 pub(crate) use saving::private_folder;
 pub use scenario_file::ScenarioFile;
 pub(crate) use text::{parse, read_text};

@@ -13,8 +13,8 @@ pub(crate) fn private_folder() -> PathBuf {
     std::env::temp_dir().join(format!("shakedown-{}", geteuid().as_raw()))
 }
 
-/// A file that is deleted unless it is given its final name.
-pub(super) fn draft(folder: &Path) -> io::Result<NamedTempFile> {
+/// A new file in `folder`, which is deleted unless it is given its final name.
+pub fn draft(folder: &Path) -> io::Result<NamedTempFile> {
     // The umask applies, as to any file that a user saves.
     tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))

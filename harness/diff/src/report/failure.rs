@@ -116,6 +116,8 @@ pub struct LastWriter {
     pub frame: Option<usize>,
     /// The instruction as `symbol+offset`, or else the hook or the suite, in words.
     pub by: String,
+    /// The address of the guest instruction that wrote it, if one did.
+    pub pc: Option<u32>,
     /// The disassembly, if a guest instruction wrote it.
     pub instruction: Option<String>,
 }

@@ -19,7 +19,7 @@ pub use coverage::{FunctionReport, Reached};
 pub use failure::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
 pub use timeline::{Frame, Step};
 
-use crate::{Result, Shard, files};
+use crate::{Result, Shard, Source, files};
 
 /// The outcome of a run, a replay or a check.
 ///
@@ -74,6 +74,13 @@ impl Report {
     /// Reads a report that was saved as JSON.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         files::parse(path.as_ref(), &files::read_text(path.as_ref())?)
+    }
+
+    /// The scenario that failed, or else the first one.
+    pub fn source(&self) -> Option<Source> {
+        let own = (self.seed, &self.file);
+        let (seed, file) = self.site().map_or(own, |site| (site.seed, &site.file));
+        seed.map(Source::Seed).or(file.clone().map(Source::File))
     }
 
     /// Where the divergence or the fault was.

@@ -17,7 +17,9 @@ impl Display for Report {
             coverage::write(f, &self.coverage)?;
             writeln!(f)?;
         }
-        self.write_setting(f)?;
+        f.write_str(&self.heading())?;
+        let mut setting = self.setting().into_iter();
+        setting.try_for_each(|(label, text)| row(f, label, text))?;
         write!(f, "\n\n")?;
         match (&self.divergence, &self.fault) {
             (Some(divergence), _) => divergence.fmt(f),
@@ -28,66 +30,62 @@ impl Display for Report {
 }
 
 impl Report {
-    fn write_setting(&self, f: &mut Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}: {}, {} floats",
-            self.suite, self.executable, self.float
-        )?;
+    /// The suite, the executable and the float model, in words.
+    pub fn heading(&self) -> String {
+        format!("{}: {}, {} floats", self.suite, self.executable, self.float)
+    }
+
+    /// What else there is to say of the run as a whole, as labels and words.
+    pub fn setting(&self) -> Vec<(&'static str, String)> {
+        let mut rows = Vec::new();
         if let Some(command) = &self.port_cmd {
-            row(f, "port", command)?;
+            rows.push(("port", command.clone()));
         }
         if let Some(plan) = self.plan.filter(|plan| plan.shard != Shard::WHOLE) {
-            row(
-                f,
-                "shard",
-                format!("{} of {}", plan.shard, counted(plan.runs, "run")),
-            )?;
+            let runs = counted(plan.runs, "run");
+            rows.push(("shard", format!("{} of {runs}", plan.shard)));
         }
         if self.regressions > 0 {
-            row(
-                f,
-                "regressions",
-                format!("{} equal", counted(self.regressions, "file")),
-            )?;
+            let files = counted(self.regressions, "file");
+            rows.push(("regressions", format!("{files} equal")));
         }
         if !self.other_suites.is_empty() {
             let others = self.other_suites.iter();
             let others =
                 others.map(|(suite, files)| format!("{} of `{suite}`", counted(*files, "file")));
-            row(f, "not replayed", others.collect::<Vec<_>>().join(", "))?;
+            rows.push(("not replayed", others.collect::<Vec<_>>().join(", ")));
         }
         if !self.not_compared.is_empty() {
             let names = self.not_compared.join(", ");
-            row(
-                f,
-                "not compared",
-                format!("{names} (not in the port's replies)"),
-            )?;
+            let text = format!("{names} (not in the port's replies)");
+            rows.push(("not compared", text));
         }
         if !self.stats.is_empty() {
-            let stats = self
-                .stats
-                .iter()
-                .map(|(name, count)| format!("{name} {}", grouped(*count)));
-            row(f, "counted", stats.collect::<Vec<_>>().join(", "))?;
+            let stats = self.stats.iter();
+            let stats = stats.map(|(name, count)| format!("{name} {}", grouped(*count)));
+            rows.push(("counted", stats.collect::<Vec<_>>().join(", ")));
         }
         if !self.coverage.is_empty() {
-            row(f, "reached", coverage::summary(&self.coverage))?;
+            rows.push(("reached", coverage::summary(&self.coverage)));
         }
-        Ok(())
+        rows
     }
 
-    fn write_verdict(&self, f: &mut Formatter) -> fmt::Result {
+    /// How much was compared, in words.
+    pub fn totals(&self) -> String {
         let runs = counted(self.runs, "run");
         let runs = self
             .seed
             .map_or(runs.clone(), |seed| format!("{runs} from seed {seed}"));
-        let done = format!(
+        format!(
             "{runs}, {}, {}",
             counted(self.frames, "frame"),
             counted(self.values, "value")
-        );
+        )
+    }
+
+    fn write_verdict(&self, f: &mut Formatter) -> fmt::Result {
+        let done = self.totals();
         match self.status {
             Status::Equal => write!(f, "EQUAL: {done}"),
             Status::Interrupted => write!(f, "INTERRUPTED: no difference so far, after {done}"),

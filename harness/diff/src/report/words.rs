@@ -59,7 +59,8 @@ pub fn counted(count: u64, noun: &str) -> String {
     )
 }
 
-pub(super) fn grouped(count: u64) -> String {
+/// A count with commas, as in `4,800`.
+pub fn grouped(count: u64) -> String {
     match count / 1000 {
         0 => count.to_string(),
         thousands => format!("{},{:03}", grouped(thousands), count % 1000),

@@ -7,7 +7,7 @@ use super::{Entry, Location, Observations, Scalar};
 use crate::Field;
 
 /// Bounds the memory and the search for a suite whose names keep changing.
-const REMEMBERED_LAYOUTS: usize = 64;
+pub(super) const REMEMBERED_LAYOUTS: usize = 64;
 
 /// Compares bits alone once it has seen, name by name, that two lists of entries correspond.
 #[derive(Default)]
@@ -65,7 +65,7 @@ pub(crate) fn pair_up(original: &Observations, port: &Observations) -> Vec<Field
         .collect()
 }
 
-fn pair_leaves(original: Vec<Leaf>, port: Vec<Leaf>) -> Vec<(Field, Option<Location>)> {
+pub(super) fn pair_leaves(original: Vec<Leaf>, port: Vec<Leaf>) -> Vec<(Field, Option<Location>)> {
     // A name that is observed twice pairs first with first, and second with second.
     let mut unpaired = HashMap::<&str, VecDeque<Scalar>>::new();
     for leaf in &port {

@@ -5,6 +5,7 @@ mod float;
 mod json;
 mod observations;
 mod observe;
+mod pairer;
 mod scalar;
 mod shape;
 
@@ -13,5 +14,6 @@ pub use float::F32;
 pub use observations::Observations;
 pub(crate) use observations::{Entry, Location};
 pub use observe::Observe;
+pub(crate) use pairer::Pairer;
 pub use scalar::{Kind, Scalar};
 pub use shape::{Member, Shape};
