@@ -42,5 +42,8 @@ pub(crate) fn with_overlay(program: Program) -> Result<Program> {
 
 /// As [`with_overlay`], for a suite that can do without.
 pub(crate) fn with_any_overlay(program: Program) -> Result<Program> {
-    Ok(with_overlay(program.clone()).unwrap_or(program))
+    match program.has_overlay(OVERLAY) {
+        true => with_overlay(program),
+        false => Ok(program),
+    }
 }

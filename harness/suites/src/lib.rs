@@ -9,18 +9,22 @@
 //! ```
 
 pub mod camera;
+pub mod cocos;
+pub mod field;
 mod game;
 mod probe;
 
 use shakedown_diff::{Error, Harness, Result};
 
 /// The names of the suites, the default first.
-pub const NAMES: &[&str] = &["camera"];
+pub const NAMES: &[&str] = &["camera", "field", "cocos"];
 
 /// The suite with this name, joined to our port. Letter case is ignored.
 pub fn by_name(name: &str) -> Result<Box<dyn Harness>> {
     match name.trim().to_ascii_lowercase().as_str() {
         "camera" => Ok(camera::harness()),
+        "field" => Ok(field::harness()),
+        "cocos" => Ok(cocos::harness()),
         _ => Err(Error::invalid(format!(
             "there is no suite `{name}`: choose from {}",
             NAMES.join(", ")

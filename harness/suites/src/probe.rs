@@ -20,6 +20,11 @@ pub(crate) trait Probed: Sized {
     /// What is observed besides the state. One result is the whole reply, and several are a
     /// list. With none, the reply is the state.
     fn results(&self) -> &'static [&'static str];
+
+    /// The reply for a single result.
+    fn reply(&self, result: Value) -> Value {
+        result
+    }
 }
 
 /// The protocol of any [`Probed`] event.
@@ -56,11 +61,11 @@ impl<E: Probed> Protocol<E> for ShakeProbe {
     fn answer(&self, request: &str, side: &mut dyn Served<E>) -> Result<Value> {
         let mut words = request.split_whitespace();
         let word = words.next().unwrap_or(STATE);
-        let event = E::parse(word, &Numbers(words.collect()))?;
+        let event = E::parse(word, &Numbers(&words.collect::<Vec<_>>()))?;
         let mut seen = side.apply(&event)?;
         Ok(match event.results() {
             [] => seen,
-            [name] => seen[name].take(),
+            [name] => event.reply(seen[name].take()),
             names => names.iter().map(|name| seen[name].take()).collect(),
         })
     }
@@ -80,7 +85,7 @@ pub(crate) fn patterns(floats: &[F32]) -> impl Iterator<Item = i64> {
 }
 
 /// The words after a request's first.
-pub(crate) struct Numbers<'a>(pub Vec<&'a str>);
+pub(crate) struct Numbers<'a>(pub &'a [&'a str]);
 
 impl Numbers<'_> {
     /// The words as exactly `N` integers.

@@ -48,7 +48,7 @@ pub(crate) fn shake(random: &mut Random) -> Shake {
 }
 
 /// More shakes than there are slots. With one power and falling times, none replaces another.
-fn flood(random: &mut Random) -> impl Iterator<Item = Shake> {
+pub(crate) fn flood(random: &mut Random) -> impl Iterator<Item = Shake> {
     let (power, longest) = (random.random_range(0..3), random.random_range(10..=40));
     (0..10).map(move |shorter| Shake {
         power,
@@ -76,7 +76,8 @@ pub(crate) fn sight(random: &mut Random) -> Exact {
         12 | 13 => from_fn(|_| small(random)),
         // Along an axis or a diagonal, straight up or down, or nowhere.
         14..17 => {
-            let length = [FAR, random.random_range(0.0..1500.0)][random.random_range(0..2)];
+            let any = random.random_range(0.0..1500.0);
+            let length = pick(random, [FAR, any]);
             let length = nudge(random, length);
             from_fn(|_| length * f64::from(random.random_range(0..2)) * sign(random))
         }
@@ -119,11 +120,15 @@ fn small(random: &mut Random) -> f64 {
 }
 
 pub(crate) fn sign(random: &mut Random) -> f64 {
-    if random.random() { 1.0 } else { -1.0 }
+    pick(random, [1.0, -1.0])
 }
 
 /// The float nearest to `value`, or one of that float's two neighbours.
 pub(crate) fn nudge(random: &mut Random, value: f64) -> f64 {
     let float = value as f32;
-    [float.next_down(), float, float.next_up()][random.random_range(0..3)].into()
+    pick(random, [float.next_down(), float, float.next_up()]).into()
+}
+
+pub(crate) fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
+    choices[random.random_range(0..N)]
 }

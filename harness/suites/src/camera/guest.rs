@@ -162,7 +162,6 @@ impl Guest {
             out.count("shakes_on_a_full_table", full.into());
         }
         self.call(m, event)?;
-        self.observe_state(m, out)?;
         match event {
             Event::Absorb => out.count("shaking_frames", (m.read(self.force)?.0 != 0).into()),
             Event::Set(_) => {
@@ -172,7 +171,7 @@ impl Guest {
             }
             _ => {}
         }
-        Ok(())
+        self.observe_state(m, out)
     }
 
     pub(crate) fn observe_state(&self, m: &Machine, out: &mut Observations) -> Result {

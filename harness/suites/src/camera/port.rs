@@ -40,12 +40,10 @@ impl<A: Arithmetic> Port<Event> for CameraPort<A> {
                 declare_draws(before, self.rand, out);
             }
             Event::Absorb => self.shake.absorb(),
-            Event::Set(_) | Event::State => {}
+            Event::Set(view) => observe_camera(self.shake.apply(view.into()), out),
+            Event::State => {}
         }
         observe_state(&self.shake, self.rand, out);
-        if let Event::Set(view) = *event {
-            observe_camera(self.shake.apply(view.into()), out);
-        }
         Ok(())
     }
 }
@@ -88,7 +86,7 @@ pub fn observe_state<A: Arithmetic>(shake: &Shake<A>, rand: Rand, out: &mut Obse
     out.add("rand", rand.state);
 }
 
-/// Adds what is compared after `cameraSet`, following the state.
+/// Adds what is compared after `cameraSet`, ahead of the state.
 #[inline]
 pub fn observe_camera<A: Arithmetic>(camera: Camera<A>, out: &mut Observations) {
     out.add("eye", floats(camera.eye));
