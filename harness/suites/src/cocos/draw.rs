@@ -61,8 +61,8 @@ impl Scene {
         ];
         Self {
             tick: pick(random, ticks),
-            regular: random.random_ratio(2, 3),
-            rewinds: random.random_ratio(1, 3),
+            regular: random.random(),
+            rewinds: random.random_ratio(2, 5),
         }
     }
 
@@ -85,11 +85,11 @@ impl Scene {
         if random.random_ratio(1, 8) {
             return (tree(random, MAX_DEPTH, &odd_duration), 0);
         }
-        let frames = pick(random, [8, 16, 30, 32, 60]);
-        let longest = F32::from(self.tick * frames as f32);
+        let longest = self.time(random, 64);
+        let frames = (longest.get() / self.tick).ceil() as u32;
         let duration = |random: &mut Random| match random.random_range(0..20) {
             0 => odd_duration(random),
-            1..10 => self.time(random, frames),
+            1..10 => self.time(random, frames.div_ceil(2)),
             _ => longest,
         };
         (tree(random, MAX_DEPTH, &duration), frames as usize / 2)
@@ -100,7 +100,7 @@ impl Scene {
         let ticks = if self.regular {
             random.random_range(1..=ticks) as f32
         } else {
-            random.random_range(0.0..ticks as f32)
+            random.random_range(0.1..ticks as f32)
         };
         (self.tick * ticks).into()
     }
