@@ -17,8 +17,14 @@ pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
 pub(crate) enum Failure {
     /// The command line does not parse.
     Usage(clap::Error),
-    /// The work failed. The hint says which option helps.
-    Work(Error, Option<String>),
+    /// The work failed.
+    Work {
+        error: Box<Error>,
+        /// Which option helps.
+        hint: Option<String>,
+        /// What the guest had printed into a JSON object.
+        printed: Option<String>,
+    },
     /// Nobody reads the guest's output any more, so it was stopped.
     OutputClosed,
 }
@@ -29,17 +35,25 @@ impl Failure {
     }
 
     /// Adds a hint, in place of any other.
-    pub fn hint(self, hint: impl Display) -> Self {
-        match self {
-            Self::Work(error, _) => Self::Work(error, Some(hint.to_string())),
-            other => other,
+    pub fn hint(mut self, text: impl Display) -> Self {
+        if let Self::Work { hint, .. } = &mut self {
+            *hint = Some(text.to_string());
         }
+        self
+    }
+
+    /// Adds the guest's captured output.
+    pub fn after(mut self, text: Option<String>) -> Self {
+        if let Self::Work { printed, .. } = &mut self {
+            *printed = text;
+        }
+        self
     }
 
     pub fn exit_status(&self) -> u8 {
         match self {
             Self::Usage(_) => 2,
-            Self::Work(error, _) => error.exit_status(),
+            Self::Work { error, .. } => error.exit_status(),
             Self::OutputClosed => OUTPUT_CLOSED,
         }
     }
@@ -48,9 +62,12 @@ impl Failure {
     pub fn report(&self, json: bool) -> u8 {
         match self {
             Self::Usage(usage) => _ = usage.print(),
-            Self::Work(Error::Interrupted, _) => output::note("interrupted"),
-            Self::Work(_, None) => output::note(format_args!("error: {self}")),
-            Self::Work(_, Some(hint)) => output::note(format_args!("error: {self}\nhint: {hint}")),
+            Self::Work { error, .. } if matches!(**error, Error::Interrupted) => output::note(self),
+            Self::Work { hint, .. } => {
+                output::note(format_args!("error: {self}"));
+                hint.iter()
+                    .for_each(|hint| output::note(format_args!("hint: {hint}")));
+            }
             Self::OutputClosed => {}
         }
         if json {
@@ -62,14 +79,17 @@ impl Failure {
 
     fn to_json(&self) -> Value {
         let mut object = json!({"status": "error", "error": self.to_string()});
-        if let Self::Work(error, _) = self {
-            if let Error::Interrupted = error {
+        if let Self::Work { error, printed, .. } = self {
+            if let Error::Interrupted = **error {
                 object["status"] = json!(Status::Interrupted);
             } else if error.exit_status() == Status::Fault.exit_status() {
                 object["status"] = json!(Status::Fault);
             }
-            if let Error::Machine(shakedown_machine::Error::Fault(fault)) = error {
+            if let Error::Machine(shakedown_machine::Error::Fault(fault)) = &**error {
                 object["fault"] = fault_json(fault);
+            }
+            if let Some(text) = printed {
+                object["output"] = json!(text);
             }
         }
         object
@@ -94,7 +114,7 @@ impl Display for Failure {
                 let cause = text.split("\n\n").next().unwrap_or_default();
                 f.write_str(cause.trim_start_matches("error: ").trim_end())
             }
-            Self::Work(error, _) => error.fmt(f),
+            Self::Work { error, .. } => error.fmt(f),
             Self::OutputClosed => f.write_str("standard output is closed"),
         }
     }
@@ -102,6 +122,10 @@ impl Display for Failure {
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::Work(error.into(), None)
+        Self::Work {
+            error: Box::new(error.into()),
+            hint: None,
+            printed: None,
+        }
     }
 }

@@ -64,8 +64,8 @@ impl Guest {
             false => Ok(()),
         });
 
-        let printed = printed.clone();
-        let runtime = Runtime::new(&mut machine)?.with_output(move |_, bytes| printed.add(bytes));
+        let sink = printed.clone();
+        let runtime = Runtime::new(&mut machine)?.with_output(move |_, bytes| sink.add(bytes));
         runtime.serve_imports(&mut machine)?;
         shakedown_hooks::serve_kernel(&mut machine)?;
         for (place, kind) in &self.hook {
@@ -75,7 +75,8 @@ impl Guest {
             // A low limit is meant for the call, so it does not bind the constructors.
             machine.set_limit(self.limit.unwrap_or(0).max(DEFAULT_LIMIT));
             shakedown_hooks::run_constructors(&mut machine).map_err(|error| {
-                stopped(error).hint("this is in a constructor, which --no-constructors skips")
+                stopped(error, printed)
+                    .hint("this is in a constructor, which --no-constructors skips")
             })?;
         }
         machine.set_limit(self.limit.unwrap_or(DEFAULT_LIMIT));
@@ -96,18 +97,24 @@ pub(crate) fn address(program: &Program, text: &str) -> Result<u32> {
 }
 
 /// Why the guest stopped, with the option that helps.
-pub(crate) fn stopped(error: shakedown_machine::Error) -> Failure {
+pub(crate) fn stopped(error: shakedown_machine::Error, printed: &Printed) -> Failure {
     use shakedown_machine::Error::Hook;
-    if let Some(FaultKind::StepLimit { .. }) = error.fault_kind() {
-        return Failure::from(error).hint("unless this is an endless loop, raise --limit");
-    }
-    match Error::from(error) {
+    let kind = error.fault_kind();
+    let failure = match Error::from(error) {
         Error::Machine(Hook(cause)) => match cause.downcast::<io::Error>() {
-            Ok(error) => output::failure(*error),
+            Ok(error) => return output::failure(*error),
             // A stand-in ended the guest, as `abort` does.
             Err(cause) => Error::Fault(cause.to_string()).into(),
         },
-        other => other.into(),
+        other => Failure::from(other),
+    };
+    let failure = failure.after(printed.text());
+    match kind {
+        Some(FaultKind::StepLimit { .. }) => failure.hint("unless it never ends, raise --limit"),
+        Some(kind) if matches!(kind, FaultKind::Syscall { .. } | FaultKind::UnservedImport) => failure.hint(
+            "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints",
+        ),
+        _ => failure,
     }
 }
 

@@ -12,11 +12,7 @@ use crate::{interrupt, output, progress};
 /// The built-in suite that a file names.
 pub(crate) fn suite_of(file: &Path, name: &str) -> Result<Box<dyn Harness>> {
     shakedown_suites::by_name(name).map_err(|error| {
-        Failure::from(Error::File {
-            path: (file).into(),
-            cause: error.to_string(),
-        })
-        .hint("a suite of your own reads it in its own test")
+        Failure::from(Error::file(file, error)).hint("a suite of your own reads it in its own test")
     })
 }
 

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use shakedown_diff::{TRACED_STEPS, Trace};
 use shakedown_hooks::parse_value;
 use shakedown_machine::{Abi, Program, Returned, Value};
 
 use crate::failure::{Failure, Result};
-use crate::flags::Format;
+use crate::flags::{Format, Tracing};
 use crate::guest::{self, Guest, Printed};
 use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
   shakedown call GAME.ELF atan2f 1.0 -2.5
-  shakedown call GAME.ELF cameraShockAbsorber --hook rand=return:7
+  shakedown call GAME.ELF cameraShockAbsorber --hook rand=return:7 --trace
   shakedown call GAME.ELF sceVu0InnerProduct 0x70000000 vibrateMatrix+16 --json";
 
 /// Call one function, and print what it returns
@@ -33,6 +34,8 @@ pub(crate) struct Call {
     arguments: Vec<String>,
     #[command(flatten)]
     guest: Guest,
+    #[command(flatten)]
+    tracing: Tracing,
     #[command(flatten)]
     format: Format,
 }
@@ -64,8 +67,19 @@ impl Call {
 
         let printed = Printed::new(self.format.json);
         let mut machine = self.guest.start(&program, &printed)?;
+        let trace = self.tracing.level();
+        if trace != Trace::Off {
+            // The trace is held in memory, which an endless loop would fill.
+            machine.set_limit(self.guest.limit.unwrap_or(TRACED_STEPS));
+            machine.start_trace();
+            machine.trace_instructions(trace == Trace::Instructions);
+        }
         let outcome = machine.call(function, &arguments);
-        let (returned, steps) = (outcome.map_err(guest::stopped)?, machine.steps());
+        if trace != Trace::Off {
+            output::note(shakedown_diff::trace_lines(&machine).join("\n"));
+        }
+        let returned = outcome.map_err(|error| guest::stopped(error, &printed))?;
+        let steps = machine.steps();
 
         if self.format.json {
             output::json(&json!({
@@ -102,5 +116,10 @@ fn results(returned: Returned, abi: Abi) -> String {
         true => format!("{long:#018x}  {long}"),
         false => format!("{int:#010x}  {int}"),
     };
-    format!("v0     {v0}\nf0     {:#010x}  {float:?}", float.to_bits())
+    let mut text = format!("v0     {v0}\nf0     {:#010x}  {float:?}", float.to_bits());
+    let double = returned.double();
+    if abi == Abi::O32 && double.to_bits() >> 32 != 0 {
+        text += &format!("\nf0:f1  {:#018x}  {double:?}", double.to_bits());
+    }
+    text
 }

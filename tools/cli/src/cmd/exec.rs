@@ -41,13 +41,11 @@ impl Exec {
             .bytes(program.entry(), 4)
             .is_ok_and(|word| word == b"\x7fELF")
         {
-            let error = Error::File {
-                path: (&self.elf).into(),
-                cause: "it has no entry point".to_string(),
-            };
+            let error = Error::file(&self.elf, "it has no entry point");
             return Err(Failure::from(error).hint("`shakedown call` runs one of its functions"));
         }
-        let code = shakedown_hooks::run_program(&mut machine).map_err(guest::stopped)?;
+        let code = shakedown_hooks::run_program(&mut machine)
+            .map_err(|error| guest::stopped(error, &printed))?;
 
         let steps = machine.steps();
         output::note(format_args!(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use shakedown_program::{Overlay, Program, Symbol, parse_number};
+use shakedown_program::{Error, Overlay, Program, Symbol, parse_number};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{Format, SymbolFiles};
@@ -15,6 +15,8 @@ const EXAMPLES: &str = "\
 Examples:
   shakedown symbols GAME.ELF 'camera*shake'
   shakedown symbols GAME.ELF 0x100010 --symbols symbol_addrs.txt";
+
+const EVERYTHING: &str = "*";
 
 /// List names and addresses
 #[derive(Args)]
@@ -37,7 +39,10 @@ impl Symbols {
     pub fn run(self) -> Result<u8> {
         let program = self.files.add_to(Program::open(&self.elf)?)?;
         let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
-        let symbols = find(&program, self.pattern.as_deref().unwrap_or("*").trim())?;
+        let symbols = find(
+            &program,
+            self.pattern.as_deref().unwrap_or(EVERYTHING).trim(),
+        )?;
         if self.format.json {
             let symbols: Vec<_> = symbols.into_iter().map(to_json).collect();
             output::json(&json!({"status": "done", "symbols": symbols}))?;
@@ -60,7 +65,16 @@ fn find<'a>(program: &'a Program, pattern: &str) -> Result<Vec<&'a Symbol>> {
         found.retain(|symbol| symbol.overlay.as_deref().is_none_or(|name| name == loaded));
     }
     if found.is_empty() {
-        found.push(program.symbol(pattern)?);
+        // A full C++ name may be spelt otherwise than the listing spells it.
+        let symbol = program.symbol(pattern).map_err(|error| match error {
+            Error::UnknownSymbol {
+                program,
+                hint: Some(why),
+                ..
+            } if pattern == EVERYTHING => Failure::invalid(format!("{program}: {why}")),
+            other => other.into(),
+        });
+        found.push(symbol?);
     }
     Ok(found)
 }

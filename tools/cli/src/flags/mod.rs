@@ -164,7 +164,7 @@ impl Tracing {
 #[command(next_help_heading = "Output")]
 pub(crate) struct Page {
     /// Also write a page with curves and coverage; only an earlier such page is replaced
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = parse::page())]
     pub html: Option<PathBuf>,
 }
 

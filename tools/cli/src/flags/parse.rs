@@ -1,8 +1,9 @@
 //! Parsers for the values of options.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use shakedown_machine::Model;
 
 /// A decimal or `0x` number.
@@ -31,4 +32,17 @@ pub(crate) fn model() -> impl TypedValueParser<Value = Model> {
 /// The name of a built-in suite.
 pub(crate) fn suite() -> impl TypedValueParser<Value = String> {
     PossibleValuesParser::new(shakedown_suites::NAMES).map(|name| name.to_ascii_lowercase())
+}
+
+/// The path of a page. `run --html cocos` would otherwise run another suite than was meant.
+pub(crate) fn page() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        match shakedown_suites::NAMES
+            .iter()
+            .find(|name| path.as_os_str().eq_ignore_ascii_case(name))
+        {
+            Some(name) => Err(format!("that is a suite; name a file, such as {name}.html")),
+            None => Ok(path),
+        }
+    })
 }

@@ -1,0 +1,46 @@
+//! `record` and `check`.
+
+use std::fs;
+
+use shakedown_suites::NAMES;
+
+use crate::shell::{Shell, WRONG_PORT, assert_has, text};
+
+#[test]
+fn a_check_compares_what_the_run_would() {
+    let shell = Shell::new();
+    let options = "--seed 4 --runs 3 --frames 40 --float truncate";
+    for suite in NAMES {
+        let saved = shell.json(&format!("record {suite} a.rec {options}"), 0);
+        assert_eq!(saved["recording"]["suite"], *suite);
+        let checked = shell.json("check a.rec", 0);
+        let run = shell.json(&format!("run {suite} {options}"), 0);
+        for key in ["suite", "executable", "float", "seed", "frames", "values"] {
+            assert_eq!(checked[key], run[key], "{suite}: {key}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_port_is_caught_without_the_executable() {
+    let shell = Shell::new();
+    shell.run("record camera a.rec --runs 2 --elf GAME.ELF", 0);
+    fs::remove_file(shell.path("GAME.ELF")).unwrap();
+    shell.run("check a.rec --port-cmd 'shakedown probe'", 0);
+    let found = &shell.json(&format!("check a.rec {WRONG_PORT} --html a.html"), 1)["divergence"];
+    let again = shell.line(text(&found["replay"]), 1);
+    assert_has(&again.out, &["DIVERGED", text(&found["field"])]);
+    assert!(shell.path("a.html").is_file());
+    shell.run("check a.rec --port-cmd false", 3);
+}
+
+#[test]
+fn a_damaged_recording_is_refused() {
+    let shell = Shell::new();
+    shell.run("record camera a.rec --runs 1", 0);
+    let whole = shell.read("a.rec");
+    shell.write("a.rec", &whole[..whole.len() - 1]);
+    shell.fails("check a.rec", 2, &["a.rec", "truncated"]);
+    shell.fails("check GAME.ELF", 2, &["GAME.ELF", "not a recording"]);
+    shell.fails("check b.rec", 2, &["b.rec", "No such file"]);
+}
