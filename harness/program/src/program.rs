@@ -336,11 +336,12 @@ impl Program {
         self.table.at(address)
     }
 
-    /// An address as `name`, `name+0x10` or `0x00123456`.
+    /// An address as `name`, `name+0x10` or `0x00123456`. A C++ name is demangled, and has no
+    /// parameters.
     pub fn describe(&self, address: u32) -> String {
         match self.symbol_at(address) {
-            Some(symbol) if symbol.address == address => symbol.name.clone(),
-            Some(symbol) => format!("{}+{:#x}", symbol.name, address - symbol.address),
+            Some(symbol) if symbol.address == address => symbol.short_name(),
+            Some(symbol) => format!("{}+{:#x}", symbol.short_name(), address - symbol.address),
             None => format!("{address:#010x}"),
         }
     }

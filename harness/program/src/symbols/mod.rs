@@ -61,6 +61,12 @@ impl Symbol {
     pub fn demangled(&self) -> Option<String> {
         cpp_name::demangle(&self.name, self.kind == SymbolKind::Function)
     }
+
+    /// The C++ name without its parameters, or else the name as it is.
+    pub(crate) fn short_name(&self) -> String {
+        let path = |name: String| cpp_name::CppName::parse(&name).path();
+        self.demangled().map_or_else(|| self.name.clone(), path)
+    }
 }
 
 /// The address, the name, and the C++ name if there is one.

@@ -56,7 +56,7 @@ fn relocations_add_the_bias_or_the_symbol() {
     assert_eq!(word(&program, LOAD_BIAS + 0x40), LOAD_BIAS + 0x74);
     assert_eq!(word(&program, LOAD_BIAS + 0x44), LOAD_BIAS + 0x74);
     let vtable = program.describe(word(&program, LOAD_BIAS + 0x48));
-    assert_eq!(vtable, "_ZTVN10__cxxabiv117__class_type_infoE+0x8");
+    assert_eq!(vtable, "vtable for __cxxabiv1::__class_type_info+0x8");
 }
 
 #[test]

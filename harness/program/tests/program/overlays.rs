@@ -39,7 +39,7 @@ fn one_overlay_is_resident_with_its_own_symbols_and_constructors() {
     );
     assert_eq!(battle.address("init").unwrap(), TEXT + 8);
     assert_eq!(battle.address("attack").unwrap(), TEXT);
-    assert_eq!(battle.describe(TEXT + 4), "attack__5EnemyFi+0x4");
+    assert_eq!(battle.describe(TEXT + 4), "Enemy::attack+0x4");
 
     let menu = battle.clone().with_overlay("MENU.PRG").unwrap();
     assert_eq!(
