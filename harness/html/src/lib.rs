@@ -1,31 +1,32 @@
 //! Writes a report as one self-contained web page.
+//!
+//! The page has no script and loads nothing. Its curves come from playing the report's scenario
+//! again, and their size does not grow with the number of frames.
 
-use std::io;
+mod axis;
+mod chart;
+mod coverage;
+mod file;
+mod page;
+mod plane;
+mod samples;
+mod series;
+
 use std::path::Path;
 
-use askama::Template;
-use shakedown_diff::{Error, Harness, Options, Report, Result};
+use shakedown_diff::{Harness, Options, Report, Result};
 
-#[derive(Template)]
-#[template(path = "page.html")]
-struct Page<'a> {
-    suite: &'a str,
-    report: &'a Report,
-}
+pub use file::check_path;
 
-/// Writes the page of `report`, which `harness` gave for these options.
-pub fn write(path: &Path, harness: &dyn Harness, report: &Report, _options: &Options) -> Result {
-    let suite = harness.name();
-    save(path, &Page { suite, report }).map_err(|error| Error::File {
-        path: path.into(),
-        cause: error.to_string(),
-    })
-}
-
-fn save(path: &Path, page: &Page) -> io::Result<()> {
-    let folder = std::path::absolute(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder.parent().unwrap_or(path))?;
-    page.write_into(&mut file)?;
-    file.persist(path)?;
-    Ok(())
+/// Writes the page of `report`, which `harness` gave for these `options`.
+///
+/// The file appears whole or not at all, and replaces only an earlier page.
+pub fn write(path: &Path, harness: &dyn Harness, report: &Report, options: &Options) -> Result {
+    check_path(path)?;
+    let mut samples = samples::Samples::new(report);
+    let played = harness.watch(report, options, &mut |frame, index, fields| {
+        samples.add(frame, index, fields);
+    });
+    let stopped = played.err().map(|error| error.to_string());
+    file::save(path, &page::Page::new(report, &samples, stopped))
 }

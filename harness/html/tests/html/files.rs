@@ -1,0 +1,38 @@
+//! Where a page may be saved.
+
+use std::fs;
+
+use shakedown_diff::Harness;
+use shakedown_html::{check_path, write};
+
+use crate::{Bench, assert_has};
+
+#[test]
+fn only_an_earlier_page_or_an_empty_file_is_replaced() {
+    let bench = Bench::new(|_, _, _| {});
+    fs::write(bench.path(), "").unwrap();
+    assert_eq!(bench.page(), bench.page());
+
+    let own = "<!doctype html>\n<p>My notes";
+    fs::write(bench.path(), own).unwrap();
+    let report = bench.diff.run(&bench.options).unwrap();
+    let error = write(&bench.path(), &bench.diff, &report, &bench.options).unwrap_err();
+    assert_has(&error.to_string(), &["page.html: ", "left alone"]);
+    assert_eq!(fs::read_to_string(bench.path()).unwrap(), own);
+    assert_eq!(fs::read_dir(&bench.folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_path_is_checked_without_leaving_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, why) in [
+        (".", "it is a folder"),
+        ("pages/", "it is a folder"),
+        ("pages/page.html", "its folder does not exist"),
+    ] {
+        let error = check_path(&folder.path().join(name)).unwrap_err();
+        assert_has(&error.to_string(), &[why]);
+    }
+    check_path(&folder.path().join("page.html")).unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
