@@ -1,4 +1,4 @@
-//! A build script for crates whose tests read files from outside the repository.
+//! A build script for crates whose tests need files or programs from outside the repository.
 //!
 //! Rust decides at compile time whether a test is ignored, so each variable becomes a cfg.
 
@@ -6,6 +6,7 @@ fn main() {
     for (variable, cfg) in [
         ("SHAKEDOWN_REFERENCE", "reference"),
         ("PS2AUTOTESTS", "ps2autotests"),
+        ("CHROMIUM", "chromium"),
     ] {
         println!("cargo::rerun-if-env-changed={variable}");
         println!("cargo::rustc-check-cfg=cfg({cfg})");

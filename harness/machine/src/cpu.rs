@@ -1,6 +1,6 @@
 //! The state that instructions work on.
 
-use bytemuck::{Pod, bytes_of, cast, pod_read_unaligned};
+use bytemuck::{Pod, bytes_of, cast};
 
 use crate::fault::{Access, FaultKind};
 use crate::isa::r5900::{Cop0, Fpu, Vu0};
@@ -138,44 +138,56 @@ impl Cpu {
         self.get32(w.rs()).wrapping_add(w.signed() as u32)
     }
 
+    /// Reads a value and hands it to `then`, unless the read faults.
+    ///
+    /// Here and in `store`, the rare way is a last call, so the usual way needs no stack frame.
     #[inline(always)]
-    pub fn load<T: Pod>(&mut self, address: u32) -> Option<T> {
-        let offset = self.locate(address, size_of::<T>(), Access::Read)?;
-        Some(pod_read_unaligned(self.memory.at(offset, size_of::<T>())))
+    pub fn load<T: Pod>(&mut self, address: u32, then: impl FnOnce(&mut Self, T)) {
+        match self.memory.plain_offset::<T>(address) {
+            Some(offset) => then(self, self.memory.value_at(offset)),
+            None => self.load_elsewhere(address, then),
+        }
+    }
+
+    #[inline(never)]
+    fn load_elsewhere<T: Pod>(&mut self, address: u32, then: impl FnOnce(&mut Self, T)) {
+        match self
+            .memory
+            .locate_aligned(address, size_of::<T>(), Access::Read)
+        {
+            Ok(offset) => then(self, self.memory.value_at(offset)),
+            Err(kind) => self.raise(kind),
+        }
     }
 
     #[inline(always)]
     pub fn store<T: Pod>(&mut self, address: u32, value: T) {
-        if let Some(offset) = self.locate(address, size_of::<T>(), Access::Write) {
-            self.memory.put_in_page(offset, bytes_of(&value));
+        if !self.memory.store_plainly(address, value) {
+            self.store_elsewhere(address, value);
         }
+    }
+
+    #[inline(never)]
+    fn store_elsewhere<T: Pod>(&mut self, address: u32, value: T) {
+        self.store_aligned(address, size_of::<T>(), bytes_of(&value));
     }
 
     /// Stores bytes that lie within one aligned doubleword.
     pub fn store_bytes(&mut self, address: u32, bytes: &[u8]) {
-        if let Some(offset) = self.locate(address, 1, Access::Write) {
-            self.memory.put_in_page(offset, bytes);
-        }
+        self.store_aligned(address, 1, bytes);
     }
 
     #[inline(always)]
-    fn locate(&mut self, address: u32, alignment: usize, access: Access) -> Option<usize> {
-        if Memory::is_plain_ram(address) && (address as usize).is_multiple_of(alignment) {
-            return Some(address as usize);
+    fn store_aligned(&mut self, address: u32, alignment: usize, bytes: &[u8]) {
+        match self
+            .memory
+            .locate_aligned(address, alignment, Access::Write)
+        {
+            Ok(offset) => self
+                .memory
+                .at_mut(offset..offset + bytes.len())
+                .copy_from_slice(bytes),
+            Err(kind) => self.raise(kind),
         }
-        self.locate_elsewhere(address, alignment, access)
-    }
-
-    #[inline(never)]
-    fn locate_elsewhere(
-        &mut self,
-        address: u32,
-        alignment: usize,
-        access: Access,
-    ) -> Option<usize> {
-        self.memory
-            .locate_aligned(address, alignment, access)
-            .map_err(|kind| self.raise(kind))
-            .ok()
     }
 }

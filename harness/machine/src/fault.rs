@@ -59,7 +59,7 @@ pub enum FaultKind {
 
 impl FaultKind {
     /// Whether a hook on the function at fault would get past it.
-    fn wants_hook(self) -> bool {
+    pub fn wants_hook(self) -> bool {
         use FaultKind::{Hardware, Microprogram, Syscall, UnservedImport, Unsupported};
         matches!(
             self,
@@ -77,7 +77,7 @@ pub struct Fault {
     pub pc: u32,
     /// `pc` as a symbol and an offset.
     pub location: String,
-    /// The function that contains `pc`, if it has a name.
+    /// The function that contains `pc`: its name or else its address, if either is known.
     pub function: Option<String>,
     /// The instruction's word and disassembly, if `pc` can be read.
     pub instruction: Option<String>,

@@ -1,10 +1,12 @@
 //! Property tests: the engine, and so Unicorn, computes exactly what the instruction tables say.
 
+use std::collections::BTreeSet;
+
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::isa::word::{IMMEDIATE, RD, RS, RT};
+use crate::isa::word::{IMMEDIATE, RD, RS, RT, SA};
 use crate::isa::{Action, Isa, Native, Row};
 use crate::{Abi, FaultKind, Machine, Model, Program, Register};
 
@@ -149,6 +151,27 @@ fn branch(rng: &mut ChaCha8Rng, row: &Row, at: usize, length: usize) -> u32 {
     }
 }
 
+/// `word` with each mix of register 0 and shared registers, and with a zero or a small constant.
+/// Unicorn's translator has shortcuts for these.
+fn special_cases(row: &Row, word: u32) -> BTreeSet<u32> {
+    let mut words = BTreeSet::from([word]);
+    if matches!(row.action, Action::Run(_, Native::Access)) {
+        return BTreeSet::from([
+            word & !(RT as u32),
+            word & !(RT as u32) | u32::from(BASE) << 16,
+        ]);
+    }
+    for field in [RS, RT, RD, SA, IMMEDIATE]
+        .into_iter()
+        .filter(|&field| row.operands & field == field)
+    {
+        let mask = field as u32;
+        let vary = |word: u32| [0, 2, 3].map(|value| word & !mask | value << mask.trailing_zeros());
+        words = words.into_iter().flat_map(vary).collect();
+    }
+    words
+}
+
 fn is_native(row: &&Row) -> bool {
     matches!(row.action, Action::Run(_, native) if !matches!(native, Native::Never))
 }
@@ -159,11 +182,12 @@ fn each_word_that_unicorn_runs_means_the_same() {
     for abi in [Abi::Eabi64, Abi::O32] {
         let mut pair = Pair::new(abi);
         for row in Isa::of(abi, Model::Console).rows().filter(is_native) {
-            let mut finished = 0;
-            for _ in 0..12 {
-                let word = instance(rng, row);
-                finished += (0..12).filter(|_| pair.compare(rng, &[word])).count();
-            }
+            let mut words: Vec<_> = (0..8).map(|_| instance(rng, row)).collect();
+            words.extend(special_cases(row, words[0]));
+            let finished: usize = words
+                .iter()
+                .map(|&word| (0..12).filter(|_| pair.compare(rng, &[word])).count())
+                .sum();
             assert!(finished > 50, "{:08x} mostly faulted", row.bits);
         }
     }

@@ -41,6 +41,8 @@ pub struct Machine {
     pub(crate) stack_top: u32,
     pub(crate) limit: u64,
     pub(crate) steps: u64,
+    /// Work of hooks that the running call has yet to count.
+    pub(crate) charged: u64,
     /// How many hooks are running.
     pub(crate) depth: u32,
     pub(crate) coverage: Recorder,
@@ -68,6 +70,7 @@ impl Machine {
             stack_top: STACK_TOP,
             limit: DEFAULT_LIMIT,
             steps: 0,
+            charged: 0,
             depth: 0,
             coverage: Recorder::default(),
             trace: None,
@@ -162,6 +165,12 @@ impl Machine {
     /// Makes any later call fail if it takes more than `steps`.
     pub fn set_limit(&mut self, steps: u64) {
         self.limit = steps;
+    }
+
+    /// In a hook, counts its work against the call's limit as that many steps, so that an endless
+    /// loop around a costly hook ends soon. A nested call counts by itself.
+    pub fn charge(&mut self, steps: u64) {
+        self.charged = self.charged.saturating_add(steps);
     }
 
     /// The length of the last call: one step for each instruction and each hook. After a fault it

@@ -5,6 +5,7 @@
 use std::io;
 use std::ops::Range;
 
+use bytemuck::{Pod, bytes_of};
 use shakedown_program::{Abi, RAM_SIZE};
 
 use crate::fault::{Access, FaultKind};
@@ -91,6 +92,19 @@ impl Memory {
         (PAGE..RAM).contains(&(address as usize))
     }
 
+    /// The offset of an aligned `T` in plain RAM or the arena, where nearly all accesses go.
+    #[inline(always)]
+    pub fn plain_offset<T>(&self, address: u32) -> Option<usize> {
+        if !(address as usize).is_multiple_of(size_of::<T>()) {
+            None
+        } else if Self::is_plain_ram(address) {
+            Some(address as usize)
+        } else {
+            let distance = address.wrapping_sub(ARENA) as usize;
+            (distance < self.arena_used.min(ARENA_SIZE)).then_some(ARENA_OFFSET + distance)
+        }
+    }
+
     /// The lowest address of the same byte.
     pub fn unmirrored(address: u32) -> u32 {
         let offset = address % RAM_SIZE;
@@ -150,7 +164,7 @@ impl Memory {
     /// The instruction at `pc`, and its offset.
     pub fn fetch(&self, pc: u32) -> Result<(u32, usize), FaultKind> {
         let offset = self.locate_aligned(pc, 4, Access::Execute)?;
-        match bytemuck::pod_read_unaligned(self.at(offset, 4)) {
+        match self.value_at(offset) {
             // Zeros are nops, and would slide from a null pointer into the program's start.
             0 if pc == 0 => Err(FaultKind::NullCall),
             word => Ok((word, offset)),
@@ -163,11 +177,22 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub fn put_in_page(&mut self, offset: usize, bytes: &[u8]) {
-        if !self.written[offset / PAGE] || self.log.is_some() {
-            self.before_write(offset..offset + bytes.len());
+    pub fn value_at<T: Pod>(&self, offset: usize) -> T {
+        bytemuck::pod_read_unaligned(self.at(offset, size_of::<T>()))
+    }
+
+    /// Stores `value` if that needs no bookkeeping, and gives whether it did.
+    #[inline(always)]
+    pub fn store_plainly<T: Pod>(&mut self, address: u32, value: T) -> bool {
+        let Some(offset) = self.plain_offset::<T>(address) else {
+            return false;
+        };
+        let plain = self.written[offset / PAGE] && self.log.is_none();
+        if plain {
+            self.buffer.bytes_mut()[offset..offset + size_of::<T>()]
+                .copy_from_slice(bytes_of(&value));
         }
-        self.buffer.bytes_mut()[offset..offset + bytes.len()].copy_from_slice(bytes);
+        plain
     }
 
     /// Bytes for the caller to overwrite.

@@ -101,7 +101,7 @@ impl Register {
             Self::Vf(n) if index(n) == 0 => (),
             Self::Vf(n) => cpu.vu0.vf[index(n)] = cast(value),
             Self::Vi(n) => cpu.vu0.set_control(index(n), value as u32),
-            Self::VuAcc => (cpu.vu0.acc, cpu.vu0.acc_overflowed) = (cast(value), [false; 4]),
+            Self::VuAcc => (cpu.vu0.acc, cpu.vu0.acc_overflowed) = (cast(value), 0),
         }
     }
 }

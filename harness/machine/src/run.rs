@@ -27,6 +27,9 @@ pub struct Run {
     until: u32,
     limit: u64,
     steps: u64,
+    /// What its hooks have charged, and what the hook that started it had.
+    charged: u64,
+    charged_outside: u64,
     next_tick: u64,
     /// Whether it paused at a breakpoint, and so goes on at ra.
     returning: bool,
@@ -110,13 +113,15 @@ impl Machine {
         self.new_run(from, Memory::unmirrored(until))
     }
 
-    fn new_run(&self, from: u32, until: u32) -> Run {
+    fn new_run(&mut self, from: u32, until: u32) -> Run {
         let position = Position::at(from);
         Run {
             position,
             until,
             limit: self.limit,
             steps: 0,
+            charged: 0,
+            charged_outside: std::mem::take(&mut self.charged),
             next_tick: STEPS_PER_TICK,
             returning: false,
             writer: None,
@@ -131,6 +136,9 @@ impl Machine {
         let returned = Returned::new(&self.cpu, self.program.abi());
         if let Some(outer) = run.outer {
             self.cpu.restore_general(&outer);
+            for steps in [run.charged_outside, run.charged, run.steps] {
+                self.charge(steps);
+            }
         }
         returned
     }
@@ -172,14 +180,16 @@ impl Machine {
             }
             let Position { pc, then } = run.position;
             let address = Memory::unmirrored(pc);
-            if run.steps > run.limit {
+            run.charged = (run.charged).saturating_add(std::mem::take(&mut self.charged));
+            let spent = run.steps.saturating_add(run.charged);
+            if spent > run.limit {
                 return Err(self.fault(FaultKind::StepLimit { limit: run.limit }, pc));
             }
             if address == run.until {
                 return Ok(Pause::Finished);
             }
-            if run.steps >= run.next_tick {
-                run.next_tick = run.steps + STEPS_PER_TICK;
+            if spent > run.next_tick {
+                run.next_tick = spent.saturating_add(STEPS_PER_TICK);
                 return Ok(Pause::Tick);
             }
             let must_step =
@@ -201,7 +211,7 @@ impl Machine {
                 run.steps += 1;
                 run.position = self.step(run.position)?;
             } else {
-                let budget = run.limit.min(run.next_tick) - run.steps;
+                let budget = run.limit.min(run.next_tick) - spent;
                 let stop = self
                     .engine
                     .run(&mut self.cpu, pc, budget as u32, &mut self.coverage);

@@ -18,6 +18,11 @@ const WIDEN: u32 = 29;
 
 #[inline]
 pub(crate) fn console(s: u32, t: u32) -> Outcome {
+    quick_console(s, t).map_or_else(|| in_integers::<CONSOLE_GUARD>(s, t), Outcome::quiet)
+}
+
+#[inline]
+pub(crate) fn quick_console(s: u32, t: u32) -> Option<u32> {
     // What the smaller operand has below the guard bit is never subtracted. Filling the larger
     // with ones down there has the same effect. Exponents at most 1 apart lose nothing.
     let ones = ((s ^ t) as i32 >> 31) as u32 >> (32 - WIDEN + 1);
@@ -26,17 +31,21 @@ pub(crate) fn console(s: u32, t: u32) -> Outcome {
         widen(s) | u64::from(select(gap > 1 << 23, ones, 0)),
         widen(t) | u64::from(select(gap < -1 << 23, ones, 0)),
     );
-    narrow(sum).unwrap_or_else(|| in_integers::<CONSOLE_GUARD>(s, t))
+    narrow(sum)
 }
 
 #[inline]
 pub(crate) fn truncate(s: u32, t: u32) -> Outcome {
+    quick_truncate(s, t).map_or_else(|| in_integers::<FAR>(s, t), Outcome::quiet)
+}
+
+#[inline]
+pub(crate) fn quick_truncate(s: u32, t: u32) -> Option<u32> {
     // The double may round a far smaller operand away, yet it must still pull the sum down.
     let smaller = exponent(s).min(exponent(t));
     let far = exponent(s).max(exponent(t)) - smaller >= FAR;
     let borrow = u32::from(far & (smaller != 0)) & (s ^ t) >> 31;
-    let sum = wide_sum(widen(s), widen(t)) - u64::from(borrow);
-    narrow(sum).unwrap_or_else(|| in_integers::<FAR>(s, t))
+    narrow(wide_sum(widen(s), widen(t)) - u64::from(borrow))
 }
 
 /// A double with the same sign, exponent field and fraction, which is the value over 2^896.
@@ -53,10 +62,10 @@ fn wide_sum(s: u64, t: u64) -> u64 {
 /// Cuts a wide sum to a word. Refuses an overflow, and a non-zero sum below exponent field 64,
 /// which may have underflowed or have counted the fraction of a zero.
 #[inline]
-fn narrow(sum: u64) -> Option<Outcome> {
+fn narrow(sum: u64) -> Option<u32> {
     let magnitude = (sum >> WIDEN) as u32;
     let tiny = (sum << 1).wrapping_sub(1) < 64 << 53;
-    (!tiny && magnitude <= MAX).then_some(Outcome::quiet((sum >> 32) as u32 & SIGN | magnitude))
+    (!tiny && magnitude <= MAX).then_some((sum >> 32) as u32 & SIGN | magnitude)
 }
 
 #[cold]

@@ -1,5 +1,6 @@
 //! The operations that depend on the model.
 
+use crate::lanes::{self, Lanes};
 use crate::outcome::{Flags, Outcome};
 use crate::word::{MAX, SIGN, is_zero};
 use crate::{adder, divider, multiplier};
@@ -17,6 +18,30 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
 
     /// `s * t`.
     fn mul(s: u32, t: u32) -> Outcome;
+
+    /// A shortcut for [`add`](Self::add), which may decline. It answers only if no flag is raised.
+    #[inline]
+    fn quick_add(_s: u32, _t: u32) -> Option<u32> {
+        None
+    }
+
+    /// The same for [`mul`](Self::mul).
+    #[inline]
+    fn quick_mul(_s: u32, _t: u32) -> Option<u32> {
+        None
+    }
+
+    /// As [`quick_add`](Self::quick_add), in four lanes at once.
+    #[inline]
+    fn add_lanes(_s: Lanes, _t: Lanes) -> Option<Lanes> {
+        None
+    }
+
+    /// As [`quick_mul`](Self::quick_mul), in four lanes at once.
+    #[inline]
+    fn mul_lanes(_s: Lanes, _t: Lanes) -> Option<Lanes> {
+        None
+    }
 
     /// `s / t`.
     fn div(s: u32, t: u32) -> Outcome;
@@ -55,7 +80,27 @@ impl Arithmetic for Console {
 
     #[inline]
     fn mul(s: u32, t: u32) -> Outcome {
-        multiplier::console(s, t)
+        multiplier::multiply::<true>(s, t)
+    }
+
+    #[inline]
+    fn quick_add(s: u32, t: u32) -> Option<u32> {
+        adder::quick_console(s, t)
+    }
+
+    #[inline]
+    fn quick_mul(s: u32, t: u32) -> Option<u32> {
+        multiplier::quick::<true>(s, t)
+    }
+
+    #[inline(always)]
+    fn add_lanes(s: Lanes, t: Lanes) -> Option<Lanes> {
+        lanes::add::<true>(s, t)
+    }
+
+    #[inline(always)]
+    fn mul_lanes(s: Lanes, t: Lanes) -> Option<Lanes> {
+        lanes::mul::<true>(s, t)
     }
 
     #[inline]
@@ -92,7 +137,27 @@ impl Arithmetic for Truncate {
 
     #[inline]
     fn mul(s: u32, t: u32) -> Outcome {
-        multiplier::truncate(s, t)
+        multiplier::multiply::<false>(s, t)
+    }
+
+    #[inline]
+    fn quick_add(s: u32, t: u32) -> Option<u32> {
+        adder::quick_truncate(s, t)
+    }
+
+    #[inline]
+    fn quick_mul(s: u32, t: u32) -> Option<u32> {
+        multiplier::quick::<false>(s, t)
+    }
+
+    #[inline(always)]
+    fn add_lanes(s: Lanes, t: Lanes) -> Option<Lanes> {
+        lanes::add::<false>(s, t)
+    }
+
+    #[inline(always)]
+    fn mul_lanes(s: Lanes, t: Lanes) -> Option<Lanes> {
+        lanes::mul::<false>(s, t)
     }
 
     #[inline]

@@ -22,6 +22,7 @@ mod adder;
 mod arithmetic;
 mod divider;
 mod float;
+mod lanes;
 mod model;
 mod multiplier;
 mod outcome;
@@ -29,6 +30,7 @@ mod word;
 
 pub use arithmetic::{Arithmetic, Console, Truncate};
 pub use float::Float;
+pub use lanes::Lanes;
 pub use model::{Model, UnknownModel};
 pub use outcome::{Flags, Outcome};
 pub use word::{MAX, SIGN, compare, from_int, max, min, to_int};

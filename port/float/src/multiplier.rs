@@ -7,32 +7,35 @@ use crate::word::{BIAS, EXPONENT, FRACTION, SIGN, exponent, pack, significand};
 const CARRY: u32 = 1 << 15;
 
 #[inline]
-pub(crate) fn console(s: u32, t: u32) -> Outcome {
-    multiply::<true>(s, t)
-}
-
-#[inline]
-pub(crate) fn truncate(s: u32, t: u32) -> Outcome {
-    multiply::<false>(s, t)
+pub(crate) fn multiply<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
+    quick::<LOSSY>(s, t).map_or_else(|| with_care::<LOSSY>(s, t), Outcome::quiet)
 }
 
 #[inline(always)]
-fn multiply<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
+pub(crate) fn quick<const LOSSY: bool>(s: u32, t: u32) -> Option<u32> {
     let (es, et) = (s & EXPONENT, t & EXPONENT);
-    // All ones unless an operand is zero. Zeros are too common and too irregular to branch on.
-    let live = (es.min(et).wrapping_neg() as i32 >> 31) as u32;
+    let sign = (s ^ t) & SIGN;
+    if es == 0 || et == 0 {
+        std::hint::cold_path();
+        return Some(sign);
+    }
     // One short, since the significand's leading one is added to it.
-    let field = (es + et).wrapping_sub(128 << 23) & live;
-    let product = exact_product(s, t);
-
+    let field = (es + et).wrapping_sub(128 << 23);
+    if field >= 254 << 23 {
+        return None;
+    }
+    let mut product = exact_product(s, t);
     // A lost carry shows only if bits 15 to 22 are clear, and needs a bit in the low half of `t`.
-    let may_borrow = LOSSY && (product as u32 & (FRACTION + 1 - CARRY)) << 1 < t & live & 0xffff;
-    if may_borrow || field >= 254 << 23 {
-        return with_care::<LOSSY>(s, t);
+    if LOSSY && (product as u32 & (FRACTION + 1 - CARRY)) << 1 < t & 0xffff {
+        std::hint::cold_path();
+        if product as u32 & FRACTION != 0 {
+            return None;
+        }
+        product -= u64::from(round_product_loses_carry(t)) * u64::from(CARRY);
     }
     // A product of 2 or more is halved and adds to the exponent, and then that is the lesser.
     let cut = ((product >> 23) as u32).min((product >> 24) as u32 + (1 << 23));
-    Outcome::quiet(((s ^ t) & SIGN | field) + (cut & live))
+    Some((sign | field) + cut)
 }
 
 #[inline]
@@ -57,6 +60,7 @@ fn with_care<const LOSSY: bool>(s: u32, t: u32) -> Outcome {
 }
 
 /// When the product's low 23 bits are clear, as in `0.5 * t`, only `t` decides.
+#[inline]
 fn round_product_loses_carry(t: u32) -> bool {
     (t & 0x2aa != 0) | ((t & 0x800 != 0) != (8..=13).contains(&(t >> 12 & 15)))
 }

@@ -4,7 +4,7 @@ mod plain;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use shakedown_float::{Arithmetic, Console, Float, SIGN, Truncate};
+use shakedown_float::{Arithmetic, Console, Flags, Float, Lanes, Outcome, SIGN, Truncate};
 
 const CASES: usize = 300_000;
 
@@ -37,8 +37,8 @@ fn operands(rng: &mut ChaCha8Rng) -> (u32, u32) {
     let (fs, other) = (fraction(rng), fraction(rng));
     let ft = match rng.random_range(0..8) {
         0 => fs ^ other >> 20,
-        // Products just above 2, whose carry is in doubt.
-        1 => ((1 << 47) / u64::from(fs | 1 << 23) + 1) as u32 & 0x7f_ffff,
+        // Products on either side of 2, whose carry is in doubt.
+        1 | 2 => ((1 << 47) / u64::from(fs | 1 << 23) + rng.random_range(0..2)) as u32 & 0x7f_ffff,
         _ => other,
     };
     let mut word = |e: i32, f| rng.random::<u32>() & SIGN | (e.clamp(0, 255) as u32) << 23 | f;
@@ -58,6 +58,36 @@ fn check<T: PartialEq + std::fmt::Debug>(
             "s {s:08x}, t {t:08x}: {got:x?}, not {expected:x?}"
         );
     }
+}
+
+/// Each pair takes its turn in a lane, beside the last three pairs that were answered.
+fn check_lanes(at_once: fn(Lanes, Lanes) -> Option<Lanes>, one: fn(u32, u32) -> Outcome) {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let (mut kept, mut answered) = (([0; 4], [0; 4]), 0);
+    for case in 0..3 * CASES {
+        let (mut s, mut t) = kept;
+        (s[case % 4], t[case % 4]) = operands(&mut rng);
+        let Some(lanes) = at_once(s, t) else { continue };
+        let quiet = lanes.map(|bits| Outcome {
+            bits,
+            flags: Flags::NONE,
+        });
+        assert_eq!(
+            quiet,
+            std::array::from_fn(|i| one(s[i], t[i])),
+            "s {s:08x?}, t {t:08x?}"
+        );
+        (kept, answered) = ((s, t), answered + 1);
+    }
+    assert!(answered > CASES / 2, "only {answered} were answered");
+}
+
+#[test]
+fn four_lanes_at_once_equal_one_at_a_time() {
+    check_lanes(Console::add_lanes, Console::add);
+    check_lanes(Console::mul_lanes, Console::mul);
+    check_lanes(Truncate::add_lanes, Truncate::add);
+    check_lanes(Truncate::mul_lanes, Truncate::mul);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::isa::word::{primary, regimm};
 pub const NOP: u32 = 0;
 pub const WAIT: u32 = 0x4200_0020;
 pub const BEQ: u32 = primary(4);
+pub const LUI: u32 = primary(0x0f);
 pub const BNE: u32 = primary(5);
 /// `dsubu`: fires the hook that runs the batch that `SCRATCH` names, and leaves its answer there.
 pub const CALL_RUST: u32 = SCRATCH << 21 | BUDGET << 16 | SCRATCH << 11 | 0x2f;
@@ -32,7 +33,7 @@ pub fn owner(address: u64) -> u32 {
 pub fn constant(register: u32, value: u32) -> impl Iterator<Item = u32> {
     let (high, low) = (value >> 16, value & 0xffff);
     let base = if high == 0 { 0 } else { register };
-    let lui = (high != 0).then_some(primary(0x0f) | register << 16 | high);
+    let lui = (high != 0).then_some(LUI | register << 16 | high);
     lui.into_iter()
         .chain([primary(0x0d) | base << 21 | register << 16 | low])
 }
@@ -61,7 +62,7 @@ pub fn jump_to(pc: u32) -> [u32; FAR_JUMP_WORDS] {
     let address = entry(pc);
     let or = |bits: u64| primary(0x0d) | SCRATCH << 21 | SCRATCH << 16 | bits as u32 & 0xffff;
     [
-        /* lui  */ primary(0x0f) | SCRATCH << 16 | (address >> 32) as u32,
+        LUI | SCRATCH << 16 | (address >> 32) as u32,
         or(address >> 16),
         /* dsll */ SCRATCH << 16 | SCRATCH << 11 | 16 << 6 | 0x38,
         or(address),

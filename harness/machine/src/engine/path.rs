@@ -100,6 +100,8 @@ pub struct Reader<'a> {
 struct Draft {
     path: Path,
     calls: Calls,
+    /// For each register, the `lui` whose result it still holds.
+    upper_halves: [Option<Word>; 32],
 }
 
 impl Reader<'_> {
@@ -114,6 +116,7 @@ impl Reader<'_> {
         let mut draft = Draft {
             path,
             calls: start.calls.clone(),
+            upper_halves: [None; 32],
         };
         let (mut pc, mut taken) = (start.pc, start.taken);
         draft.path.end = loop {
@@ -272,6 +275,13 @@ impl Draft {
         let Action::Run(run, native) = row.action else {
             return;
         };
+        // Compilers repeat the same `lui` for each global and each float constant.
+        let lui = (row.bits == emit::LUI).then_some(word);
+        if lui.is_some() && self.upper_halves[word.rt()] == lui {
+            return;
+        }
+        row.may_write(word)
+            .for_each(|register| self.upper_halves[register] = lui);
         let needs_parked = names_parked(row, word);
         let native = if needs_parked { Native::Never } else { native };
         self.calls.ra_intact &= !row.names(word, RA);

@@ -27,56 +27,53 @@ pub fn rows() -> Vec<Row> {
         /* sw   */ native(Access, primary(0x2b), CONSTANT, |c, w| c.store(c.address(w), c.get32(w.rt()))),
         /* swr  */ row(primary(0x2e), CONSTANT, store_right::<4>),
         /* cache */ native(As(|_| [0; 3]), primary(0x2f), COPROCESSOR, |_, _| ()),
-        /* lwc1 */ row(primary(0x31), COPROCESSOR, |c, w| if let Some(bits) = c.load(c.address(w)) { c.fpr[w.ft()] = bits }),
+        /* lwc1 */ row(primary(0x31), COPROCESSOR, |c, w| c.load(c.address(w), move |c, bits| c.fpr[w.ft()] = bits)),
         /* pref */ native(As(|_| [0; 3]), primary(0x33), COPROCESSOR, |_, _| ()),
         /* swc1 */ row(primary(0x39), COPROCESSOR, |c, w| c.store(c.address(w), c.fpr[w.ft()])),
     ]
 }
 
 pub fn load<T: Pod + Into<i64>>(cpu: &mut Cpu, w: Word) {
-    if let Some(value) = cpu.load::<T>(cpu.address(w)) {
-        cpu.set(w.rt(), value.into() as u64);
-    }
+    cpu.load(cpu.address(w), move |cpu, value: T| {
+        cpu.set(w.rt(), value.into() as u64)
+    });
 }
 
-/// The aligned `N` bytes around the address, and the address's position in them, in bits.
-fn load_around<const N: u32>(cpu: &mut Cpu, w: Word) -> Option<(u64, u32)> {
+/// Sets rt to `merge` of its value, the aligned `N` bytes around the address, and the address's
+/// position in them, in bits.
+fn load_around<const N: u32>(cpu: &mut Cpu, w: Word, merge: impl Fn(u64, u64, u32) -> u64) {
     let address = cpu.address(w);
     let aligned = address & !(N - 1);
-    let value = if N == 4 {
-        cpu.load::<u32>(aligned)?.into()
+    let set =
+        move |cpu: &mut Cpu, value| cpu.set(w.rt(), merge(cpu.get(w.rt()), value, address % N * 8));
+    if N == 4 {
+        cpu.load(aligned, move |cpu, value: u32| set(cpu, value.into()));
     } else {
-        cpu.load(aligned)?
-    };
-    Some((value, address % N * 8))
+        cpu.load(aligned, set);
+    }
 }
 
 /// Fills the register from its top with the bytes at and below the address.
 pub fn load_left<const N: u32>(cpu: &mut Cpu, w: Word) {
-    let Some((value, position)) = load_around::<N>(cpu, w) else {
-        return;
-    };
-    let kept = N * 8 - 8 - position;
-    let merged = value << kept | cpu.get(w.rt()) & !(u64::MAX << kept);
-    cpu.set(w.rt(), if N == 4 { merged as i32 as u64 } else { merged });
+    load_around::<N>(cpu, w, |old, value, position| {
+        let kept = N * 8 - 8 - position;
+        let merged = value << kept | old & !(u64::MAX << kept);
+        if N == 4 { merged as i32 as u64 } else { merged }
+    });
 }
 
 /// Fills the register from its bottom with the bytes at and above the address. `lwr` extends the
 /// sign only when it loads the sign bit.
 pub fn load_right<const N: u32>(cpu: &mut Cpu, w: Word) {
-    let Some((value, position)) = load_around::<N>(cpu, w) else {
-        return;
-    };
-    let loaded = u64::MAX >> (64 - N * 8 + position);
-    let merged = value >> position | cpu.get(w.rt()) & !loaded;
-    cpu.set(
-        w.rt(),
+    load_around::<N>(cpu, w, |old, value, position| {
+        let loaded = u64::MAX >> (64 - N * 8 + position);
+        let merged = value >> position | old & !loaded;
         if N == 4 && position == 0 {
             merged as i32 as u64
         } else {
             merged
-        },
-    );
+        }
+    });
 }
 
 pub fn store_left<const N: u32>(cpu: &mut Cpu, w: Word) {

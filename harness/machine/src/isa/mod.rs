@@ -64,9 +64,16 @@ impl Row {
 
     /// Whether `word` reads or writes general register `register` through one of its fields.
     pub fn names(&self, word: Word, register: usize) -> bool {
-        [(RS, word.rs()), (RT, word.rt()), (RD, word.rd())]
+        self.operands & RS == RS && word.rs() == register
+            || self.may_write(word).any(|named| named == register)
+    }
+
+    /// The general registers in the fields that can be a destination, which rs never is.
+    pub fn may_write(&self, word: Word) -> impl Iterator<Item = usize> {
+        [(RT, word.rt()), (RD, word.rd())]
             .into_iter()
-            .any(|(field, named)| self.operands & field == field && named == register)
+            .filter(|&(field, _)| self.operands & field == field)
+            .map(|(_, named)| named)
     }
 }
 

@@ -1,8 +1,9 @@
 //! libvu0's vectors.
 
+use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
 
-use shakedown_float::{Arithmetic, Float};
+use shakedown_float::{Arithmetic, Float, Lanes, Outcome, SIGN};
 
 /// Four lanes. Sums and products use all of them, w too. The default is all +0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,13 +45,15 @@ impl<A: Arithmetic> Vector<A> {
         Float::new(self.dot(self).to_f64().sqrt() as f32)
     }
 
-    fn zip(self, other: Self, lane: impl Fn(Float<A>, Float<A>) -> Float<A>) -> Self {
-        Self {
-            x: lane(self.x, other.x),
-            y: lane(self.y, other.y),
-            z: lane(self.z, other.z),
-            w: lane(self.w, other.w),
-        }
+    #[inline(always)]
+    fn zip(
+        self,
+        other: Self,
+        at_once: impl Fn(Lanes, Lanes) -> Option<Lanes>,
+        lane: fn(u32, u32) -> Outcome,
+    ) -> Self {
+        let (s, t) = (self.to_bits(), other.to_bits());
+        Self::from_bits(at_once(s, t).unwrap_or_else(|| from_fn(|i| lane(s[i], t[i]).bits)))
     }
 }
 
@@ -65,7 +68,7 @@ impl<A: Arithmetic> Add for Vector<A> {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.zip(other, Add::add)
+        self.zip(other, A::add_lanes, A::add)
     }
 }
 
@@ -74,7 +77,7 @@ impl<A: Arithmetic> Sub for Vector<A> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self.zip(other, Sub::sub)
+        self + Self::from_bits(other.to_bits().map(|bits| bits ^ SIGN))
     }
 }
 
@@ -83,6 +86,6 @@ impl<A: Arithmetic> Mul<Float<A>> for Vector<A> {
     type Output = Self;
 
     fn mul(self, factor: Float<A>) -> Self {
-        self.zip([factor; 4].into(), Mul::mul)
+        self.zip([factor; 4].into(), A::mul_lanes, A::mul)
     }
 }

@@ -78,10 +78,10 @@ pub fn rows() -> Vec<Row> {
         /* cvt.d.s */ row(COP1 | 16 << 21 | 0x21, FS | FD, |c, w| settle(f64::from(f32::get(c, w.fs())), []).set(c, w.fd())),
         /* cvt.s.w */ row(WORD | 0x20, FS | FD, |c, w| (c.fpr[w.fs()] as i32 as f32).set(c, w.fd())),
         /* cvt.d.w */ row(WORD | 0x21, FS | FD, |c, w| f64::from(c.fpr[w.fs()] as i32).set(c, w.fd())),
-        /* ldc1    */ row(primary(0x35), COPROCESSOR, |c, w| if let Some(bits) = c.load(c.address(w)) { c.set_fpr_pair(w.ft(), bits) }),
+        /* ldc1    */ row(primary(0x35), COPROCESSOR, |c, w| c.load(c.address(w), move |c, bits| c.set_fpr_pair(w.ft(), bits))),
         /* sdc1    */ row(primary(0x3d), COPROCESSOR, |c, w| c.store(c.address(w), c.fpr_pair(w.ft()))),
-        /* lwxc1   */ row(COP1X, RS | RT | FD, |c, w| if let Some(bits) = c.load(indexed(c, w)) { c.fpr[w.fd()] = bits }),
-        /* ldxc1   */ row(COP1X | 0x01, RS | RT | FD, |c, w| if let Some(bits) = c.load(indexed(c, w)) { c.set_fpr_pair(w.fd(), bits) }),
+        /* lwxc1   */ row(COP1X, RS | RT | FD, |c, w| c.load(indexed(c, w), move |c, bits| c.fpr[w.fd()] = bits)),
+        /* ldxc1   */ row(COP1X | 0x01, RS | RT | FD, |c, w| c.load(indexed(c, w), move |c, bits| c.set_fpr_pair(w.fd(), bits))),
         /* swxc1   */ row(COP1X | 0x08, RS | RT | FS, |c, w| c.store(indexed(c, w), c.fpr[w.fs()])),
         /* sdxc1   */ row(COP1X | 0x09, RS | RT | FS, |c, w| c.store(indexed(c, w), c.fpr_pair(w.fs()))),
     ];

@@ -54,9 +54,9 @@ pub fn rows<A: Arithmetic>() -> Vec<Row> {
         /* cfc1    */ row(COP1 | 2 << 21, RT | FS, |c, w| c.set32(w.rt(), if w.fs() < 16 { REVISION } else { c.fpu.control() })),
         /* mtc1    */ row(COP1 | 4 << 21, RT | FS, |c, w| c.fpr[w.fs()] = c.get32(w.rt())),
         /* ctc1    */ row(COP1 | 6 << 21, RT | FS, |c, w| if w.fs() == 31 { c.fpu.set_control(c.core.gpr[w.rt()] as u32) }),
-        /* add.s   */ three(0x00, |c, w| to_fd(c, w, A::add(c.fpr[w.fs()], c.fpr[w.ft()]))),
-        /* sub.s   */ three(0x01, |c, w| to_fd(c, w, A::sub(c.fpr[w.fs()], c.fpr[w.ft()]))),
-        /* mul.s   */ three(0x02, |c, w| to_fd(c, w, A::mul(c.fpr[w.fs()], c.fpr[w.ft()]))),
+        /* add.s   */ three(0x00, |c, w| binary(c, w, A::quick_add, A::add)),
+        /* sub.s   */ three(0x01, |c, w| binary(c, w, |s, t| A::quick_add(s, t ^ SIGN), A::sub)),
+        /* mul.s   */ three(0x02, |c, w| binary(c, w, A::quick_mul, A::mul)),
         /* div.s   */ three(0x03, |c, w| quotient(c, w, A::div(c.fpr[w.fs()], c.fpr[w.ft()]))),
         /* sqrt.s  */ three(0x04, |c, w| quotient(c, w, A::sqrt(c.fpr[w.ft()]))),
         /* abs.s   */ unary(0x05, |c, w| to_fd(c, w, exact(c.fpr[w.fs()] & !SIGN))),
@@ -87,6 +87,25 @@ fn exact(bits: u32) -> Outcome {
     Outcome {
         bits,
         flags: Flags::NONE,
+    }
+}
+
+/// The rare way is a function of its own, so that the usual way needs no stack frame.
+#[inline(always)]
+fn binary(
+    cpu: &mut Cpu,
+    w: Word,
+    quick: impl Fn(u32, u32) -> Option<u32>,
+    full: fn(u32, u32) -> Outcome,
+) {
+    #[cold]
+    #[inline(never)]
+    fn in_full(cpu: &mut Cpu, w: Word, full: fn(u32, u32) -> Outcome) {
+        to_fd(cpu, w, full(cpu.fpr[w.fs()], cpu.fpr[w.ft()]));
+    }
+    match quick(cpu.fpr[w.fs()], cpu.fpr[w.ft()]) {
+        Some(bits) => to_fd(cpu, w, exact(bits)),
+        None => in_full(cpu, w, full),
     }
 }
 

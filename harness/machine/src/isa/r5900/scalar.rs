@@ -35,7 +35,7 @@ pub fn rows() -> Vec<Row> {
 
         /* ldl    */ row(primary(0x1a), CONSTANT, load_left::<8>),
         /* ldr    */ row(primary(0x1b), CONSTANT, load_right::<8>),
-        /* lq     */ row(primary(0x1e), CONSTANT, |c, w| if let Some(value) = c.load(c.address(w) & !15) { c.set128(w.rt(), value) }),
+        /* lq     */ row(primary(0x1e), CONSTANT, |c, w| c.load(c.address(w) & !15, move |c, value| c.set128(w.rt(), value))),
         /* sq     */ row(primary(0x1f), CONSTANT, |c, w| c.store(c.address(w) & !15, c.get128(w.rt()))),
         /* lwu    */ native(Access, primary(0x27), CONSTANT, load::<u32>),
         /* sdl    */ row(primary(0x2c), CONSTANT, store_left::<8>),

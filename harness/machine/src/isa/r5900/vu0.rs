@@ -1,6 +1,8 @@
 //! VU0's registers, and the fields of its macro instructions.
 
-use shakedown_float::{Flags, Outcome};
+use bytemuck::cast;
+use shakedown_float::{Flags, Lanes, Outcome};
+use wide::i32x4;
 
 use crate::isa::word::{Operands, Word, primary};
 
@@ -23,12 +25,26 @@ pub fn selects(w: Word, lane: usize) -> bool {
     w.0 >> (24 - lane) & 1 == 1
 }
 
+/// All ones in the lanes that `w` selects.
+#[inline(always)]
+pub fn lane_mask(w: Word) -> i32x4 {
+    (i32x4::splat(w.0 as i32) & i32x4::from_array([8 << 21, 4 << 21, 2 << 21, 1 << 21]))
+        .simd_gt(i32x4::ZERO)
+}
+
+/// `new` in the lanes that `w` selects, and `old` in the others.
+#[inline(always)]
+pub fn merge(w: Word, new: Lanes, old: Lanes) -> Lanes {
+    cast(cast::<_, i32x4>(new) & lane_mask(w) | cast::<_, i32x4>(old) & !lane_mask(w))
+}
+
 #[derive(Clone)]
 pub struct Vu0 {
     pub vf: [[u32; 4]; 32],
     pub vi: [u16; 16],
     pub acc: [u32; 4],
-    pub acc_overflowed: [bool; 4],
+    /// The lanes of ACC that hold an overflow, x at bit 3.
+    pub acc_overflowed: u16,
     pub q: u32,
     pub i: u32,
     /// The 23 bits of the random-number register.
@@ -52,7 +68,7 @@ impl Default for Vu0 {
             vf,
             vi: [0; 16],
             acc: [0; 4],
-            acc_overflowed: [false; 4],
+            acc_overflowed: 0,
             q: 0,
             i: 0,
             r: 0,
@@ -67,13 +83,12 @@ impl Default for Vu0 {
     }
 }
 
-/// The MAC bits (zero, sign, underflow, overflow; a nibble each) that `result` raises in `lane`.
-pub fn mac_bits(result: Outcome, lane: usize) -> u16 {
-    let bits = u16::from(result.bits & 0x7f80_0000 == 0)
-        | ((result.bits >> 31) as u16) << 4
-        | u16::from(result.flags.contains(Flags::UNDERFLOW)) << 8
-        | u16::from(result.flags.contains(Flags::OVERFLOW)) << 12;
-    bits << (3 - lane)
+/// The zero and sign nibbles of the MAC flags for `lanes`, x at the top of each.
+#[inline(always)]
+pub fn zeros_and_signs([x, y, z, w]: Lanes) -> u16 {
+    let lanes: i32x4 = cast([w, z, y, x]);
+    let zeros = (lanes & i32x4::splat(0x7f80_0000)).simd_eq(i32x4::ZERO);
+    (zeros.to_bitmask() | lanes.to_bitmask() << 4) as u16
 }
 
 /// One status bit for each nibble of a MAC value that is not zero.
@@ -85,11 +100,10 @@ fn summary(mac: u16) -> u32 {
 
 impl Vu0 {
     /// Writes the lanes that `w` selects. vf0 is constant.
+    #[inline(always)]
     pub fn set_lanes(&mut self, register: usize, w: Word, lanes: [u32; 4]) {
         if register != 0 {
-            let old = self.vf[register];
-            self.vf[register] =
-                std::array::from_fn(|i| if selects(w, i) { lanes[i] } else { old[i] });
+            self.vf[register] = merge(w, lanes, self.vf[register]);
         }
     }
 

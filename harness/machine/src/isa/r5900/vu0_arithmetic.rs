@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use shakedown_float::{self as float, Arithmetic, Flags, SIGN};
+use shakedown_float::{self as float, Arithmetic, Flags, Lanes, Outcome, SIGN};
 
-use super::vu0::{DEST, Vu0, mac_bits, selects, with_fd, without_fd};
+use super::vu0::{DEST, Vu0, merge, with_fd, without_fd, zeros_and_signs};
 use crate::cpu::Cpu;
 use crate::isa::word::{FD, FS, FT, Operands, Word};
 use crate::isa::{Row, row};
@@ -103,6 +103,7 @@ fn fraction_bits(w: Word) -> u32 {
     [0, 4, 12, 15][w.field(0) & 3]
 }
 
+#[inline(always)]
 fn sources<const SOURCE: u8>(vu: &Vu0, w: Word) -> ([u32; 4], [u32; 4]) {
     let (s, t) = (vu.vf[w.fs()], &vu.vf[w.ft()]);
     match SOURCE {
@@ -114,35 +115,100 @@ fn sources<const SOURCE: u8>(vu: &Vu0, w: Word) -> ([u32; 4], [u32; 4]) {
     }
 }
 
+/// The results of an instruction, and the underflow and overflow nibbles of their MAC flags.
+type Results = (Lanes, u16);
+
+#[inline(always)]
 fn arithmetic<A: Arithmetic, const OP: u8, const SOURCE: u8, const TO_ACC: bool>(
     cpu: &mut Cpu,
     w: Word,
 ) {
     let vu = &mut cpu.vu0;
+    let selected = w.field(21) as u16 & 15;
+    // Whatever the other lanes hold must not force the slow way.
+    let used = |lanes| merge(w, lanes, [0; 4]);
     let (s, t) = sources::<SOURCE>(vu, w);
-    let (mut mac, mut product_mac) = (0, 0);
-    for lane in (0..4).filter(|&lane| selects(w, lane)) {
-        let result = match OP {
-            ADD => A::add(s[lane], t[lane]),
-            SUB => A::sub(s[lane], t[lane]),
-            MUL => A::mul(s[lane], t[lane]),
-            _ => {
-                let mut product = A::mul(s[lane], t[lane]);
-                product_mac |= mac_bits(product, lane);
-                product.bits ^= if OP == MSUB { SIGN } else { 0 };
-                A::accumulate(vu.acc[lane], vu.acc_overflowed[lane], product)
-            }
-        };
-        mac |= mac_bits(result, lane);
-        if TO_ACC {
-            vu.acc[lane] = result.bits;
-            vu.acc_overflowed[lane] = result.flags.contains(Flags::OVERFLOW);
-        } else if w.fd() != 0 {
-            vu.vf[w.fd()][lane] = result.bits;
+    let (s, t) = (used(s), used(t));
+    let flip = |lanes: Lanes| {
+        if matches!(OP, SUB | MSUB) {
+            lanes.map(|bits| bits ^ SIGN)
+        } else {
+            lanes
         }
+    };
+    let mac = |(lanes, range): Results| (zeros_and_signs(lanes) | range) & (selected * 0x1111);
+    let quiet = |lanes| (lanes, 0);
+
+    let results = if matches!(OP, ADD | SUB) {
+        let t = flip(t);
+        A::add_lanes(s, t).map_or_else(|| lane_by_lane(|i| A::add(s[i], t[i])), quiet)
+    } else {
+        let products =
+            A::mul_lanes(s, t).map_or_else(|| lane_by_lane(|i| A::mul(s[i], t[i])), quiet);
+        if OP == MUL {
+            products
+        } else {
+            vu.sticky_mac |= mac(products);
+            let (acc, terms) = (used(vu.acc), flip(products.0));
+            let overflows = products.1 >> 12;
+            let at_once = if (overflows | vu.acc_overflowed) == 0 {
+                A::add_lanes(acc, terms)
+            } else {
+                None
+            };
+            at_once.map_or_else(
+                || accumulate::<A>(acc, vu.acc_overflowed, terms, overflows),
+                quiet,
+            )
+        }
+    };
+    vu.mac = mac(results);
+    vu.sticky_mac |= vu.mac;
+    if TO_ACC {
+        vu.acc = merge(w, results.0, vu.acc);
+        vu.acc_overflowed = vu.acc_overflowed & !selected | vu.mac >> 12;
+    } else {
+        vu.set_lanes(w.fd(), w, results.0);
     }
-    vu.mac = mac;
-    vu.sticky_mac |= mac | product_mac;
+}
+
+#[cold]
+#[inline(never)]
+fn lane_by_lane(operation: impl Fn(usize) -> Outcome) -> Results {
+    let outcomes: [Outcome; 4] = from_fn(operation);
+    let nibble = |flag| {
+        outcomes.iter().fold(0, |bits, outcome| {
+            bits << 1 | u16::from(outcome.flags.contains(flag))
+        })
+    };
+    (
+        outcomes.map(|outcome| outcome.bits),
+        nibble(Flags::UNDERFLOW) << 8 | nibble(Flags::OVERFLOW) << 12,
+    )
+}
+
+/// Adds finished products to ACC. The nibbles say which lanes of each have overflowed.
+fn accumulate<A: Arithmetic>(
+    acc: Lanes,
+    acc_overflows: u16,
+    products: Lanes,
+    overflows: u16,
+) -> Results {
+    lane_by_lane(|lane| {
+        let flags = if overflows & 8 >> lane != 0 {
+            Flags::OVERFLOW
+        } else {
+            Flags::NONE
+        };
+        A::accumulate(
+            acc[lane],
+            acc_overflows & 8 >> lane != 0,
+            Outcome {
+                bits: products[lane],
+                flags,
+            },
+        )
+    })
 }
 
 fn choose<const SOURCE: u8>(cpu: &mut Cpu, w: Word, pick: impl Fn(u32, u32) -> u32) {

@@ -25,7 +25,7 @@ pub fn rows() -> Vec<Row> {
         /* cfc2     */ transfer(2, |c, w| c.set32(w.rt(), c.vu0.control(w.fs()))),
         /* qmtc2    */ transfer(5, |c, w| { let value = cast(c.get128(w.rt())); c.vu0.set_lanes(w.fs(), ALL_LANES, value) }),
         /* ctc2     */ transfer(6, |c, w| c.vu0.set_control(w.fs(), c.core.gpr[w.rt()] as u32)),
-        /* lqc2     */ row(primary(0x36), COPROCESSOR, |c, w| if let Some(value) = c.load::<u128>(c.address(w) & !15) { c.vu0.set_lanes(w.ft(), ALL_LANES, cast(value)) }),
+        /* lqc2     */ row(primary(0x36), COPROCESSOR, |c, w| c.load(c.address(w) & !15, move |c, value: u128| c.vu0.set_lanes(w.ft(), ALL_LANES, cast(value)))),
         /* sqc2     */ row(primary(0x3e), COPROCESSOR, |c, w| c.store(c.address(w) & !15, c.vu0.vf[w.ft()])),
         /* viadd    */ three(0x30, |c, w| integers(c, w, u16::wrapping_add)),
         /* visub    */ three(0x31, |c, w| integers(c, w, u16::wrapping_sub)),
@@ -88,9 +88,7 @@ fn stepping(
 }
 
 fn load(cpu: &mut Cpu, w: Word, address: u32) {
-    if let Some(lanes) = cpu.load(address) {
-        cpu.vu0.set_lanes(w.ft(), w, lanes);
-    }
+    cpu.load(address, |cpu, lanes| cpu.vu0.set_lanes(w.ft(), w, lanes));
 }
 
 fn store(cpu: &mut Cpu, w: Word, address: u32) {
@@ -108,9 +106,9 @@ fn load_integer(cpu: &mut Cpu, w: Word) {
         return;
     };
     let lane = (0..4).find(|&lane| selects(w, lane)).unwrap_or(3);
-    if let Some(value) = cpu.load(address + 4 * lane as u32) {
-        cpu.vu0.set_integer(w.ft(), value);
-    }
+    cpu.load(address + 4 * lane as u32, |cpu, value| {
+        cpu.vu0.set_integer(w.ft(), value)
+    });
 }
 
 fn store_integer(cpu: &mut Cpu, w: Word) {
