@@ -20,7 +20,9 @@ pub enum HookError {
     NoRandState,
     #[error("unknown hook kind `{0}`; the kinds are return:N, {kinds}", kinds = Kind::names().collect::<Vec<_>>().join(", "))]
     UnknownKind(String),
-    #[error("`{0}` is not a value: write an integer in decimal or 0x hex, or a float such as 1.5")]
+    #[error(
+        "`{0}` is not a value: write an integer in decimal or 0x hex, a float such as 1.5, float:0xBITS or double:1.5"
+    )]
     BadValue(String),
     #[error("`{0}` is not WHERE=KIND, such as `rand=rand` or `0x100008=return:0`")]
     BadRequest(String),

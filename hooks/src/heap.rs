@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use shakedown_machine::{Error, Machine, Ptr, Result};
 
+use crate::charge_for;
 use crate::error::stop;
 use crate::state::State;
 
@@ -59,6 +60,7 @@ impl Heap {
             }
             machine.write(list, next_free)?;
             machine.bytes_mut(block, capacity)?.fill(0);
+            charge_for(machine, capacity);
         }
         let (mark, zeros) = (block, Header::zeroed());
         machine.write(

@@ -72,26 +72,27 @@ pub fn serve_kernel(machine: &mut Machine) -> Result<()> {
 fn system_call(machine: &mut Machine, pointer: Ptr<Tables>) -> Result<u32> {
     let number = machine.register(Register::V1) as i32;
     let [a0, a1, a2] = words(machine)?;
-    let mut tables = machine.read(pointer)?;
-    let result = match number {
+    // Only the calls that create something take a block.
+    let block = machine.read(Ptr::<[u32; 5]>::new(a0));
+    let bytes = machine.bytes_mut(pointer.address(), size_of::<Tables>())?;
+    let tables: &mut Tables = bytemuck::from_bytes_mut(bytes);
+    Ok(match number {
         // Exit; ExitThread and ExitDeleteThread.
         4 => return Err(Error::Exit(a0 as i32)),
         35 | 36 => return Err(Error::hook(ThreadExit)),
         // Adding, removing, enabling and disabling interrupt handlers.
         16 | 17 | 20 | 21 => 0,
-        32 => tables.create_thread(machine.read(Ptr::new(a0))?),
-        34 => {
-            let thread = tables.take_thread(a0);
-            machine.write(pointer, tables)?;
-            return thread.map_or(Ok(NONE), |thread| {
-                run_thread(machine, thread, a1).map(|()| a0)
-            });
-        }
+        32 => tables.create_thread(bytemuck::cast(block?)),
+        34 => match tables.take_thread(a0) {
+            Some(thread) => run_thread(machine, thread, a1).map(|()| a0)?,
+            None => NONE,
+        },
         60 => tables.set_up_thread(a1, a2),
         61 => tables.set_up_heap(a0, a1),
         // EndOfHeap.
         62 => tables.heap_end,
-        64 => tables.create_semaphore(machine.read(Ptr::<u32>::new(a0).at(2))?),
+        // The starting count is the third word.
+        64 => tables.create_semaphore(block?[2]),
         // DeleteSema, SignalSema, WaitSema and PollSema.
         65 => tables.change_semaphore(a0, |_| Some(0)),
         66 => tables.change_semaphore(a0, |stored| stored.checked_add(1)),
@@ -108,8 +109,7 @@ fn system_call(machine: &mut Machine, pointer: Ptr<Tables>) -> Result<u32> {
         74 | 75 | 90 | 91 | 116 | 127 | 130 => 0,
         // The machine places the fault at the `syscall`.
         _ => return Err(Error::Memory(FaultKind::Syscall { number })),
-    };
-    machine.write(pointer, tables).map(|()| result)
+    })
 }
 
 impl Tables {

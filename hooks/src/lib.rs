@@ -67,6 +67,11 @@ fn finish(machine: &mut Machine, result: impl Into<Value>) -> Result<()> {
     Ok(())
 }
 
+/// Counts a pass over `bytes` of memory against the step limit, at less than guest code would take.
+fn charge_for(machine: &mut Machine, bytes: usize) {
+    machine.charge(bytes as u64 / 16);
+}
+
 /// The first arguments of a hooked function, when they are all integers or pointers.
 fn words<const N: usize>(machine: &Machine) -> Result<[u32; N]> {
     let (mut arguments, mut words) = (machine.args(), [0; N]);

@@ -28,13 +28,30 @@ impl Function {
             Stateful(body) => return body(runtime, m),
             Fatal(reason) => return Err(stop(m, reason)),
             Constant(value) => value,
-            Float(function) => function(arguments.float()?).into(),
-            Floats(function) => function(arguments.float()?, arguments.float()?).into(),
-            Double(function) => function(arguments.double()?).into(),
-            Doubles(function) => function(arguments.double()?, arguments.double()?).into(),
+            Float(function) => float(function(arguments.float()?)),
+            Floats(function) => float(function(arguments.float()?, arguments.float()?)),
+            Double(function) => double(function(arguments.double()?)),
+            Doubles(function) => double(function(arguments.double()?, arguments.double()?)),
         };
         finish(m, result)
     }
+}
+
+/// The bits of a NaN depend on the host, and MIPS would take them for a signalling one.
+fn float(result: f32) -> Value {
+    Value::Float(if result.is_nan() {
+        0x7fbf_ffff
+    } else {
+        result.to_bits()
+    })
+}
+
+fn double(result: f64) -> Value {
+    Value::Double(if result.is_nan() {
+        0x7ff7_ffff_ffff_ffff
+    } else {
+        result.to_bits()
+    })
 }
 
 /// The functions that a [`Kind`](crate::Kind) can name.
@@ -114,12 +131,14 @@ fn guard(machine: &Machine) -> Result<Ptr<u8>> {
 fn write(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
     let [descriptor, buffer, length] = words(machine)?;
     runtime.output(descriptor as i32, machine.bytes(buffer, length as usize)?)?;
+    machine.charge(length.into());
     finish(machine, length)
 }
 
 fn puts(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
     let line = [machine.c_string(first(machine)?)?, b"\n"].concat();
     runtime.output(1, &line)?;
+    machine.charge(line.len() as u64);
     finish(machine, line.len() as u32)
 }
 

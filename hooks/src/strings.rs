@@ -2,7 +2,7 @@
 
 use shakedown_machine::{Machine, Ptr, Result};
 
-use crate::{finish, words};
+use crate::{charge_for, finish, words};
 
 type Function = fn(&mut Machine) -> Result<()>;
 
@@ -33,18 +33,27 @@ pub fn hook_string_functions(machine: &mut Machine) -> Result<()> {
     Ok(())
 }
 
-fn length(machine: &Machine, text: u32) -> Result<u32> {
-    Ok(machine.c_string(text)?.len() as u32)
+fn length(machine: &mut Machine, text: u32) -> Result<u32> {
+    let length = machine.c_string(text)?.len();
+    charge_for(machine, length);
+    Ok(length as u32)
 }
 
 fn copy(machine: &mut Machine, to: u32, from: u32, count: u32) -> Result<()> {
     let bytes = machine.bytes(from, count as usize)?.to_vec();
+    charge_for(machine, bytes.len());
     machine.write_bytes(to, &bytes)
 }
 
+fn copy_string(machine: &mut Machine, to: u32, from: u32) -> Result<()> {
+    let count = length(machine, from)? + 1;
+    copy(machine, to, from, count)
+}
+
 /// The difference of the first unequal bytes within `limit`. Nothing past them is read.
-fn difference(machine: &Machine, left: u32, right: u32, limit: u32) -> Result<i32> {
+fn difference(machine: &mut Machine, left: u32, right: u32, limit: u32) -> Result<i32> {
     for index in 0..limit as usize {
+        machine.charge(1);
         let byte = |text| machine.read(Ptr::<u8>::new(text).at(index)).map(i32::from);
         let (left, right) = (byte(left)?, byte(right)?);
         if left != right || left == 0 {
@@ -56,19 +65,19 @@ fn difference(machine: &Machine, left: u32, right: u32, limit: u32) -> Result<i3
 
 fn strlen(machine: &mut Machine) -> Result<()> {
     let [text] = words(machine)?;
-    finish(machine, length(machine, text)?)
+    length(machine, text).and_then(|length| finish(machine, length))
 }
 
 fn strcpy(machine: &mut Machine) -> Result<()> {
     let [to, from] = words(machine)?;
-    copy(machine, to, from, length(machine, from)? + 1)?;
+    copy_string(machine, to, from)?;
     finish(machine, to)
 }
 
 fn strcat(machine: &mut Machine) -> Result<()> {
     let [to, from] = words(machine)?;
     let end = to + length(machine, to)?;
-    copy(machine, end, from, length(machine, from)? + 1)?;
+    copy_string(machine, end, from)?;
     finish(machine, to)
 }
 
@@ -81,22 +90,24 @@ fn memmove(machine: &mut Machine) -> Result<()> {
 fn memset(machine: &mut Machine) -> Result<()> {
     let [to, byte, count] = words(machine)?;
     machine.bytes_mut(to, count as usize)?.fill(byte as u8);
+    charge_for(machine, count as usize);
     finish(machine, to)
 }
 
 fn strcmp(machine: &mut Machine) -> Result<()> {
     let [left, right] = words(machine)?;
-    finish(machine, difference(machine, left, right, u32::MAX)?)
+    difference(machine, left, right, u32::MAX).and_then(|by| finish(machine, by))
 }
 
 fn strncmp(machine: &mut Machine) -> Result<()> {
     let [left, right, limit] = words(machine)?;
-    finish(machine, difference(machine, left, right, limit)?.signum())
+    difference(machine, left, right, limit).and_then(|by| finish(machine, by.signum()))
 }
 
 fn memcmp(machine: &mut Machine) -> Result<()> {
     let [left, right, count] = words(machine)?;
     let bytes = |address| machine.bytes(address, count as usize);
     let order = bytes(left)?.cmp(bytes(right)?);
+    charge_for(machine, count as usize);
     finish(machine, order as i32)
 }

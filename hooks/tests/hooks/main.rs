@@ -1,4 +1,14 @@
 //! The stand-ins, as a guest and a suite see them.
 
+#[path = "../../../harness/machine/tests/machine/asm.rs"]
+#[allow(dead_code, reason = "the machine's tests use the rest")]
+mod asm;
+mod capture;
 mod conformance;
+mod heap;
+mod kernel;
+mod kinds;
+mod library;
+mod random;
+mod strings;
 mod support;

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use shakedown_hooks::Runtime;
-use shakedown_machine::Machine;
+use shakedown_hooks::{Kind, Runtime};
+use shakedown_machine::{Abi, Machine, Value};
+
+use crate::asm;
 
 /// What a guest has written.
 #[derive(Clone, Default)]
@@ -23,4 +25,33 @@ pub fn runtime_with_output(machine: &mut Machine) -> (Runtime, Output) {
         Ok(())
     });
     (runtime, output)
+}
+
+/// A machine with a function of each kind, under that kind's name, and `forever`, which calls the
+/// function at a3 with the first three arguments without end.
+pub fn library(abi: Abi) -> (Machine, Runtime, Output) {
+    let functions: String = Kind::names()
+        .map(|name| format!("{name}: break;"))
+        .collect();
+    let forever = "forever: jalr ra, a3; addiu s0, s0, 1; j forever; nop";
+    let mut machine = asm::machine(abi, &(functions + forever));
+    let (runtime, output) = runtime_with_output(&mut machine);
+    for name in Kind::names() {
+        runtime
+            .hook(&mut machine, name, name.parse().unwrap())
+            .unwrap();
+    }
+    machine.checkpoint();
+    (machine, runtime, output)
+}
+
+#[track_caller]
+pub fn int(machine: &mut Machine, function: &str, arguments: &[Value]) -> i32 {
+    machine.call(function, arguments).unwrap().int()
+}
+
+/// The message of a call that must fail.
+#[track_caller]
+pub fn failure(machine: &mut Machine, function: &str, arguments: &[Value]) -> String {
+    machine.call(function, arguments).unwrap_err().to_string()
 }
