@@ -1,0 +1,126 @@
+//! Seeded random code never crashes or hangs the host, and leaves nothing behind.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+use shakedown_machine::{Abi, Error, Machine, Register, Value};
+
+use crate::asm::{CODE, DATA, machine, opcodes, place};
+use crate::rig::rng;
+
+const LENGTH: u32 = 48;
+const LIMIT: u64 = 2000;
+
+/// A real instruction whose targets lie in the code, and whose registers often hold pointers.
+fn instruction(rng: &mut ChaCha8Rng, abi: Abi, pc: u32) -> u32 {
+    let opcode = opcodes(abi).choose(rng).unwrap();
+    let mask = if opcode.name.starts_with('v') && !opcode.name.starts_with("vi") {
+        14 << 21
+    } else {
+        0
+    };
+    opcode
+        .fields
+        .chars()
+        .fold(opcode.bits | mask, |word, field| {
+            let value = match field {
+                'b' | 'j' => CODE + 4 * rng.random_range(0..LENGTH),
+                'i' => 8 * rng.random_range(0..8),
+                's' => *[4, 5, 6, 7, 26, 28, 28, 28, 28, 29, 29, 31]
+                    .choose(rng)
+                    .unwrap(),
+                _ => *[0, 2, 3, 4, 5, 26, 27, 31].choose(rng).unwrap(),
+            };
+            word | place(field, (value, 0), pc)
+        })
+}
+
+/// The result or the fault's text, every register, and the data at gp.
+fn outcome(
+    machine: &mut Machine,
+    code: &[u32],
+    arguments: &[Value],
+) -> (Result<u64, String>, Vec<u128>, Vec<u8>) {
+    machine.reset();
+    machine
+        .write_bytes(CODE, bytemuck::cast_slice(code))
+        .unwrap();
+    let result = match machine.call(CODE, arguments) {
+        Ok(_) => Ok(machine.steps()),
+        Err(Error::Fault(fault)) => Err(fault.to_string()),
+        Err(other) => panic!("{other}"),
+    };
+    assert!(machine.steps() <= LIMIT + 1000);
+    let registers = Register::all().map(|register| machine.register(register));
+    (
+        result,
+        registers.collect(),
+        machine.bytes(DATA, 256).unwrap().to_vec(),
+    )
+}
+
+fn limited(abi: Abi) -> Machine {
+    let mut machine = machine(abi, "nop");
+    machine.set_limit(LIMIT);
+    machine
+}
+
+#[test]
+fn random_words_and_wild_pointers() {
+    let rng = &mut rng(7);
+    for abi in [Abi::Eabi64, Abi::O32] {
+        let (mut machine, mut longest) = (limited(abi), 0);
+        for round in 0..1500 {
+            // Words that are all known get further than the first few.
+            let is_wanted = |word: &u32| round % 4 == 0 || machine.knows(*word);
+            let code: Vec<u32> = std::iter::repeat_with(|| rng.random())
+                .filter(is_wanted)
+                .take(LENGTH as usize)
+                .collect();
+            let areas = [
+                CODE,
+                DATA,
+                0x01ff_fff0,
+                0x7000_3ff0,
+                0x1100_4000,
+                0xffff_fff0,
+                rng.random(),
+            ];
+            let arguments = [(); 8].map(|()| Value::from(*areas.choose(rng).unwrap()));
+            let first = outcome(&mut machine, &code, &arguments);
+            longest = longest.max(machine.steps());
+            assert_eq!(
+                outcome(&mut machine, &code, &arguments).1,
+                first.1,
+                "{code:x?}"
+            );
+        }
+        assert!(longest >= LIMIT, "no program ran for long");
+    }
+}
+
+#[test]
+fn random_programs_run_the_same_when_traced() {
+    let rng = &mut rng(8);
+    for abi in [Abi::Eabi64, Abi::O32] {
+        let (mut plain, mut traced, mut steps) = (limited(abi), limited(abi), 0);
+        for _ in 0..1500 {
+            let mut code: Vec<_> = (0..LENGTH)
+                .map(|n| instruction(rng, abi, CODE + 4 * n))
+                .collect();
+            code.extend(crate::asm::assemble(abi, "addiu ra, zero, -16; jr ra; nop"));
+            let arguments = [DATA, DATA + 0x40, rng.random(), rng.random()].map(Value::from);
+            traced.start_trace();
+            let [fast, slow] =
+                [&mut plain, &mut traced].map(|machine| outcome(machine, &code, &arguments));
+            // Translated code notices the limit, and its own stores to code, only later.
+            let is_patched =
+                traced.bytes(CODE, 4 * code.len()).unwrap() != bytemuck::cast_slice::<_, u8>(&code);
+            if traced.steps() <= LIMIT && !is_patched {
+                assert_eq!(fast, slow, "{code:x?}");
+                steps += traced.steps();
+            }
+        }
+        assert!(steps > 15_000, "only {steps} steps were compared");
+    }
+}

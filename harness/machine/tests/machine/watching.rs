@@ -1,0 +1,136 @@
+//! Traces and coverage say what happened, and never change it.
+
+use shakedown_fixtures::KERNELS;
+use shakedown_machine::{
+    Coverage, Directions, Event, Machine, Model, Program, Ptr, Register, Writer, args,
+};
+
+use crate::asm::{CODE, DATA, ps2};
+
+#[test]
+fn a_compiled_workload_gives_the_same_result_steps_and_coverage_however_it_is_watched() {
+    let program = Program::from_bytes("kernels.elf", KERNELS).unwrap();
+    for (model, kernel) in Model::ALL
+        .into_iter()
+        .flat_map(|model| [(model, "float_kernel"), (model, "integer_kernel")])
+    {
+        let [plain, traced, detailed] = [None, Some(false), Some(true)].map(|instructions| {
+            let mut machine = Machine::new(&program, model).unwrap();
+            if let Some(instructions) = instructions {
+                machine.start_trace();
+                machine.trace_instructions(instructions);
+            }
+            let returned = machine.call(kernel, args![50]).unwrap();
+            (returned, machine.steps(), machine.take_coverage())
+        });
+        assert!(plain.1 > 1000);
+        assert_eq!(plain, traced, "{kernel}");
+        assert_eq!(plain, detailed, "{kernel}");
+    }
+}
+
+const WRITERS: &str = "
+    f: or s0, ra, zero; jal g; nop; jal hooked; nop; jr s0; nop
+    g: jr ra; sh gp, 2(gp)
+    hooked: break";
+
+fn traced() -> Machine {
+    let mut machine = ps2(WRITERS);
+    machine
+        .hook("hooked", |machine| machine.write(Ptr::new(DATA + 4), 1))
+        .unwrap();
+    machine.start_trace();
+    machine
+}
+
+#[test]
+fn a_trace_lists_calls_hooks_and_returns() {
+    let mut machine = traced();
+    machine.call("f", &[]).unwrap();
+    let call = |from: Option<u32>, to| Event::Call {
+        from: from.map(|offset| CODE + offset),
+        to: CODE + to,
+    };
+    let hook = Event::Hook { address: CODE + 36 };
+    assert_eq!(
+        machine.take_trace(),
+        [
+            call(None, 0),
+            call(Some(4), 28),
+            Event::Return,
+            call(Some(12), 36),
+            hook,
+            Event::Return,
+            Event::Return
+        ]
+    );
+
+    machine.trace_instructions(true);
+    machine.call("f", &[]).unwrap();
+    let results = vec![(Register::Gpr(16), 0xffff_ffff_ffff_fff0)];
+    assert_eq!(
+        machine.trace()[1],
+        Event::Instruction {
+            pc: CODE,
+            word: 0x03e0_8025,
+            results
+        }
+    );
+}
+
+#[test]
+fn a_trace_knows_who_wrote_a_value_before_it_was_read() {
+    let mut machine = traced();
+    machine.call("f", &[]).unwrap();
+    let origins = [0, 4, 8].map(|offset| machine.origin(0x2000_0000 + DATA + offset));
+    machine.write(Ptr::new(DATA), 0_u128).unwrap();
+    let writers = origins.map(|origin| machine.last_writer(origin, 4));
+    assert_eq!(
+        writers,
+        [
+            Some(Writer::Instruction(CODE + 32)),
+            Some(Writer::Hook(CODE + 36)),
+            None
+        ]
+    );
+    assert_eq!(
+        machine.last_writer(machine.origin(DATA), 4),
+        Some(Writer::Host)
+    );
+}
+
+#[test]
+fn coverage_claims_only_what_ran() {
+    let mut machine = ps2(
+        "f: beql a0, zero, .zero; addiu v0, zero, 1; addiu v0, zero, 2; .zero: jr ra; nop; unused: break",
+    );
+    let mut total = Coverage::default();
+    for (argument, reached, not_taken) in [
+        (0, [true, true, false, true, true], false),
+        (1, [true; 5], true),
+    ] {
+        machine.call("f", args![argument]).unwrap();
+        total.merge(&machine.take_coverage());
+        let [function] = &total.functions(&machine)[..] else {
+            panic!("{total:?}")
+        };
+        assert_eq!(function.name, "f");
+        assert_eq!(
+            function
+                .lines
+                .iter()
+                .map(|line| line.reached)
+                .collect::<Vec<_>>(),
+            reached
+        );
+        assert_eq!(
+            function.lines[0].branch,
+            Some(Directions {
+                taken: true,
+                not_taken
+            })
+        );
+    }
+    machine.call("f", args![0]).unwrap();
+    assert_eq!(machine.take_coverage(), Coverage::default());
+}
