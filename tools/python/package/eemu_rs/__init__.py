@@ -1,0 +1,96 @@
+"""Shakedown under the names of `eemu`, so that scripts written for that module run unchanged.
+
+Floats are 32-bit patterns, and follow the `truncate` model.
+"""
+
+import struct
+from typing import Any
+
+from shakedown import truncate
+from shakedown._native import RAM_SIZE, RETURN_ADDRESS, STACK_TOP
+
+from ._machine import HLE, Machine, VuMachine
+from ._program import Program
+from ._stop import Stop, shared_stop
+
+RAM = RAM_SIZE
+RETURN_SENTINEL = RETURN_ADDRESS
+M64 = (1 << 64) - 1
+M128 = (1 << 128) - 1
+FMAX = 0x7FFFFFFF
+ANNUL = object()
+"""Nothing returns this. It lets a script that drives `exec` get as far as that method's error."""
+
+f_add = truncate.add
+f_sub = truncate.sub
+f_mul = truncate.mul
+f_div = truncate.div
+f_sqrt = truncate.sqrt
+f_rsqrt = truncate.rsqrt
+f_from_int = truncate.from_int
+f_to_int = truncate.to_int
+f_cmp = truncate.compare
+f_to_py = truncate.exact
+
+
+def f_from_py(x: float) -> int:
+    """The pattern of the nearest 32-bit float."""
+    return int.from_bytes(struct.pack("<f", x), "little")
+
+
+def sx(v: int, bits: int) -> int:
+    """The low `bits` of `v`, as a signed number."""
+    sign = 1 << bits - 1
+    return (v + sign) % (2 * sign) - sign
+
+
+def machine_class() -> type[Machine]:
+    """The class that has VU0 and MMI. Here every machine has."""
+    return VuMachine
+
+
+def run_ctors(program: Any) -> Machine:
+    """A machine on which the overlay's constructors have run, in order."""
+    if program.overlay is None:
+        raise ValueError("the program has no overlay, so there are no constructors to run")
+    machine = Machine(program)
+    for slot in range(program.overlay.ctor_start, program.overlay.ctor_end, 4):
+        machine.call(machine.load(slot, 4))
+    return machine
+
+
+def _cstr(machine: Machine, address: int) -> bytes:
+    return machine._c_string(address)
+
+
+__all__ = [
+    "ANNUL",
+    "FMAX",
+    "HLE",
+    "M64",
+    "M128",
+    "RAM",
+    "RETURN_SENTINEL",
+    "STACK_TOP",
+    "Machine",
+    "Program",
+    "Stop",
+    "VuMachine",
+    "f_add",
+    "f_cmp",
+    "f_div",
+    "f_from_int",
+    "f_from_py",
+    "f_mul",
+    "f_rsqrt",
+    "f_sqrt",
+    "f_sub",
+    "f_to_int",
+    "f_to_py",
+    "machine_class",
+    "run_ctors",
+    "sx",
+]
+
+# Last, so that an `eemu` which imports from this module finds it complete.
+Stop = shared_stop()  # type: ignore[misc,assignment]

@@ -1,0 +1,47 @@
+"""Shows that a port behaves exactly like the original game's machine code.
+
+`run` compares a suite's two sides on random scenarios, and `Suite` is the base of your own.
+`Program` and `Machine` load an executable and call its functions.
+"""
+
+from . import port, stand_ins
+from ._commands import check, merge, record, replay, run, serve
+from ._machine import Machine
+from ._native import SUITES, VERSION, Error, Fault, Float, FloatModel, Observations
+from ._program import Program, Symbol
+from ._report import Report
+from ._suite import Port, Suite
+from ._testing import assert_equal
+
+__version__ = VERSION
+
+console = FloatModel("console")
+"""What the hardware does."""
+truncate = FloatModel("truncate")
+"""The exact result cut toward zero, which most interpreters and ports assume."""
+
+__all__ = [
+    "SUITES",
+    "Error",
+    "Fault",
+    "Float",
+    "FloatModel",
+    "Machine",
+    "Observations",
+    "Port",
+    "Program",
+    "Report",
+    "Suite",
+    "Symbol",
+    "assert_equal",
+    "check",
+    "console",
+    "merge",
+    "port",
+    "record",
+    "replay",
+    "run",
+    "serve",
+    "stand_ins",
+    "truncate",
+]

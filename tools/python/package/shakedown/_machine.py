@@ -1,0 +1,83 @@
+"""An emulated CPU and its memory."""
+
+import ctypes
+from typing import TypeVar
+
+from ._base import Base, Place
+from ._native import FloatModel
+from ._program import Program, StrPath
+from ._types import CData, layout_of
+
+_Data = TypeVar("_Data", bound=CData)
+
+
+class Machine(Base):
+    """A program loaded into zeroed memory, with its imports served. No constructor runs.
+
+    Wherever it takes an address, it also takes a name or `name+offset`.
+    """
+
+    def __init__(self, program: Program | StrPath, float: FloatModel | str = "console") -> None:
+        self.program = program if isinstance(program, Program) else Program(program)
+        self.float = FloatModel(float)
+        self._open(self.program._image, self.float, False)
+        self._serve_imports()
+        self._checkpoint()
+
+    def read(self, place: Place, kind: type[_Data]) -> _Data:
+        """A copy of the guest's value, as a `ctypes` type. A report can name its last writer."""
+        layout_of(kind)
+        data, origin = self._read(place, ctypes.sizeof(kind))
+        value = kind.from_buffer_copy(data)
+        vars(value)["_origin"] = origin
+        return value  # type: ignore[return-value]
+
+    def write(self, place: Place, value: CData | bytes | bytearray) -> None:
+        """Stores a `ctypes` value, or bytes."""
+        if not isinstance(value, bytes | bytearray):
+            layout_of(type(value))
+        self._write(place, bytes(value))
+
+    def c_string(self, place: Place) -> bytes:
+        """The bytes up to the first zero."""
+        return self._c_string(place)
+
+    def alloc(self, value: CData | bytes | bytearray) -> int:
+        """Copies a value to fresh memory outside the program's own, and gives its address."""
+        address = self._alloc(memoryview(value).nbytes)
+        self.write(address, value)
+        return address
+
+    def run_constructors(self) -> None:
+        """Calls the constructors of the overlay or the shared object, in order."""
+        for address in self._constructors():
+            self.call(address)
+
+    @property
+    def rand_state(self) -> int:
+        """The state behind the hook `"rand"`: the program's own, if it has `_impure_ptr`."""
+        return self._generators()[0]
+
+    @rand_state.setter
+    def rand_state(self, state: int) -> None:
+        self._generators(rand=state)
+
+    @property
+    def lrand48_state(self) -> int:
+        """The state behind the hook `"lrand48"`."""
+        return self._generators()[1]
+
+    @lrand48_state.setter
+    def lrand48_state(self, state: int) -> None:
+        self._generators(lrand48=state)
+
+    def checkpoint(self) -> None:
+        """Makes the present state the one that `reset` returns to."""
+        self._checkpoint()
+
+    def reset(self) -> None:
+        """Returns memory and registers to the last checkpoint, or to the start. Hooks stay."""
+        self._reset()
+
+    def __repr__(self) -> str:
+        return f"<Machine of {self.program.name}, {self.float.name} floats>"

@@ -1,0 +1,71 @@
+"""`ctypes` types as descriptions of guest data."""
+
+import ctypes
+import sys
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ._native import Layout
+
+if TYPE_CHECKING:
+    CData: TypeAlias = (
+        "ctypes._SimpleCData[Any] | ctypes.Array[Any] | ctypes.Structure | ctypes.Union"
+    )
+else:
+    CData = ctypes._SimpleCData | ctypes.Array | ctypes.Structure | ctypes.Union
+
+_NUMBER_CODES = "?cbBhHiIlLqQfd"
+
+
+@lru_cache(maxsize=1024)
+def layout_of(kind: Any) -> Layout:
+    """Where the numbers of a type lie. A type that means something only on the host is refused."""
+    if not isinstance(kind, type):
+        raise TypeError(f"expected a ctypes type, not {kind!r}")
+    if issubclass(kind, ctypes.Array):
+        array: Any = kind
+        return Layout.array(layout_of(array._type_), array._length_, ctypes.sizeof(array._type_))
+    if issubclass(kind, ctypes.Structure | ctypes.Union):
+        fields = [it for base in kind.__mro__[::-1] for it in vars(base).get("_fields_", ())]
+        return Layout.structure([_member(kind, *it) for it in fields if not it[0].startswith("_")])
+    return _number(kind, None)
+
+
+def _member(
+    struct: type[Any], name: str, kind: Any, width: int | None = None
+) -> tuple[str, int, Layout]:
+    offset = getattr(struct, name).offset
+    if width is None:
+        return name, offset, layout_of(kind)
+    # Python versions describe a bit-field differently, but all of them can fill one.
+    filled = struct()
+    setattr(filled, name, -1)
+    return name, offset, _number(kind, int.from_bytes(bytes(filled)[offset:], sys.byteorder))
+
+
+def _number(kind: type[Any], mask: int | None) -> Layout:
+    code = getattr(kind, "_type_", None)
+    is_swapped = getattr(kind, "__ctype_be__", None) is kind is not getattr(kind, "__ctype_le__", 0)
+    if not isinstance(code, str) or code not in _NUMBER_CODES or is_swapped:
+        raise TypeError(
+            f"{kind.__name__} is not guest data: use ctypes' little-endian numbers, arrays and "
+            "structs, and c_uint32 for a pointer"
+        )
+    size = ctypes.sizeof(kind)
+    return Layout.number(code, size, mask or (1 << 8 * size) - 1)
+
+
+def sample(name: str, value: Any) -> tuple[Layout, bytes, tuple[int, int] | None]:
+    """The layout, the bytes and, if it is or lies in what a machine read, the origin of a value."""
+    if not isinstance(value, CData):
+        raise TypeError(
+            f"`{name}` holds a {type(value).__name__}, which cannot be compared: give integers, "
+            "floats, ctypes values, or lists and dicts of them"
+        )
+    whole: Any = value
+    while whole._b_base_ is not None:
+        whole = whole._b_base_
+    origin = getattr(whole, "_origin", None)
+    if origin and whole is not value:
+        origin = (origin[0] + ctypes.addressof(value) - ctypes.addressof(whole), origin[1])
+    return layout_of(type(value)), bytes(value), origin

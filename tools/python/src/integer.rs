@@ -1,0 +1,48 @@
+//! Python's unbounded integers as machine words.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyInt;
+
+/// Any integer modulo 2^128, so that a negative one is its two's complement.
+#[derive(Clone, Copy)]
+pub struct Wrapped(pub u128);
+
+impl Wrapped {
+    pub fn word(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+impl FromPyObject<'_, '_> for Wrapped {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        // The stable ABI reads 128 bits only through Python's own arithmetic, which is slow.
+        match object.extract::<i64>() {
+            Ok(small) => Ok(Self(small as u128)),
+            Err(error) if error.is_instance_of::<PyTypeError>(object.py()) => Err(error),
+            Err(_) => {
+                let integer = object.call_method0("__index__")?;
+                integer.bitand(u128::MAX)?.extract().map(Self)
+            }
+        }
+    }
+}
+
+#[inline]
+pub fn unsigned(py: Python, value: u128) -> Bound<PyInt> {
+    match u64::try_from(value) {
+        Ok(small) => PyInt::new(py, small),
+        Err(_) => PyInt::new(py, value),
+    }
+}
+
+#[inline]
+pub fn signed(py: Python, value: i128) -> Bound<PyInt> {
+    match i64::try_from(value) {
+        Ok(small) => PyInt::new(py, small),
+        Err(_) => PyInt::new(py, value),
+    }
+}

@@ -1,0 +1,199 @@
+//! Running the guest, with Python's hooks and signals served at its pauses.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyRecursionError, PyTypeError, PyValueError};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt, PyString};
+use shakedown_machine::{
+    DEFAULT_LIMIT, Machine, Model, Pause, Register, Result, Returned, Run, Value,
+};
+
+use super::state::{Core, State};
+use crate::float::{Bits, Float};
+use crate::integer::Wrapped;
+
+const SCRIPT_LIMIT: u64 = 5_000_000;
+/// Keeps a guest that recurses through a hook from overflowing a thread's stack.
+const MAX_DEPTH: u32 = 64;
+pub const V0: Register = Register::Gpr(2);
+pub const ARGUMENTS: [Register; 4] = [
+    Register::Gpr(4),
+    Register::Gpr(5),
+    Register::Gpr(6),
+    Register::Gpr(7),
+];
+
+/// A guest address, or a name for one.
+pub enum Place {
+    Address(u32),
+    Name(String),
+}
+
+impl Place {
+    #[inline]
+    pub fn resolve(&self, machine: &Machine) -> Result<u32> {
+        match self {
+            Self::Address(address) => Ok(*address),
+            Self::Name(name) => Ok(machine.program().address(name)?),
+        }
+    }
+}
+
+impl FromPyObject<'_, '_> for Place {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        if !object.is_exact_instance_of::<PyInt>() && object.is_instance_of::<PyString>() {
+            return object.extract().map(Self::Name);
+        }
+        Ok(Self::Address(object.extract::<Wrapped>()?.word()))
+    }
+}
+
+/// An argument, or a hook's result.
+#[inline]
+pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
+    let int = || Ok(object.extract::<Wrapped>()?.word().into());
+    if object.is_instance_of::<PyInt>() {
+        return int();
+    } else if object.is_instance_of::<PyFloat>() || object.is_instance_of::<Float>() {
+        return Ok(Value::Float(object.extract::<Bits>()?.0));
+    }
+    let ctypes = object.py().import("ctypes")?;
+    let is = |name| object.is_instance(&ctypes.getattr(name)?);
+    if is("c_double")? {
+        Ok(object.getattr("value")?.extract::<f64>()?.into())
+    } else if is("c_int64")? || is("c_uint64")? {
+        Ok(Value::Long(
+            object.getattr("value")?.extract::<Wrapped>()?.0 as i64,
+        ))
+    } else {
+        int()
+    }
+}
+
+/// How to read a function's result.
+pub fn reader(returns: &str) -> PyResult<fn(Python, Returned, Model) -> PyResult<Py<PyAny>>> {
+    Ok(match returns {
+        "unsigned" => |py, result, _| (result.int() as u32).into_py_any(py),
+        "int" => |py, result, _| result.int().into_py_any(py),
+        "long" => |py, result, _| result.long().into_py_any(py),
+        "double" => |py, result, _| result.double().into_py_any(py),
+        "float" => |py, result, model| {
+            Float {
+                bits: result.float().to_bits(),
+                model,
+            }
+            .into_py_any(py)
+        },
+        _ => {
+            return Err(PyValueError::new_err(format!(
+                "returns={returns:?}: expected unsigned, int, long, float or double"
+            )));
+        }
+    })
+}
+
+/// Starts a call. Inside a hook, a script's call starts at the top of the stack all the same.
+#[inline]
+pub fn start(state: &mut State, place: &Place, arguments: &[Value]) -> Result<Run> {
+    let address = place.resolve(&state.machine)?;
+    if state.scripted || state.depth == 0 {
+        state.machine.start(address, arguments)
+    } else {
+        state.machine.start_nested(address, arguments)
+    }
+}
+
+/// Takes the run that `start` prepares to its end.
+#[inline]
+pub fn drive(
+    core: &Bound<Core>,
+    limit: Option<u64>,
+    start: impl FnOnce(&mut State) -> Result<Run>,
+) -> PyResult<(Returned, Model)> {
+    let started = Core::with(core, |state| {
+        if state.depth == MAX_DEPTH {
+            return Ok(None);
+        }
+        let default = if state.scripted {
+            SCRIPT_LIMIT
+        } else {
+            DEFAULT_LIMIT
+        };
+        state.machine.set_limit(limit.unwrap_or(default));
+        let run = start(state)?;
+        state.enter_call(core.get().has_buffers());
+        Ok(Some((run, state.scripted)))
+    })?;
+    let too_deep = || format!("calls from hooks are nested more than {MAX_DEPTH} deep");
+    let (mut run, scripted) = started.ok_or_else(|| PyRecursionError::new_err(too_deep()))?;
+    let outcome = complete(core, &mut run, scripted);
+
+    let mut state = core.get().lock();
+    let state = state.as_mut().expect("the call started");
+    state.depth -= 1;
+    let returned = state.machine.finish(run);
+    outcome.map(|()| (returned, state.machine.model()))
+}
+
+#[inline]
+fn complete(core: &Bound<Core>, run: &mut Run, scripted: bool) -> PyResult<()> {
+    let mut result = None;
+    loop {
+        let (pause, arguments) = Core::with(core, |State { machine, .. }| {
+            if let Some(value) = result.take() {
+                machine.set_result(value);
+            }
+            Ok((
+                machine.advance(run)?,
+                ARGUMENTS.map(|it| machine.register(it) as u32),
+            ))
+        })?;
+        match pause {
+            Pause::Finished => return Ok(()),
+            Pause::Breakpoint(address) => result = run_hook(core, address, arguments, scripted)?,
+            // Entering the interpreter runs signal handlers, and gives other threads their turn.
+            Pause::Tick => drop(core.call_method0(intern!(core.py(), "_breathe"))?),
+        }
+    }
+}
+
+fn run_hook(
+    core: &Bound<Core>,
+    address: u32,
+    [a0, a1, a2, a3]: [u32; 4],
+    scripted: bool,
+) -> PyResult<Option<Value>> {
+    let hooks = core.get().hooks.bind(core.py());
+    let at_mirror = || {
+        let is_mirror = |key: &Bound<PyAny>| {
+            key.extract()
+                .is_ok_and(|it| Machine::unmirrored(it) == address)
+        };
+        hooks
+            .iter()
+            .find_map(|(key, hook)| is_mirror(&key).then_some(hook))
+    };
+    let Some(hook) = hooks.get_item(address)?.or_else(at_mirror) else {
+        return Ok(None);
+    };
+    let result = hook.call1((core, a0, a1, a2, a3))?;
+    let converted = match scripted {
+        true => result.extract().map(|result: Wrapped| result.word().into()),
+        false if result.is_none() => return Ok(None),
+        false => value(&result),
+    };
+    converted.map(Some).map_err(|_| {
+        let wanted = if scripted {
+            "an int"
+        } else {
+            "a number or None"
+        };
+        PyTypeError::new_err(format!(
+            "the hook at {address:#010x} returned {result:?}, not {wanted}"
+        ))
+    })
+}

@@ -1,0 +1,16 @@
+//! A machine as Python holds it.
+//!
+//! No Python code runs while its state is locked. A hook is a breakpoint, served between two
+//! locks, so it may use the machine freely.
+
+mod call;
+mod class;
+mod ram;
+mod registers;
+mod state;
+mod string_function;
+
+pub use ram::Ram;
+pub use registers::Registers;
+pub use state::Core;
+pub use string_function::StringFunction;

@@ -1,0 +1,186 @@
+//! What a machine holds, and who may use it when.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+
+use pyo3::exceptions::{PyBufferError, PyRuntimeError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use shakedown_hooks::Runtime;
+use shakedown_machine::{Error, Machine, Result};
+
+use crate::error::{from_program, invalid};
+
+/// Watching for writes through a buffer slows each call, and starting to watch is slower still.
+/// So the watch ends only after this many calls in a row without a buffer.
+const CALLS_TO_CONCEAL: u32 = 100;
+
+thread_local!(static THREAD: ThreadId = thread::current().id());
+
+/// What `shakedown.Machine` and `eemu_rs.Machine` share.
+#[pyclass(frozen, subclass, module = "shakedown._native")]
+pub struct Core {
+    /// Empty until `__init__`, which a subclass may call with any arguments.
+    state: Mutex<Option<State>>,
+    /// Each hook by its address, as it was given.
+    #[pyo3(get, name = "_hooks")]
+    pub(super) hooks: Py<PyDict>,
+    /// How many buffers of RAM are alive.
+    pub(super) exports: AtomicUsize,
+}
+
+pub(super) struct State {
+    pub machine: Machine,
+    /// Whether it follows the conventions of `eemu` scripts.
+    pub scripted: bool,
+    runtime: Option<Runtime>,
+    /// How many calls are under way, all on the thread `caller`.
+    pub depth: u32,
+    caller: ThreadId,
+    /// While RAM is exposed: its address, and the calls since the last buffer.
+    exposed: Option<(usize, u32)>,
+    pub tenure: Tenure,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tenure {
+    Own,
+    /// `machine` is a suite's, for one of its methods.
+    Lent,
+    /// The suite has its machine back, and `machine` only keeps the place.
+    Returned,
+}
+
+impl State {
+    fn new(machine: Machine, scripted: bool) -> Self {
+        Self {
+            machine,
+            scripted,
+            runtime: None,
+            depth: 0,
+            caller: THREAD.with(|id| *id),
+            exposed: None,
+            tenure: Tenure::Own,
+        }
+    }
+
+    /// The C library behind hooks that are given by name.
+    pub fn runtime(&mut self) -> Result<Runtime> {
+        self.runtime.clone().map_or_else(|| self.new_runtime(), Ok)
+    }
+
+    pub fn new_runtime(&mut self) -> Result<Runtime> {
+        Ok(self
+            .runtime
+            .insert(Runtime::new(&mut self.machine)?)
+            .clone())
+    }
+
+    /// The start of RAM, for a buffer.
+    pub fn expose(&mut self) -> *mut u8 {
+        let address = match self.exposed {
+            Some((address, _)) => address,
+            None => self.machine.expose_ram().expose_provenance(),
+        };
+        self.exposed = Some((address, 0));
+        std::ptr::with_exposed_provenance_mut(address)
+    }
+
+    #[inline]
+    pub fn enter_call(&mut self, has_buffers: bool) {
+        (self.depth, self.caller) = (self.depth + 1, THREAD.with(|id| *id));
+        if let Some((_, calls)) = self.exposed.as_mut().filter(|_| !has_buffers) {
+            *calls += 1;
+            if *calls > CALLS_TO_CONCEAL {
+                self.exposed = None;
+                self.machine.conceal_ram();
+            }
+        }
+    }
+}
+
+impl Core {
+    pub(super) fn empty(py: Python) -> Self {
+        Self {
+            state: Mutex::new(None),
+            hooks: PyDict::new(py).unbind(),
+            exports: AtomicUsize::new(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn lock(&self) -> MutexGuard<'_, Option<State>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub(super) fn has_buffers(&self) -> bool {
+        self.exports.load(Ordering::Relaxed) > 0
+    }
+
+    /// Gives it its machine. That happens once, since a buffer may point into it.
+    pub(super) fn fill(&self, machine: Machine, scripted: bool) -> PyResult<()> {
+        match &mut *self.lock() {
+            Some(_) => Err(PyRuntimeError::new_err("the machine has a program already")),
+            empty => Ok(*empty = Some(State::new(machine, scripted))),
+        }
+    }
+
+    /// Runs `work`, which must not run Python code, unless the machine is not this thread's to use.
+    #[inline]
+    pub(super) fn with<T>(
+        this: &Bound<Self>,
+        work: impl FnOnce(&mut State) -> Result<T>,
+    ) -> PyResult<T> {
+        let outcome = match &mut *this.get().lock() {
+            None => Err("the machine has no program: its `__init__` was not called"),
+            Some(State {
+                tenure: Tenure::Returned,
+                ..
+            }) => Err("a suite's machine can be used only inside the suite's methods"),
+            Some(state) if state.depth > 0 && THREAD.with(|id| *id != state.caller) => {
+                Err("the machine is in a call on another thread")
+            }
+            Some(state) => Ok(work(state)),
+        };
+        outcome
+            .map_err(PyRuntimeError::new_err)?
+            .map_err(|error| Self::exception(this, error))
+    }
+
+    /// A guest's failure becomes whatever the class's `_fault` makes of it.
+    #[cold]
+    fn exception(this: &Bound<Self>, error: Error) -> PyErr {
+        let pc = match error {
+            Error::Program(own) => return from_program(own),
+            Error::Start(_) | Error::OutOfMemory(_) => return invalid(error),
+            Error::Fault(ref fault) => Some(fault.pc),
+            _ => None,
+        };
+        let exception = this.call_method1("_fault", (error.to_string(), pc));
+        exception.map_or_else(|own| own, PyErr::from_value)
+    }
+
+    /// Makes this the face of a suite's `machine` for the length of `work`.
+    ///
+    /// After an error `machine` is another one, and the suite must not go on.
+    pub fn lend<T>(&self, machine: &mut Machine, work: impl FnOnce() -> T) -> PyResult<T> {
+        let mut exchange = |tenure| {
+            if let Some(state) = &mut *self.lock() {
+                std::mem::swap(&mut state.machine, machine);
+                state.tenure = tenure;
+            }
+        };
+        exchange(Tenure::Lent);
+        let result = work();
+        if self.has_buffers() {
+            // The suite would free the memory under the buffer, so it does not get it back.
+            return Err(PyBufferError::new_err(
+                "a buffer of a suite's `mem` must be released before the method returns",
+            ));
+        }
+        exchange(Tenure::Returned);
+        Ok(result)
+    }
+}
