@@ -1,9 +1,7 @@
 //! Describes guest code: disassembly, and the call stack of a fault.
 
-use rabbitizer::{InstrCategory, Instruction};
-use shakedown_program::Abi;
-
 use crate::cpu::{RA, SP};
+use crate::disassembly;
 use crate::error::Error;
 use crate::fault::{Access, Fault, FaultKind};
 use crate::isa::word::Word;
@@ -30,15 +28,9 @@ impl Machine {
 
     /// `word` as text, as if it stood at `address`.
     pub fn disassemble_word(&self, address: u32, word: u32) -> String {
-        let category = if self.program.abi() == Abi::O32 {
-            InstrCategory::CPU
-        } else {
-            InstrCategory::R5900
-        };
         let target = self.fixed_target(address, Word(word));
         let target = target.map(|target| self.program.describe(target));
-        let text = Instruction::new(word, address, category).disassemble(target.as_deref(), 0);
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        disassembly::text(self.program.abi(), address, Word(word), target.as_deref())
     }
 
     /// Whether the instruction set has `word`.

@@ -16,6 +16,7 @@ mod coverage;
 mod cpu;
 mod data;
 mod diagnosis;
+mod disassembly;
 mod engine;
 mod error;
 mod fault;

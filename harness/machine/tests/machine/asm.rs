@@ -15,8 +15,25 @@ type Labels<'a> = HashMap<&'a str, u32>;
 
 pub struct Opcode {
     pub name: &'static str,
-    pub fields: &'static str,
-    pub bits: u32,
+    fields: &'static str,
+    bits: u32,
+}
+
+impl Opcode {
+    /// The word at `pc` with a value for each field, and a mask for most of VU0's arithmetic.
+    pub fn with_operands(&self, pc: u32, mut value: impl FnMut(char) -> u32) -> u32 {
+        let mask = match self.name {
+            "vilwr" | "viswr" => 8,
+            "vopmula" | "vopmsub" | "vclipw" => 14,
+            name if name.starts_with('v') && self.fields == "adt" && !name.starts_with("vi") => 13,
+            _ => 0,
+        };
+        let fields = self
+            .fields
+            .chars()
+            .map(|field| place(field, (value(field), 0), pc));
+        fields.fold(self.bits | mask << 21, |word, bits| word | bits)
+    }
 }
 
 /// Every instruction of the CPU that `abi` implies.
@@ -116,7 +133,7 @@ fn encode(abi: Abi, pc: u32, name: &str, operands: &[(u32, u32)]) -> u32 {
 }
 
 /// The bits that a value and its lane make in one field of the instruction at `pc`.
-pub fn place(field: char, (value, lane): (u32, u32), pc: u32) -> u32 {
+fn place(field: char, (value, lane): (u32, u32), pc: u32) -> u32 {
     let five = value & 31;
     match field {
         's' => five << 21,

@@ -57,11 +57,8 @@ fn a_stripped_program_still_has_a_call_stack() {
             address: 5
         }
     );
-    assert_eq!(
-        (fault.location.as_str(), fault.function),
-        ("0x00100040", None)
-    );
-    assert_eq!(fault.callers, ["0x00100028", "0x00100008"]);
+    assert_eq!(fault.location, "0x0010003c+0x4");
+    assert_eq!(fault.callers, ["0x0010001c+0xc", "0x00100008"]);
 }
 
 #[test]
@@ -149,13 +146,7 @@ fn every_instruction_is_known_and_disassembles_under_its_name() {
     for abi in [Abi::Eabi64, Abi::O32] {
         let machine = machine(abi, "nop");
         for opcode in opcodes(abi) {
-            let has_fixed_mask = opcode.name.starts_with("vop");
-            let operands = opcode
-                .fields
-                .chars()
-                .map(|field| crate::asm::place(field, (3, 0), 0));
-            let word = operands.fold(opcode.bits, |word, bits| word | bits)
-                | u32::from(has_fixed_mask) * (14 << 21);
+            let word = opcode.with_operands(CODE, |_| 3);
             let text = machine.disassemble_word(CODE, word);
             if !machine.knows(word) || !text.starts_with(opcode.name) {
                 wrong.push(format!("{abi} {}: {text}", opcode.name));
@@ -163,4 +154,23 @@ fn every_instruction_is_known_and_disassembles_under_its_name() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn the_disassembly_has_the_right_operands() {
+    for (abi, word, text) in [
+        (Abi::Eabi64, 0x4602_00c4, "sqrt.s $f3, $f2"),
+        (Abi::Eabi64, 0x4600_10e4, "cvt.w.s $f3, $f2"),
+        (Abi::Eabi64, 0x0085_1019, "multu $v0, $a0, $a1"),
+        (Abi::Eabi64, 0xffff_ffff, "sd $ra, -0x1($ra)"),
+        (Abi::Eabi64, 0x0020_0040, ".word 0x00200040"),
+        (Abi::O32, 0x7085_1002, "mul $v0, $a0, $a1"),
+        (Abi::O32, 0x7c82_3900, "ext $v0, $a0, 4, 8"),
+        (Abi::O32, 0x7c82_5904, "ins $v0, $a0, 4, 8"),
+        (Abi::O32, 0x4624_133c, "c.lt.d $fcc3, $f2, $f4"),
+        (Abi::O32, 0x450d_ffff, "bc1t $fcc3, f"),
+        (Abi::O32, 0x4cc4_1038, "nmsub.s $f0, $f6, $f2, $f4"),
+    ] {
+        assert_eq!(machine(abi, "f: nop").disassemble_word(CODE, word), text);
+    }
 }

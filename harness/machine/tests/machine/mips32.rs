@@ -52,12 +52,10 @@ fn integer_instructions() {
     );
 }
 
+/// Doing nothing for it would leave the old code running.
 #[test]
-fn the_barriers_around_new_code_are_plain_jumps_and_a_hint() {
-    rig().check(
-        "synci 0(gp); sync; jr.hb a0; nop; break | a0=100014 |
-         jalr.hb ra, a0; nop; break              | a0=10000c | ra=100008",
-    );
+fn synci_is_unknown() {
+    rig().check("0x079f0000 | | ! unknown instruction");
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
-use shakedown_machine::{Abi, Error, Machine, Register, Value};
+use shakedown_machine::{Abi, Error, Fault, Machine, Register, Value};
 
-use crate::asm::{CODE, DATA, machine, opcodes, place};
+use crate::asm::{CODE, DATA, assemble, machine, opcodes};
 use crate::rig::rng;
 
 const LENGTH: u32 = 48;
@@ -14,40 +14,29 @@ const LIMIT: u64 = 2000;
 /// A real instruction whose targets lie in the code, and whose registers often hold pointers.
 fn instruction(rng: &mut ChaCha8Rng, abi: Abi, pc: u32) -> u32 {
     let opcode = opcodes(abi).choose(rng).unwrap();
-    let mask = if opcode.name.starts_with('v') && !opcode.name.starts_with("vi") {
-        14 << 21
-    } else {
-        0
-    };
-    opcode
-        .fields
-        .chars()
-        .fold(opcode.bits | mask, |word, field| {
-            let value = match field {
-                'b' | 'j' => CODE + 4 * rng.random_range(0..LENGTH),
-                'i' => 8 * rng.random_range(0..8),
-                's' => *[4, 5, 6, 7, 26, 28, 28, 28, 28, 29, 29, 31]
-                    .choose(rng)
-                    .unwrap(),
-                _ => *[0, 2, 3, 4, 5, 26, 27, 31].choose(rng).unwrap(),
-            };
-            word | place(field, (value, 0), pc)
-        })
+    opcode.with_operands(pc, |field| match field {
+        'b' | 'j' => CODE + 4 * rng.random_range(0..LENGTH),
+        'i' => 8 * rng.random_range(0..8),
+        's' => *[4, 5, 6, 7, 26, 28, 28, 28, 28, 29, 29, 31]
+            .choose(rng)
+            .unwrap(),
+        _ => *[0, 2, 3, 4, 5, 26, 27, 31].choose(rng).unwrap(),
+    })
 }
 
-/// The result or the fault's text, every register, and the data at gp.
+/// The steps or the fault, every register, and the data at gp.
 fn outcome(
     machine: &mut Machine,
     code: &[u32],
     arguments: &[Value],
-) -> (Result<u64, String>, Vec<u128>, Vec<u8>) {
+) -> (Result<u64, Box<Fault>>, Vec<u128>, Vec<u8>) {
     machine.reset();
     machine
         .write_bytes(CODE, bytemuck::cast_slice(code))
         .unwrap();
     let result = match machine.call(CODE, arguments) {
         Ok(_) => Ok(machine.steps()),
-        Err(Error::Fault(fault)) => Err(fault.to_string()),
+        Err(Error::Fault(fault)) => Err(fault),
         Err(other) => panic!("{other}"),
     };
     assert!(machine.steps() <= LIMIT + 1000);
@@ -108,7 +97,7 @@ fn random_programs_run_the_same_when_traced() {
             let mut code: Vec<_> = (0..LENGTH)
                 .map(|n| instruction(rng, abi, CODE + 4 * n))
                 .collect();
-            code.extend(crate::asm::assemble(abi, "addiu ra, zero, -16; jr ra; nop"));
+            code.extend(assemble(abi, "addiu ra, zero, -16; jr ra; nop"));
             let arguments = [DATA, DATA + 0x40, rng.random(), rng.random()].map(Value::from);
             traced.start_trace();
             let [fast, slow] =
@@ -116,7 +105,9 @@ fn random_programs_run_the_same_when_traced() {
             // Translated code notices the limit, and its own stores to code, only later.
             let is_patched =
                 traced.bytes(CODE, 4 * code.len()).unwrap() != bytemuck::cast_slice::<_, u8>(&code);
-            if traced.steps() <= LIMIT && !is_patched {
+            let is_data = |pc| pc >= DATA && traced.bytes(pc, 4).is_ok();
+            let ran_data = slow.0.as_ref().is_err_and(|fault| is_data(fault.pc));
+            if traced.steps() <= LIMIT && !is_patched && !ran_data {
                 assert_eq!(fast, slow, "{code:x?}");
                 steps += traced.steps();
             }

@@ -30,7 +30,7 @@ fn a_compiled_workload_gives_the_same_result_steps_and_coverage_however_it_is_wa
 }
 
 const WRITERS: &str = "
-    f: or s0, ra, zero; jal g; nop; jal hooked; nop; jr s0; nop
+    f: or s0, ra, zero; jal g; nop; jal hooked; nop; or ra, s0, zero; jr ra; nop
     g: jr ra; sh gp, 2(gp)
     hooked: break";
 
@@ -51,14 +51,14 @@ fn a_trace_lists_calls_hooks_and_returns() {
         from: from.map(|offset| CODE + offset),
         to: CODE + to,
     };
-    let hook = Event::Hook { address: CODE + 36 };
+    let hook = Event::Hook { address: CODE + 40 };
     assert_eq!(
         machine.take_trace(),
         [
             call(None, 0),
-            call(Some(4), 28),
+            call(Some(4), 32),
             Event::Return,
-            call(Some(12), 36),
+            call(Some(12), 40),
             hook,
             Event::Return,
             Event::Return
@@ -88,8 +88,8 @@ fn a_trace_knows_who_wrote_a_value_before_it_was_read() {
     assert_eq!(
         writers,
         [
-            Some(Writer::Instruction(CODE + 32)),
-            Some(Writer::Hook(CODE + 36)),
+            Some(Writer::Instruction(CODE + 36)),
+            Some(Writer::Hook(CODE + 40)),
             None
         ]
     );
