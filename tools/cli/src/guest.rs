@@ -111,7 +111,7 @@ pub(crate) fn stopped(error: shakedown_machine::Error, printed: &Printed) -> Fai
     let failure = failure.after(printed.text());
     match kind {
         Some(FaultKind::StepLimit { .. }) => failure.hint("unless it never ends, raise --limit"),
-        Some(kind) if matches!(kind, FaultKind::Syscall { .. } | FaultKind::UnservedImport) => failure.hint(
+        Some(kind) if kind.wants_hook() => failure.hint(
             "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints",
         ),
         _ => failure,

@@ -35,16 +35,19 @@ pub(crate) fn compare(
     style: &Style,
     work: impl FnOnce(&Options) -> shakedown_diff::Result<Report>,
 ) -> Result<u8> {
+    page.map(shakedown_html::check_path).transpose()?;
     let report = watched(&mut options, work)?;
     let written = page.map_or(Ok(()), |path| {
         shakedown_html::write(path, harness, &report, &options)?;
         output::note(format_args!("wrote {}", path.display()));
         Ok(())
     });
-    Ok(match present(&report, style, written.err()) {
-        0 if options.cancel.is_raised() => Status::Interrupted.exit_status(),
-        status => status,
-    })
+    // Ctrl-C may have come after the verdict, and cut a trace short.
+    let cut_short = options.cancel.is_raised() && report.status == Status::Equal;
+    let later = written
+        .err()
+        .or(cut_short.then(|| Error::Interrupted.into()));
+    Ok(present(&report, style, later))
 }
 
 /// Prints a report and gives the exit status. A later failure never hides a verdict other than

@@ -47,23 +47,22 @@ impl Exec {
         let code = shakedown_hooks::run_program(&mut machine)
             .map_err(|error| guest::stopped(error, &printed))?;
 
-        let steps = machine.steps();
-        output::note(format_args!(
-            "the program exited with status {code} after {steps} steps"
-        ));
-        if self.format.json {
-            output::json(&json!({
-                "status": if code == 0 { "done" } else { "fault" },
-                "exit_status": code,
-                "steps": steps,
-                "output": printed.text(),
-            }))?;
-        }
-        // The guest's own 1 or 2 would read as a divergence or as bad input.
-        Ok(if code == 0 {
+        let ending = shakedown_machine::Error::Exit(code).to_string();
+        // Passed on as it is, the guest's own 1 or 2 would read as a divergence or as bad input.
+        let status = if code == 0 {
             0
         } else {
             Status::Fault.exit_status()
-        })
+        };
+        output::note(&ending);
+        if self.format.json {
+            let mut object =
+                json!({"status": "done", "exit_status": code, "output": printed.text()});
+            if code != 0 {
+                (object["status"], object["error"]) = (json!(Status::Fault), json!(ending));
+            }
+            output::json(&object)?;
+        }
+        Ok(status)
     }
 }

@@ -18,8 +18,8 @@ fn standard_output_holds_only_what_the_program_wrote() {
 fn a_program_that_fails_is_not_taken_for_a_divergence() {
     let shell = Shell::new();
     shell.write("p.elf", elf(&[&exit(1)]));
-    assert_has(&shell.run("exec p.elf", 3).err, &["exited with status 1"]);
-    assert_eq!(shell.json("exec p.elf", 3)["exit_status"], 1);
+    let object = shell.fails("exec p.elf", 3, &["exited with status 1"]);
+    assert_eq!(object["exit_status"], 1);
 }
 
 #[test]

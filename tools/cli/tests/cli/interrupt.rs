@@ -91,3 +91,12 @@ fn a_waiting_probe_is_stopped() {
     shell.line(&format!("kill -INT {}", child.id()), 0);
     assert_eq!(child.wait().unwrap().signal(), Some(SIGINT));
 }
+
+#[test]
+fn a_command_whose_output_is_held_up_is_ended() {
+    let shell = Shell::new();
+    let mut child = start(&shell, "replay 0 --json");
+    wait_for_output(&mut child);
+    shell.line(&format!("kill -INT {}", child.id()), 0);
+    assert_eq!(child.wait().unwrap().signal(), Some(SIGINT));
+}

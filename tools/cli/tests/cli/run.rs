@@ -81,7 +81,10 @@ fn a_page_is_written_and_may_be_written_again() {
         &format!("replay 0 --frames 20 {WRONG_PORT} --html page.html"),
         1,
     );
-    assert_has(&String::from_utf8_lossy(&equal), &["<!doctype html>", "STANDIN.ELF"]);
+    assert_has(
+        &String::from_utf8_lossy(&equal),
+        &["<!doctype html>", "STANDIN.ELF"],
+    );
     assert_ne!(shell.read("page.html"), equal);
 }
 
