@@ -29,7 +29,8 @@ pub(crate) struct Call {
     /// A name, an address, or name+offset
     #[arg(value_name = "FUNC")]
     function: String,
-    /// An integer (7, -1, 0x10), a float (1.5, 2e3), or a name, which stands for its address
+    /// An integer (7, -1, 0x10), a float (1.5, 2e3, float:0xBITS), double:1.5, or a symbol
+    /// for its address
     #[arg(value_name = "ARG")]
     arguments: Vec<String>,
     #[command(flatten)]
@@ -101,12 +102,14 @@ impl Call {
 
 fn argument(program: &Program, text: &str) -> Result<Value> {
     let text = text.trim();
-    parse_value(text).or_else(
-        |error| match is_numeric(text.trim_start_matches(['-', '+'])) {
-            true => Err(Failure::invalid(error)),
-            false => guest::address(program, text).map(Value::from),
-        },
-    )
+    let is_typed = text.contains(':') && !text.contains("::");
+    match parse_value(text) {
+        Ok(value) => Ok(value),
+        Err(error) if is_typed || is_numeric(text.trim_start_matches(['-', '+'])) => {
+            Err(Failure::invalid(error))
+        }
+        Err(_) => guest::address(program, text).map(Value::from),
+    }
 }
 
 /// The function's type is unknown, so each register that could hold its result is shown.

@@ -35,6 +35,7 @@ fn floats_may_be_negative_and_options_may_follow() {
     let shell = with_function(&[RETURN, 0x460d_6000]);
     for (arguments, sum) in [
         ("1.5 2.0", 3.5),
+        ("float:0x3fc00000 float:-2", -0.5),
         ("-.5 -2.5e-1", -0.75),
         ("1e3 -1.f", 999_f32),
     ] {
@@ -42,6 +43,7 @@ fn floats_may_be_negative_and_options_may_follow() {
         assert_eq!(result["f0"], sum.to_bits(), "{arguments}");
     }
     shell.fails("call f.elf 0x100000 1,5", 2, &["`1,5` is not a value"]);
+    shell.fails("call f.elf 0x100000 float:x", 2, &["is not a value"]);
 }
 
 #[test]
