@@ -19,6 +19,9 @@ const FORMATS: &str =
 type Entry = Parsed<Option<Symbol>>;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
+    if bytes.starts_with(goblin::elf::header::ELFMAG) {
+        return Err("an ELF file; list its symbols with `nm -S`, and give that list".into());
+    }
     let text = encoding_rs::UTF_8.decode(bytes).0;
     // Files joined with `cat` keep their byte order marks.
     let text = text

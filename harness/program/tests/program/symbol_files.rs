@@ -192,6 +192,7 @@ fn a_bad_entry_is_refused_with_its_line() {
             "Name;Start;Size\nf;0x10;2.000",
             "line 2: the size `2.000` may",
         ),
+        ("\x7fELF\x01", "an ELF file; list its symbols with `nm -S`"),
         ("<html>\n<body>", "line 1: `<html>` is in no known format"),
         (
             "Name,Start\nf,1048584",
