@@ -36,7 +36,7 @@ impl Axis {
             .unwrap_or_default();
         let magnitude = low.abs().max(high.abs());
         let margin = if low == high {
-            (magnitude * MARGIN).max(1.0)
+            (magnitude / 1000.0).max(1.0)
         } else {
             // Ticks must stay apart in a double.
             ((high - low) * MARGIN).max(magnitude * 1e-13).max(1e-300)
@@ -88,7 +88,7 @@ impl Axis {
 }
 
 /// `value` down to its digit of `10^power`.
-fn label(value: f64, power: i32) -> String {
+pub(crate) fn label(value: f64, power: i32) -> String {
     if value == 0.0 {
         return "0".into();
     }

@@ -3,13 +3,15 @@
 use askama::Template;
 use shakedown_diff::words::{counted, grouped};
 
-use crate::axis::{Axis, Line, SIZE, Tick};
+use crate::axis::{Axis, Line, SIZE, Tick, label};
 use crate::series::Series;
 
 /// With no more columns than this, each value gets a dot.
 const MAX_DOTTED: usize = 60;
 /// The height of a distance of 1, so that the least difference is plain to see.
 const LEAST_BAR: f64 = 0.35;
+/// More ULPs than this are no rounding error, and the plain difference says more.
+const MAX_ULPS: f64 = 1000.0;
 
 /// The drawing area of a chart or of a plane.
 #[derive(Template)]
@@ -112,6 +114,10 @@ impl Bars {
         let caption = match (greatest, series.is_integer()) {
             (None, _) => "a side lacks it, or has another type".into(),
             (Some(most), true) => format!("apart by up to {}", grouped(most as u64)),
+            (Some(most), false) if most > MAX_ULPS && series.gap > 0.0 => {
+                let power = series.gap.log10().floor() as i32;
+                format!("apart by up to {}", label(series.gap, power - 2))
+            }
             (Some(most), false) => format!("apart by up to {}", counted(most as u64, "ULP")),
         };
         Self { line, caption }

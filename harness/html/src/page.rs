@@ -7,11 +7,14 @@ use shakedown_diff::{Divergence, Report, Scalar, Shrunk, Side, Source, Status};
 use crate::axis::Axis;
 use crate::chart::Plot;
 use crate::coverage::Coverage;
+use crate::plane::Trail;
 use crate::samples::{MAX_SERIES, Samples};
 use crate::series::Series;
 
 const MAX_CHARTS: usize = 48;
-const MAX_PLANES: usize = 4;
+const MAX_PLANES: usize = 6;
+/// Beside a failure, more charts of equal values than this start folded away.
+const MAX_UNFOLDED: usize = 8;
 /// The most rows of a list: events, constants or names.
 const MAX_ROWS: usize = 200;
 const LARGE_TICKS: u32 = 8;
@@ -139,16 +142,17 @@ fn rows(shrunk: &Shrunk) -> impl Iterator<Item = (Option<usize>, String)> {
 
 fn planes(samples: &Samples) -> Vec<Figure> {
     let mut trails: Vec<_> = samples.trails().collect();
-    trails.sort_by_key(|trail| !trail.differs);
-    let figures = trails.into_iter().filter_map(|trail| {
-        let (first, last) = trail.frames()?;
-        Some(Figure {
-            name: trail.name.clone(),
+    trails.sort_by_cached_key(|trail| !trail.differs());
+    let stretches = trails.into_iter().flat_map(Trail::stretches);
+    let figures = stretches.take(MAX_PLANES).map(|stretch| {
+        let [first, last] = stretch.frames();
+        Figure {
+            name: stretch.name.into(),
             remark: format!("in the plane, frames {first} to {last}"),
-            plot: trail.plot(),
-        })
+            plot: stretch.plot(),
+        }
     });
-    figures.take(MAX_PLANES).collect()
+    figures.collect()
 }
 
 fn warnings(report: &Report, samples: &Samples, stopped: Option<String>) -> Vec<String> {

@@ -22,6 +22,8 @@ pub(crate) struct Series {
     pub varies: bool,
     /// The frame in which the sides first differed.
     pub differs_from: Option<usize>,
+    /// The greatest difference between two values on the scale.
+    pub gap: f64,
     /// In order. Frames in which the number was not observed have none.
     pub columns: Vec<Column>,
     /// A column spans `1 << shift` frames.
@@ -54,6 +56,7 @@ impl Series {
             first: [field.original, field.port],
             varies: false,
             differs_from: None,
+            gap: 0.0,
             columns: Vec::new(),
             shift: 0,
         }
@@ -65,6 +68,9 @@ impl Series {
         self.varies |= values != self.first;
         if field.differs() {
             self.differs_from.get_or_insert(frame);
+            if let [Some(a), Some(b)] = values.map(|value| on_scale(value?)) {
+                self.gap = self.gap.max((a - b).abs());
+            }
         }
         let column = Column {
             frame,

@@ -3,7 +3,7 @@
 use shakedown_diff::Side;
 use shakedown_diff::prelude::*;
 
-use crate::{Bench, assert_has, ball, between};
+use crate::{Bench, Point, assert_has, ball, between};
 
 /// The first figure of the value `name`.
 fn figure<'a>(page: &'a str, name: &str) -> &'a str {
@@ -61,6 +61,36 @@ fn a_plane_has_one_scale_and_is_only_for_x_and_y() {
     let (across, up) = (arc[50][0] - arc[0][0], arc[0][1] - arc[50][1]);
     // The top is as high as it is far, and the plot is 1.6 times as wide as it is high.
     assert!(across > 400 && (across * 16 / 10 - up).abs() <= 2);
+}
+
+#[test]
+fn the_arc_with_the_failure_comes_first_and_the_whole_path_last() {
+    let page = Bench::new(|side, frame, out| {
+        let start = [70, 20, 0]
+            .into_iter()
+            .find(|&start| start <= frame)
+            .unwrap();
+        let x = (frame + 1000 * start) as f32;
+        let y = f32::from(side == Side::Port && frame == 5);
+        out.add("ball", Point { x, y });
+    })
+    .page();
+    let planes = page.split("in the plane, frames ").skip(1);
+    let frames: Vec<_> = planes.map(|rest| between(rest, "", "<")).collect();
+    assert_eq!(frames, ["0 to 19", "20 to 69", "0 to 99"]);
+    assert_eq!(page.matches(r#"class="ring""#).count(), 2);
+    assert_has(figure(&page, "ball.y"), &["apart by up to 1.00<"]);
+}
+
+#[test]
+fn a_failure_outside_any_arc_is_shown_with_its_surroundings() {
+    let page = Bench::new(|side, frame, out| {
+        let y = f32::from(side == Side::Port && frame == 50);
+        let x = (frame % 2) as f32;
+        out.add("jitter", Point { x, y });
+    })
+    .page();
+    assert_eq!(between(&page, "in the plane, frames ", "<"), "38 to 62");
 }
 
 #[test]
