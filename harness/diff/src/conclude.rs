@@ -85,7 +85,7 @@ impl<'a, S: Suite> Player<'a, S> {
         if let (Some(divergence), Cause::Mismatch(mismatch)) =
             (&mut report.divergence, &failure.cause)
         {
-            explain::explain(self, original, &scenario, mismatch.location, divergence);
+            explain::explain(self, original, &scenario, mismatch, divergence);
         }
         report
     }

@@ -11,7 +11,7 @@ use crate::run::Tally;
 use crate::sides::{Local, MakePort};
 use crate::{
     Error, Harness, Options, Plan, Port, Recording, Report, Result, Scenario, ScenarioFile, See,
-    Side, Source, Suite, View, external, record, run, watch,
+    Side, Source, Status, Suite, View, external, record, run, watch,
 };
 
 /// A suite and the port to compare with it. Its commands are those of [`Harness`].
@@ -135,11 +135,17 @@ impl<S: Suite> Harness for Diff<S> {
             &mut original,
         );
         let report = player.conclude(&mut original, &tally, || (source.clone(), scenario.clone()));
-        timeline.trace(&mut original, &scenario);
+        timeline.trace(&mut original, &scenario, &options.cancel);
+        let status = match report.status {
+            // The trace may be cut short.
+            Status::Equal if options.cancel.is_raised() => Status::Interrupted,
+            status => status,
+        };
         let (seed, file) = source.clone().split();
         Ok(Report {
             seed,
             file,
+            status,
             timeline: timeline.frames,
             ..report
         })

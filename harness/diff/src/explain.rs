@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use shakedown_machine::{Event as Traced, Machine, Origin, Writer};
+use shakedown_machine::{Abi, Event as Traced, Machine, Origin, Writer};
 
 use crate::files::shown;
 use crate::play::{Player, Watcher};
 use crate::scenario::Position;
 use crate::sides::{Emulated, Original};
-use crate::values::{Comparer, Location};
+use crate::values::{Comparer, Location, Mismatch};
 use crate::{Divergence, FloatHint, HookedCalls, LastWriter, Observations, Scenario, Side, Suite};
 
 /// Adds the last writer, the hooked calls and the effect of the float model to `divergence`.
@@ -16,14 +16,14 @@ pub(crate) fn explain<'a, S: Suite>(
     player: &mut Player<'a, S>,
     original: &mut Emulated<'a, S>,
     scenario: &Scenario<S::Event>,
-    location: Option<Location>,
+    mismatch: &Mismatch,
     divergence: &mut Divergence,
 ) {
     let at = Position {
         frame: divergence.site.frame,
         index: divergence.site.index,
     };
-    let mut detective = Detective::new(location, at);
+    let mut detective = Detective::new(mismatch, at);
     let again = player.play(original, scenario, &mut detective);
     original.machine.stop_trace();
     match again {
@@ -41,6 +41,9 @@ pub(crate) fn explain<'a, S: Suite>(
     }
     (divergence.writer, divergence.hooked_calls) = (detective.writer, detective.calls);
 
+    if original.machine.program().abi() == Abi::O32 {
+        return;
+    }
     let mut other = player.with_model(player.model.other());
     let Ok(mut switched) = other.emulate(original.machine.program()) else {
         return;
@@ -86,8 +89,9 @@ struct Detective {
 }
 
 impl Detective {
-    fn new(location: Option<Location>, failing: Position) -> Self {
-        let writer = location.map(|location| LastWriter {
+    fn new(mismatch: &Mismatch, failing: Position) -> Self {
+        let writer = mismatch.location.map(|(index, location)| LastWriter {
+            field: mismatch.fields[index].name.clone(),
             address: location.origin.address,
             frame: None,
             by: "nothing in this scenario".into(),
@@ -95,7 +99,7 @@ impl Detective {
             instruction: None,
         });
         Self {
-            location,
+            location: mismatch.location.map(|(_, location)| location),
             failing,
             writer,
             calls: None,
@@ -114,7 +118,8 @@ impl Detective {
             Writer::Hook(address) => (format!("the hook on {}", name(address)), None),
             Writer::Host => ("the suite".into(), None),
         };
-        self.writer = Some(LastWriter {
+        self.writer = self.writer.take().map(|earlier| LastWriter {
+            field: earlier.field,
             address: origin.address,
             frame: Some(frame),
             by,
@@ -162,7 +167,7 @@ impl<'a, S: Suite> Watcher<Emulated<'a, S>, S::Event> for Detective {
                 .then(|| Comparer::default().compare(seen[0], seen[1])?.location);
             let origin = sampled
                 .flatten()
-                .map_or(machine.origin(origin.address), |now| now.origin);
+                .map_or(machine.origin(origin.address), |(_, now)| now.origin);
             self.note_writer(machine, origin, size, at.frame);
         }
         if self.calls.is_none() {

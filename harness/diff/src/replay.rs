@@ -6,8 +6,8 @@ use crate::files::shown;
 use crate::play::Watcher;
 use crate::scenario::Position;
 use crate::sides::{Emulated, Original};
-use crate::values::pair_up;
-use crate::{Event, Frame, Observations, Scenario, Step, Suite, Trace, View};
+use crate::values::Pairer;
+use crate::{Cancel, Event, Frame, Observations, Scenario, Step, Suite, Trace, View};
 
 /// The most steps that one traced call may take: an endless loop would otherwise fill memory.
 pub const TRACED_STEPS: u64 = 2_000_000;
@@ -18,6 +18,7 @@ const MAX_INDENT: usize = 32;
 pub(crate) struct Timeline {
     pub frames: Vec<Frame>,
     view: View,
+    pairer: Pairer,
 }
 
 impl Timeline {
@@ -25,19 +26,25 @@ impl Timeline {
         Self {
             frames: Vec::new(),
             view,
+            pairer: Pairer::default(),
         }
     }
 
     /// Adds the guest's trace to the frames. That is a pass of its own, after the verdict, so
     /// tracing cannot change a result. It lowers the machine's step limit.
-    pub fn trace<S: Suite>(&mut self, original: &mut Emulated<S>, scenario: &Scenario<S::Event>) {
+    pub fn trace<S: Suite>(
+        &mut self,
+        original: &mut Emulated<S>,
+        scenario: &Scenario<S::Event>,
+        cancel: &Cancel,
+    ) {
         if self.view.trace == Trace::Off {
             return;
         }
         original.restart();
         let mut shown = self.frames.iter_mut().peekable();
         for (number, events) in scenario.frames().enumerate() {
-            if shown.peek().is_none() {
+            if shown.peek().is_none() || cancel.is_raised() {
                 return;
             }
             let mut steps = shown
@@ -77,7 +84,7 @@ impl<O, E: Event> Watcher<O, E> for Timeline {
         }
         let step = Step {
             event: shown(event),
-            fields: pair_up(original, port),
+            fields: self.pairer.pair([original, port]).to_vec(),
             trace: Vec::new(),
         };
         match self.frames.last_mut() {
@@ -120,11 +127,16 @@ pub fn trace_lines(machine: &Machine) -> Vec<String> {
                     .iter()
                     .map(|&(register, value)| result(register, value))
                     .collect();
-                lines.push(
-                    format!("{indent}{:24} {text:32} {}", name(pc), results.join(", "))
-                        .trim_end()
-                        .into(),
+                // The line of the call names the function.
+                let start = machine.program().symbol_at(pc).map(|symbol| symbol.address);
+                let offset = start.map_or(String::new(), |start| {
+                    format!("+{:#x}", pc.wrapping_sub(start))
+                });
+                let line = format!(
+                    "{indent}{pc:08x} {offset:7} {text:32} {}",
+                    results.join(", ")
                 );
+                lines.push(line.trim_end().into());
             }
         }
     }

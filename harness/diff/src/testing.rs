@@ -36,6 +36,9 @@ pub(crate) fn check<H: Harness + ?Sized>(
     let options = with_environment(options, harness.elf_variable())?;
     if number::<u8>("SHAKEDOWN_RECORD")?.is_some_and(|wanted| wanted != 0) {
         harness.record(path, &options)?;
+    } else if !path.exists() {
+        let cause = "there is no such recording; SHAKEDOWN_RECORD=1 makes it from the executable";
+        return Err(Error::file(path, cause));
     }
     harness.check(path, &options)
 }

@@ -10,8 +10,8 @@ use crate::{Error, Event, Observations, Options, Result, Scenario};
 /// one line of JSON.
 ///
 /// A side's observations after an event are a JSON object that maps each name to its value.
-/// Arrays and structs are lists, and a float is its bit pattern: an unsigned integer or, when
-/// reading, also a string of 8 or 16 hex digits.
+/// Arrays and structs are lists, and a float is its bit pattern as an unsigned integer. When
+/// reading, a struct may also be an object, and a pattern a string of 8 or 16 hex digits.
 pub trait Protocol<E> {
     /// As the client: all the requests for a scenario, without line ends.
     fn requests(&self, scenario: &Scenario<E>) -> Result<Vec<String>>;

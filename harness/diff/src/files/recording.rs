@@ -13,6 +13,7 @@ use shakedown_machine::Model;
 use super::sealed;
 use crate::sides::Original;
 use crate::values::Entry;
+use crate::words::counted;
 use crate::{Error, Event, Executable, Observations, Result, Scenario, Shape};
 
 /// The most bytes that one scenario may take once it is decompressed.
@@ -44,19 +45,19 @@ impl Recording {
 
 impl fmt::Display for Recording {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self {
-            suite,
-            executable,
-            float,
-            seed,
-            runs,
-            frames,
-        } = self;
+        let (runs, frames) = (
+            counted(self.runs, "run"),
+            counted(self.frames as u64, "frame"),
+        );
+        let (suite, seed, original) = (
+            &self.suite,
+            self.seed,
+            self.executable.with_floats(self.float),
+        );
         write!(
             f,
-            "{suite}: {runs} runs of {frames} frames from seed {seed}, "
-        )?;
-        write!(f, "recorded from {executable} with {float} floats")
+            "{suite}: {runs} of {frames} from seed {seed}, recorded from {original}"
+        )
     }
 }
 

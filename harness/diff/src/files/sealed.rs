@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::saving::draft;
 
-const NAME: &[u8] = b"shakedown recording ";
+pub(super) const NAME: &[u8] = b"shakedown recording ";
 const VERSION: &[u8] = b"1\n";
 const START: u64 = (NAME.len() + VERSION.len()) as u64;
 const DIGEST: u64 = 32;

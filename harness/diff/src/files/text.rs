@@ -16,7 +16,9 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::file(path, error))?;
-    if bytes.len() > MAX_BYTES {
+    if bytes.starts_with(super::sealed::NAME) {
+        return Err(Error::file(path, "it is a recording, which `check` reads"));
+    } else if bytes.len() > MAX_BYTES {
         return Err(Error::file(path, too_long()));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

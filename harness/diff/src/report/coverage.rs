@@ -6,8 +6,12 @@ use std::fmt::{self, Formatter};
 use serde::{Deserialize, Serialize};
 use shakedown_machine::{Directions, FunctionCoverage, Line};
 
+use super::words::counted;
+
 /// How many gaps a function's row names. The alternate format lists them all.
 const GAPS_IN_A_ROW: usize = 3;
+/// Past this many functions, only the alternate format gives a row to those without gaps.
+const ROWS: usize = 32;
 
 /// The coverage of one guest function.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,12 +133,26 @@ pub(super) fn merge(a: Vec<FunctionReport>, b: Vec<FunctionReport>) -> Vec<Funct
 
 pub(super) fn summary(functions: &[FunctionReport]) -> String {
     let (instructions, directions) = count(functions.iter().flat_map(|function| &function.lines));
-    let entered = super::words::counted(functions.len() as u64, "function");
+    let entered = counted(functions.len() as u64, "function");
     format!("{instructions} instructions and {directions} branch directions in {entered}")
 }
 
 /// Prints a row for each function.
 pub(super) fn write(f: &mut Formatter, functions: &[FunctionReport]) -> fmt::Result {
+    let folds = functions.len() > ROWS && !f.alternate();
+    let (folded, functions): (Vec<_>, Vec<_>) = functions
+        .iter()
+        .partition(|function| folds && function.gaps().next().is_none());
+    if !folded.is_empty() {
+        writeln!(
+            f,
+            "{} reached in full",
+            counted(folded.len() as u64, "function")
+        )?;
+    }
+    if functions.is_empty() {
+        return Ok(());
+    }
     let width = functions
         .iter()
         .map(|function| function.name.len())

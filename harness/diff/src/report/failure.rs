@@ -45,7 +45,7 @@ pub struct Divergence {
     pub ulps: Option<u64>,
     /// The other values that differed after the same event.
     pub others: Vec<Field>,
-    /// Who wrote the original's value, if it was read from guest memory.
+    /// Who wrote the original's value or, if that was not read from guest memory, one of the others.
     pub writer: Option<LastWriter>,
     /// The first event after which the sides had made different hooked calls.
     pub hooked_calls: Option<HookedCalls>,
@@ -110,7 +110,9 @@ pub struct Shrunk {
 /// The last write to a guest value before it was observed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LastWriter {
-    /// The value's address.
+    /// The value's name: the first that differed among those read from guest memory.
+    pub field: String,
+    /// Its address.
     pub address: u32,
     /// The frame of the write, unless nothing wrote the value during the scenario.
     pub frame: Option<usize>,

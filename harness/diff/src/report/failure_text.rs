@@ -51,7 +51,10 @@ impl Display for Divergence {
         }
         self.writer
             .iter()
-            .try_for_each(|writer| row(f, "written by", writer))?;
+            .try_for_each(|writer| match writer.field == self.field {
+                true => row(f, "written by", writer),
+                false => row(f, "written by", format!("{writer}, for {}", writer.field)),
+            })?;
         self.hooked_calls
             .iter()
             .try_for_each(|calls| row(f, "hooked calls", calls))?;

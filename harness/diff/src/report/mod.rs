@@ -13,7 +13,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use shakedown_machine::{Model, Program};
+use shakedown_machine::{Abi, Model, Program};
 
 pub use coverage::{FunctionReport, Reached};
 pub use failure::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
@@ -139,6 +139,16 @@ pub struct Executable {
     pub name: String,
     /// Its SHA-256 in hex, which covers its overlay too.
     pub sha256: String,
+    /// Whether its CPU has IEEE floats, to which no float model applies.
+    pub ieee: bool,
+}
+
+impl Executable {
+    /// The executable and the floats that it has under `model`, in words.
+    pub(crate) fn with_floats(&self, model: Model) -> String {
+        let floats = if self.ieee { "IEEE" } else { model.name() };
+        format!("{self}, {floats} floats")
+    }
 }
 
 impl From<&Program> for Executable {
@@ -146,6 +156,7 @@ impl From<&Program> for Executable {
         Self {
             name: program.name().into(),
             sha256: program.sha256().into(),
+            ieee: program.abi() == Abi::O32,
         }
     }
 }

@@ -32,7 +32,11 @@ impl Display for Report {
 impl Report {
     /// The suite, the executable and the float model, in words.
     pub fn heading(&self) -> String {
-        format!("{}: {}, {} floats", self.suite, self.executable, self.float)
+        format!(
+            "{}: {}",
+            self.suite,
+            self.executable.with_floats(self.float)
+        )
     }
 
     /// What else there is to say of the run as a whole, as labels and words.

@@ -28,24 +28,30 @@ pub fn distance(original: Scalar, port: Scalar) -> Option<String> {
 }
 
 /// An event without JSON's punctuation, as in `hit {damage: 3, at: [1.5, 0.0]}`.
-pub fn plain(value: &Value) -> String {
+pub fn plain(event: &Value) -> String {
+    let fields = event.as_object().filter(|fields| fields.len() == 1);
+    match fields.and_then(|fields| fields.iter().next()) {
+        Some((variant, contents)) => format!("{} {}", variant.escape_debug(), part(contents)),
+        None => part(event),
+    }
+}
+
+fn part(value: &Value) -> String {
     match value {
         Value::String(text) => text.escape_debug().to_string(),
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(plain).collect::<Vec<_>>().join(", ")
-        ),
-        Value::Object(fields) => match fields.iter().next() {
-            Some((variant, inner @ Value::Object(_))) if fields.len() == 1 => {
-                format!("{variant} {}", plain(inner))
-            }
-            _ => {
-                let fields = fields
-                    .iter()
-                    .map(|(name, value)| format!("{name}: {}", plain(value)));
-                format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-            }
-        },
+        Value::Array(items) => {
+            let items = items.iter().map(part);
+            format!("[{}]", items.collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(fields) if fields.len() == 1 && fields.values().all(Value::is_object) => {
+            plain(value)
+        }
+        Value::Object(fields) => {
+            let fields = fields.iter();
+            let fields =
+                fields.map(|(name, value)| format!("{}: {}", name.escape_debug(), part(value)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
         other => other.to_string(),
     }
 }

@@ -2,16 +2,15 @@
 
 use serde_json::{Number, Value};
 
-/// Orders events from simple to complex: by the length of their text, then by their numbers.
-pub(super) fn weight(event: &Value) -> (usize, f64) {
-    let numbers = nodes(event)
-        .into_iter()
-        .filter_map(|(_, node)| node.as_f64());
+/// Orders events from simple to complex: by the length of their text, then by how many numbers
+/// have a fraction, then by the size of the numbers.
+pub(super) fn weight(event: &Value) -> (usize, usize, f64) {
+    let nodes = nodes(event);
+    let numbers = nodes.iter().filter_map(|(_, node)| node.as_f64());
+    let fractions = numbers.clone().filter(|number| number.fract() != 0.0);
     // Logarithms keep a huge seed from hiding a change in a small number beside it.
-    (
-        event.to_string().len(),
-        numbers.map(|number| number.abs().ln_1p()).sum(),
-    )
+    let size = numbers.map(|number| number.abs().ln_1p()).sum();
+    (event.to_string().len(), fractions.count(), size)
 }
 
 /// What tells one kind of event from another: its variant's name, tag or field names.

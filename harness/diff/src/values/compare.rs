@@ -19,8 +19,8 @@ pub(crate) struct Comparer {
 #[derive(Debug)]
 pub(crate) struct Mismatch {
     pub fields: Vec<Field>,
-    /// Where the original keeps the first of them.
-    pub location: Option<Location>,
+    /// The first of them that the original keeps in memory: its index, and where.
+    pub location: Option<(usize, Location)>,
 }
 
 impl Comparer {
@@ -44,7 +44,9 @@ impl Comparer {
         let correspond = ours.len() == theirs.len() && ours.iter().zip(&theirs).all(alike);
         let mut differing = pair_leaves(ours, theirs);
         differing.retain(|(field, _)| field.differs());
-        if let Some(&(_, location)) = differing.first() {
+        if !differing.is_empty() {
+            let mut numbered = differing.iter().enumerate();
+            let location = numbered.find_map(|(index, (_, location))| Some((index, (*location)?)));
             let fields = differing.into_iter().map(|(field, _)| field).collect();
             return Some(Mismatch { fields, location });
         }
@@ -58,13 +60,6 @@ impl Comparer {
 }
 
 /// Every number of either side, beside its namesake on the other.
-pub(crate) fn pair_up(original: &Observations, port: &Observations) -> Vec<Field> {
-    pair_leaves(original.leaves(), port.leaves())
-        .into_iter()
-        .map(|(field, _)| field)
-        .collect()
-}
-
 pub(super) fn pair_leaves(original: Vec<Leaf>, port: Vec<Leaf>) -> Vec<(Field, Option<Location>)> {
     // A name that is observed twice pairs first with first, and second with second.
     let mut unpaired = HashMap::<&str, VecDeque<Scalar>>::new();

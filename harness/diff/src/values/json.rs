@@ -82,7 +82,17 @@ fn read(shape: &Shape, value: &Value, bits: &mut Vec<u64>) -> Result<(), String>
             }
         }
         Shape::Struct(members) => {
-            for (member, value) in members.iter().zip(list(members.len())?) {
+            for (index, member) in members.iter().enumerate() {
+                let value = match value {
+                    Value::Object(fields) if fields.len() > members.len() => {
+                        return Err("` has a field that the original does not observe".into());
+                    }
+                    Value::Object(fields) => {
+                        let missing = || format!(".{}` is missing", member.name());
+                        fields.get(member.name()).ok_or_else(missing)?
+                    }
+                    _ => &list(members.len())?[index],
+                };
                 read(member.shape(), value, bits)
                     .map_err(|rest| format!(".{}{rest}", member.name()))?;
             }

@@ -9,7 +9,7 @@ mod pairer;
 mod scalar;
 mod shape;
 
-pub(crate) use compare::{Comparer, Mismatch, pair_up};
+pub(crate) use compare::{Comparer, Mismatch};
 pub use float::F32;
 pub use observations::Observations;
 pub(crate) use observations::{Entry, Location};

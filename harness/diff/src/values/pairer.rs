@@ -4,7 +4,7 @@ use super::compare::{REMEMBERED_LAYOUTS, pair_leaves};
 use super::{Entry, Kind, Observations, Scalar};
 use crate::Field;
 
-/// Gives what [`pair_up`](super::pair_up) does.
+/// Gives every number of either side, beside its namesake on the other.
 #[derive(Default)]
 pub(crate) struct Pairer {
     layouts: Vec<Layout>,

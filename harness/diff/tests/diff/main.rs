@@ -1,0 +1,17 @@
+//! The harness, on small suites for the program in `tests/guest`.
+
+mod builder;
+mod commands;
+mod explaining;
+mod external;
+mod recordings;
+mod regressions;
+mod running;
+mod scenario_files;
+mod serving;
+mod shards;
+mod shrinking;
+mod support;
+mod tank;
+mod tutorial;
+mod values;

@@ -1,0 +1,163 @@
+//! What counts as equal.
+
+use std::sync::Arc;
+
+use shakedown_diff::prelude::*;
+use shakedown_diff::{Divergence, Kind, Member, Scalar, Shape};
+
+use crate::support::*;
+
+type Observer = fn(&mut Observations);
+
+/// Compares what the sides add in the last frame, after some in which both add as `original` does.
+fn compare(original: Observer, port: Observer) -> Option<Divergence> {
+    let suite = SuiteBuilder::new("values", GUEST)
+        .draw_frames(|_, frame, events| events.push(frame))
+        .original(move |_, _, _, out| {
+            original(out);
+            Ok(())
+        });
+    let port = move |_: &mut (), &frame: &usize, out: &mut _| {
+        if frame < 3 { original(out) } else { port(out) }
+    };
+    let report = suite.port((), port).run(&sized(1, 4)).unwrap();
+    assert_eq!(report.status == Status::Equal, report.divergence.is_none());
+    report.divergence
+}
+
+#[test]
+fn floats_are_compared_as_bits() {
+    let zeros = compare(|out| out.add("x", 0.0_f32), |out| out.add("x", -0.0_f32));
+    assert_says(zeros.unwrap(), "1 ULP: only the sign differs");
+    assert!(compare(|out| out.add("x", f32::NAN), |out| out.add("x", f32::NAN)).is_none());
+    let nans = compare(
+        |out| out.add("x", F32(0x7fff_ffff)),
+        |out| out.add("x", F32(0x7fff_fffc)),
+    )
+    .unwrap();
+    assert_eq!(nans.ulps, Some(3));
+    assert_says(&nans, "0x7fffffff");
+    assert_says(&nans, "0x7ffffffc");
+    assert!(compare(|out| out.add("x", 0.0_f64), |out| out.add("x", -0.0_f64)).is_some());
+}
+
+#[test]
+fn integers_are_compared_by_value() {
+    assert!(compare(|out| out.add("x", -3_i8), |out| out.add("x", -3_i64)).is_none());
+    assert!(compare(|out| out.add("x", 3_u8), |out| out.add("x", 3_u64)).is_none());
+    assert!(compare(|out| out.add("x", -1_i32), |out| out.add("x", u32::MAX)).is_some());
+    assert!(compare(|out| out.add("x", -1_i64), |out| out.add("x", u64::MAX)).is_some());
+}
+
+#[test]
+fn the_same_bits_of_another_type_differ() {
+    let types = compare(|out| out.add("x", 0.0_f32), |out| out.add("x", 0));
+    assert_says(types.unwrap(), "different types");
+    assert!(compare(|out| out.add("x", 0.0_f32), |out| out.add("x", 0.0_f64)).is_some());
+}
+
+#[test]
+fn a_missing_extra_or_renamed_value_differs() {
+    let one: Observer = |out| out.add("x", 1);
+    let two: Observer = |out| {
+        out.add("x", 1);
+        out.add("y", 2);
+    };
+    let twice: Observer = |out| (0..2).for_each(|_| out.add("x", 1));
+    let sides =
+        |found: Option<Divergence>| found.map(|found| (found.field, found.original, found.port));
+    let (int_1, int_2) = (Some(Scalar::Int(1)), Some(Scalar::Int(2)));
+    assert_eq!(sides(compare(two, one)), Some(("y".into(), int_2, None)));
+    assert_eq!(sides(compare(one, two)), Some(("y".into(), None, int_2)));
+    assert_eq!(sides(compare(one, |_| {})), Some(("x".into(), int_1, None)));
+    assert_eq!(
+        sides(compare(one, |out| out.add("z", 1))),
+        Some(("x".into(), int_1, None))
+    );
+    assert_eq!(sides(compare(one, twice)), Some(("x".into(), None, int_1)));
+}
+
+#[test]
+fn values_pair_by_name_and_not_by_order() {
+    let original: Observer = |out| {
+        [("x", 1), ("y", 2)]
+            .into_iter()
+            .for_each(|(name, value)| out.add(name, value))
+    };
+    assert!(
+        compare(original, |out| [("y", 2), ("x", 1)]
+            .into_iter()
+            .for_each(|(name, value)| out.add(name, value)))
+        .is_none()
+    );
+    assert!(
+        compare(original, |out| [("y", 1), ("x", 2)]
+            .into_iter()
+            .for_each(|(name, value)| out.add(name, value)))
+        .is_some()
+    );
+}
+
+#[test]
+fn an_item_cannot_move_between_lists() {
+    let moved = compare(
+        |out| {
+            out.add_list("a", &[1, 2]);
+            out.add_list("b", &[3]);
+        },
+        |out| {
+            out.add_list("a", &[1]);
+            out.add_list("b", &[2, 3]);
+        },
+    );
+    assert_eq!(moved.unwrap().field, "a[1]");
+}
+
+guest_struct! {
+    struct Slot {
+        power: u8,
+        _padding: [u8; 3],
+        at: [f32; 2],
+    }
+}
+
+fn slot(padding: u8, y: f32) -> Slot {
+    Slot {
+        power: 1,
+        _padding: [padding; 3],
+        at: [0.0, y],
+    }
+}
+
+#[test]
+fn a_struct_is_compared_by_field_but_for_its_padding() {
+    let original: Observer = |out| out.add("slots", [slot(0, 1.0); 2]);
+    assert!(compare(original, |out| out.add("slots", [slot(9, 1.0); 2])).is_none());
+    let found = compare(original, |out| {
+        out.add("slots", [slot(0, 1.0), slot(0, 2.0)])
+    });
+    assert_eq!(found.unwrap().field, "slots[1].at[1]");
+}
+
+#[test]
+fn a_port_may_name_the_fields_of_a_struct_itself() {
+    let by_hand: Observer = |out| {
+        out.add("slot.power", 1);
+        out.add("slot.at", [0.0_f32, 1.0]);
+    };
+    assert!(compare(|out| out.add("slot", slot(0, 1.0)), by_hand).is_none());
+}
+
+#[test]
+fn a_value_may_be_shaped_at_run_time() {
+    let shaped: Observer = |out| {
+        let number = Shape::Number {
+            kind: Kind::Int,
+            size: 4,
+        };
+        let item = Arc::new(Shape::Struct(vec![Member::at("hp", 0, number)]));
+        out.add_shaped("all", item, Some(1), &[5], None);
+    };
+    assert!(compare(shaped, |out| out.add("all[0].hp", 5)).is_none());
+    assert!(compare(shaped, |out| out.add("all[0].hp", 6)).is_some());
+}
