@@ -93,7 +93,8 @@ def beside_unicorn() -> Iterator[str]:
         if name != "An empty call" and results[0] != results[1]:
             raise SystemExit(f"{name}: the two give different results: {results}")
         ours, theirs = seconds(work, baselines[name])
-        yield f"| {name} | {duration(ours)} | {duration(theirs)} | {theirs / ours:.1f} | at least 5 |"
+        times = f"{duration(ours)} | {duration(theirs)}"
+        yield f"| {name} | {times} | {theirs / ours:.1f} | at least 5 |"
 
 
 def machines() -> Iterator[str]:

@@ -11,8 +11,9 @@ from shakedown._native import RAM_SIZE, RETURN_ADDRESS, STACK_TOP
 
 from ._machine import HLE, Machine, VuMachine
 from ._program import Program
-from ._stop import Stop, shared_stop
+from ._stop import OwnStop, shared_stop
 
+Stop: type[Exception] = OwnStop
 RAM = RAM_SIZE
 RETURN_SENTINEL = RETURN_ADDRESS
 M64 = (1 << 64) - 1
@@ -93,4 +94,4 @@ __all__ = [
 ]
 
 # Last, so that an `eemu` which imports from this module finds it complete.
-Stop = shared_stop()  # type: ignore[misc,assignment]
+Stop = shared_stop()

@@ -1,6 +1,6 @@
 """A program with the attributes that scripts read, and the way back from any such object."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import shakedown
@@ -61,12 +61,20 @@ def loaded(program: Any) -> shakedown.Program:
     """Our own kind of program, from any object with `elf`, `overlay` and `gp`."""
     if isinstance(program, shakedown.Program):
         return program
-    elf, overlay = program.elf, program.overlay
-    segments = [
-        (it.vaddr, elf.data[it.offset : it.offset + it.filesz])
-        for it in elf.segments
-        if it.type == _LOAD and it.filesz
-    ]
-    if overlay is not None:
-        segments.append((overlay.base, overlay.data))
-    return shakedown.Program.from_segments(segments, program.gp)
+    segments = [it for it in program.elf.segments if it.type == _LOAD and it.filesz]
+    places = tuple((it.vaddr, it.offset, it.filesz) for it in segments)
+    overlay = program.overlay
+    overlays = () if overlay is None else ((overlay.base, bytes(overlay.data)),)
+    return _from_parts(bytes(program.elf.data), places, overlays, program.gp)
+
+
+# A script may make hundreds of machines from one program of several megabytes.
+@lru_cache(maxsize=4)
+def _from_parts(
+    data: bytes,
+    places: tuple[tuple[int, int, int], ...],
+    overlays: tuple[tuple[int, bytes], ...],
+    gp: int | None,
+) -> shakedown.Program:
+    segments = [(address, data[offset : offset + size]) for address, offset, size in places]
+    return shakedown.Program.from_segments([*segments, *overlays], gp)

@@ -4,19 +4,15 @@ import importlib
 import sys
 from functools import cache
 
-
-class Stop(Exception):
-    """The guest could not go on. The machine stays usable."""
-
-    __module__ = "eemu_rs"
+OwnStop = type("Stop", (Exception,), {"__module__": "eemu_rs"})
 
 
 def shared_stop() -> type[Exception]:
     """The scripts' own class if their `eemu` can be imported, and otherwise ours."""
     try:
-        return getattr(importlib.import_module("eemu"), "Stop", Stop)
+        return getattr(importlib.import_module("eemu"), "Stop", OwnStop)
     except ImportError:
-        return Stop
+        return OwnStop
 
 
 def make_stop(message: str) -> Exception:

@@ -19,6 +19,8 @@ class Hooks(MutableMapping[Place, Hook]):
         self._machine = machine
 
     def __getitem__(self, place: Place) -> Hook:
+        if not isinstance(place, Place):
+            raise KeyError(place)
         hook: Hook = self._machine._hooks[self._machine._resolve(place)]
         return hook
 
@@ -87,7 +89,7 @@ class Base(Core):
     @hooks.setter
     def hooks(self, hooks: Mapping[Any, Hook]) -> None:
         wanted = {self._resolve(place): hook for place, hook in hooks.items()}
-        self.hooks.update(wanted)
+        self.hooks.update(wanted.items())
         for address in self._hooks.keys() - wanted.keys():
             self._unhook(address)
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from ._base import Base, Place
 from ._native import FloatModel
 from ._program import Program, StrPath
-from ._types import CData, layout_of
+from ._types import CData, require_guest_type
 
 _Data = TypeVar("_Data", bound=CData)
 
@@ -26,7 +26,7 @@ class Machine(Base):
 
     def read(self, place: Place, kind: type[_Data]) -> _Data:
         """A copy of the guest's value, as a `ctypes` type. A report can name its last writer."""
-        layout_of(kind)
+        require_guest_type(kind)
         data, origin = self._read(place, ctypes.sizeof(kind))
         value = kind.from_buffer_copy(data)
         vars(value)["_origin"] = origin
@@ -35,7 +35,7 @@ class Machine(Base):
     def write(self, place: Place, value: CData | bytes | bytearray) -> None:
         """Stores a `ctypes` value, or bytes."""
         if not isinstance(value, bytes | bytearray):
-            layout_of(type(value))
+            require_guest_type(type(value))
         self._write(place, bytes(value))
 
     def c_string(self, place: Place) -> bytes:

@@ -14,6 +14,7 @@ Number: TypeAlias = int | Float | float
 class Executable(SimpleNamespace):
     name: str
     sha256: str
+    ieee: bool
 
 
 class Recording(SimpleNamespace):
@@ -72,6 +73,7 @@ class Site(SimpleNamespace):
 class Writer(SimpleNamespace):
     """The last write to a guest value before it was observed."""
 
+    field: str
     address: int
     frame: int | None
     by: str

@@ -2,7 +2,6 @@
 
 import copy
 import itertools
-import json
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -12,8 +11,6 @@ from typing import Any, Protocol, Self
 from ._machine import Machine
 from ._native import Error, Fault, FloatModel, Image, Observations
 from ._program import Program, StrPath
-
-_encode = json.JSONEncoder(allow_nan=False).encode
 
 
 class Port(Protocol):
@@ -80,12 +77,12 @@ class Suite(ABC):
         machine._serve_imports()
         self.set_up(machine)
 
-    def _frames(self, seed: int) -> Iterator[str]:
+    def _frames(self, seed: int) -> Iterator[list[Any]]:
         for events in self.draw(Random(seed)):
             if not isinstance(events, list):
                 raise TypeError(f"`draw` must yield a list of events for each frame: {events!r}")
-            yield _encode(events)
-        yield from itertools.repeat("[]")
+            yield events
+        yield from itertools.repeat([])
 
     @staticmethod
     def _explain(error: Exception) -> str:

@@ -17,14 +17,18 @@ else:
 _NUMBER_CODES = "?cbBhHiIlLqQfd"
 
 
+def require_guest_type(kind: Any) -> None:
+    """Refuses a type that means something only on the host, such as a pointer."""
+    _layout(kind)
+
+
 @lru_cache(maxsize=1024)
-def layout_of(kind: Any) -> Layout:
-    """Where the numbers of a type lie. A type that means something only on the host is refused."""
+def _layout(kind: Any) -> Layout:
     if not isinstance(kind, type):
         raise TypeError(f"expected a ctypes type, not {kind!r}")
     if issubclass(kind, ctypes.Array):
         array: Any = kind
-        return Layout.array(layout_of(array._type_), array._length_, ctypes.sizeof(array._type_))
+        return Layout.array(_layout(array._type_), array._length_, ctypes.sizeof(array._type_))
     if issubclass(kind, ctypes.Structure | ctypes.Union):
         fields = [it for base in kind.__mro__[::-1] for it in vars(base).get("_fields_", ())]
         return Layout.structure([_member(kind, *it) for it in fields if not it[0].startswith("_")])
@@ -36,7 +40,7 @@ def _member(
 ) -> tuple[str, int, Layout]:
     offset = getattr(struct, name).offset
     if width is None:
-        return name, offset, layout_of(kind)
+        return name, offset, _layout(kind)
     # Python versions describe a bit-field differently, but all of them can fill one.
     filled = struct()
     setattr(filled, name, -1)
@@ -68,4 +72,4 @@ def sample(name: str, value: Any) -> tuple[Layout, bytes, tuple[int, int] | None
     origin = getattr(whole, "_origin", None)
     if origin and whole is not value:
         origin = (origin[0] + ctypes.addressof(value) - ctypes.addressof(whole), origin[1])
-    return layout_of(type(value)), bytes(value), origin
+    return _layout(type(value)), bytes(value), origin

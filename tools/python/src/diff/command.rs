@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt};
 use pythonize::pythonize;
@@ -135,7 +135,9 @@ impl Command {
         work: impl FnOnce() -> Result<Report> + Send,
     ) -> PyResult<RawReport> {
         let outcome = self.execute(py, work);
-        if let (Some(cause), Ok(report)) = (self.stop.cause(py), &outcome) {
+        if let (Some(cause), Ok(report)) = (self.stop.cause(py), &outcome)
+            && cause.is_instance_of::<PyKeyboardInterrupt>(py)
+        {
             cause.add_note(py, report.to_string())?;
         }
         let mut report = self.unless_stopped(py, outcome)?;

@@ -1,6 +1,7 @@
 //! Differential runs, of the built-in suites and of those written in Python.
 
 mod command;
+mod event;
 mod layout;
 mod observations;
 mod options;
@@ -12,3 +13,6 @@ pub use command::{Command, recorded_suite, saved_suite};
 pub use layout::Layout;
 pub use observations::Observations;
 pub use report::RawReport;
+
+/// The deepest event or observation. A list that contains itself would overflow the stack.
+const MAX_DEPTH: usize = 32;

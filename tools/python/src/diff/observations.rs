@@ -11,11 +11,8 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple}
 use shakedown_diff::{Kind, Member, Shape};
 use shakedown_machine::Origin;
 
-use super::Layout;
+use super::{Layout, MAX_DEPTH};
 use crate::float::Float;
-
-/// A list that contains itself would otherwise overflow the stack.
-const MAX_DEPTH: usize = 32;
 
 /// What one side reports after an event.
 #[pyclass(module = "shakedown")]

@@ -11,9 +11,8 @@ use serde_json::Value;
 use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite};
 use shakedown_machine::{Machine, Model, Program};
 
-use super::Observations;
 use super::stop::Stop;
-use crate::error::invalid;
+use super::{Observations, event};
 use crate::float::FloatModel;
 use crate::image::Image;
 use crate::machine::Core;
@@ -119,8 +118,7 @@ impl Suite for Scripted {
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Value>) {
         let mut frames: Option<Py<PyAny>> = None;
         move |random, _, events| {
-            // After an exception the scenario stays empty, and is never played.
-            _ = self.strictly(|suite| {
+            let drawn = self.strictly(|suite| {
                 let py = suite.py();
                 let frames = match &mut frames {
                     Some(frames) => frames,
@@ -130,10 +128,14 @@ impl Suite for Scripted {
                             .unbind(),
                     ),
                 };
-                let json = frames.bind(py).call_method0(intern!(py, "__next__"))?;
-                *events = serde_json::from_str(json.extract()?).map_err(invalid)?;
-                Ok(())
+                let frame = frames.bind(py).call_method0(intern!(py, "__next__"))?;
+                frame
+                    .try_iter()?
+                    .map(|it| event::to_json(&it?, 0))
+                    .collect()
             });
+            // After an exception any event will do, since `apply` then ends the command.
+            *events = drawn.unwrap_or_else(|_| vec![Value::Null]);
         }
     }
 

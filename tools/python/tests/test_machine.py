@@ -1,0 +1,137 @@
+"""`shakedown.Program`, `shakedown.Machine` and `shakedown.Float`."""
+
+import ctypes
+import pickle
+from ctypes import c_double, c_float, c_int16, c_int64, c_uint32
+
+import pytest
+
+import shakedown
+from enemy import Enemy, Game
+from guest import CALLER, CODE, HOOKED, NOP, RA, SP, V0, jr, move, words
+from shakedown import Float, Machine, Program, console, stand_ins, truncate
+
+
+def machine(code):
+    return Machine(Program.from_segments([(CODE, words(code))]))
+
+
+def test_programs_name_addresses_and_pickle(tmp_path):
+    (symbols := tmp_path / "symbol_addrs.txt").write_text("mine = 0x00383e34;\n")
+    program = pickle.loads(pickle.dumps(Program(stand_ins.CAMERA, "gcmn", symbols)))
+    assert program.address("mine") == program.address("sfList+4")
+    assert [it.name for it in program.search("W2PPos")] == ["W2PPos__8ccPlayerFPfPf"]
+    assert program.sha256 == shakedown.run("field", runs=1, frames=1).executable.sha256
+    assert repr(program).endswith("STANDIN.ELF (eabi64)>")
+    assert pickle.loads(pickle.dumps(machine([1]).program)).read(CODE - 1, 3) == b"\0\1\0"
+
+
+def test_bad_input_names_its_cause(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.elf"):
+        Program(tmp_path / "absent.elf")
+    with pytest.raises(shakedown.Error, match=r"test_machine\.py"):
+        Program(__file__)
+    with pytest.raises(shakedown.Error, match="did you mean `sfList`"):
+        Machine(stand_ins.CAMERA).load("sflist_", 4)
+    with pytest.raises(ValueError, match="`console` or `truncate`"):
+        Machine(stand_ins.CAMERA, float="ieee")
+    with pytest.raises(shakedown.Error, match="not all in RAM"):
+        Program(stand_ins.CAMERA).read(0x01FFFFFF, 2)
+
+
+def test_globals_by_name_and_type():
+    m = Machine(Game.program)
+    m.write("enemy", Enemy(hp=50, speed=2.0))
+    m.call("enemy_hit", [8, 0.25])
+    enemy = m.read("enemy", Enemy)
+    assert (enemy.hp, enemy.speed, m.read("enemy+4", c_float).value) == (42, 1.75, 1.75)
+    m.reset()
+    assert (enemy.hp, m.read("enemy", Enemy).hp) == (42, 100)
+
+
+@pytest.mark.parametrize(
+    "field", [ctypes.c_void_p, ctypes.POINTER(c_float), ctypes.c_char_p, c_int16.__ctype_be__]
+)
+def test_types_of_the_host_are_refused(field):
+    kind = type("Host", (ctypes.Structure,), {"_fields_": [("field", field * 2)]})
+    with pytest.raises(TypeError, match="not guest data"):
+        machine([]).read(CODE, kind)
+
+
+def test_a_fault_names_its_place_and_leaves_the_machine_usable():
+    m = Machine(Game.program)
+    with pytest.raises(shakedown.Fault, match=r"hardware register(.|\n)*hook play_sound"):
+        m.call("enemy_hit", [200, 0.0])
+    m.hooks["play_sound"] = lambda m, sound, *_: heard.append(sound)
+    heard = []
+    m.call("enemy_hit", [200, 0.0])
+    assert heard == [7]
+
+
+def test_arguments_and_results_of_each_type():
+    m = machine([jr(RA), move(V0, 4), jr(RA), 0x46006006])  # mov.s f0, f12
+    assert (m.call(CODE, [-1]), m.call(CODE, [-1], returns="int")) == (0xFFFFFFFF, -1)
+    assert m.call(CODE, [c_int64(-1 << 40)], returns="long") == -1 << 40
+    assert m.call(CODE, [c_double(0.1)], returns="double") == 0.1
+    assert m.call(CODE + 8, [console.from_bits(0x7F800001)], returns="float").bits == 0x7F800001
+    m.hooks[HOOKED] = lambda *_: 1.5
+    assert m.call(HOOKED, returns="float") == 1.5
+
+
+def test_a_nested_call_keeps_the_outer_ones_registers_and_stack():
+    m = machine([*CALLER, jr(RA), move(V0, SP)])
+
+    def hook(m, *_):
+        m.set32(SP, 0x01FF0000)
+        return m.call(CODE + 20)
+
+    m.hooks[HOOKED] = hook
+    assert m.call(CODE) == 0x01FF0001
+
+
+def test_allocations_checkpoints_and_the_scratchpad():
+    m = machine([jr(RA), NOP])
+    text = m.alloc(b"text\0")
+    m.checkpoint()
+    m.write(text, c_uint32(0x41))
+    m.store(0x70000000, 4, 5)
+    assert (m.c_string(text), m.load(0x70000000, 4)) == (b"A", 5)
+    m.reset()
+    assert (m.c_string(text), m.load(0x70000000, 4)) == (b"text", 0)
+
+
+def test_a_shared_objects_imports_are_served():
+    m = Machine(stand_ins.IMPORTS)
+    m.run_constructors()
+    m.lrand48_state = 1 << 16 | 0x330E
+    assert m.call("draw_below", [1000]) == 484
+    with pytest.raises(shakedown.Fault, match="nobody_serves_this"):
+        m.call("call_unserved", [1])
+
+
+def test_stand_ins_by_name():
+    m = machine([])
+    m.hooks.update({CODE: "rand", HOOKED: "return:-2"})
+    m.rand_state = 0
+    assert (m.call(CODE), m.rand_state, m.call(HOOKED, returns="int")) == (0, 1, -2)
+    with pytest.raises(shakedown.Error, match="rnad"):
+        m.hooks[CODE] = "rnad"
+
+
+def test_floats_compute_by_their_model():
+    almost_two = console.from_bits(0x3FFFFFFF)
+    assert ((almost_two * 1).bits, (1 * almost_two).bits) == (0x3FFFFFFF, 0x3FFFFFFE)
+    assert (1 * truncate(almost_two)).bits == 0x3FFFFFFF
+    x = Float(6)
+    assert [x + 2, 2 + x, x - 2, 2 - x, x / 2, 3 / x, -x, abs(-x)] == [8, 8, 4, -4, 3, 0.5, -6, 6]
+    assert ((x * x).sqrt(), int(x / -4), float(x), (x / 0).bits) == (6, -1, 6.0, 0x7FFFFFFF)
+    assert (x < 7, x >= 7, x == "6", bool(-Float(0)), {6: "found"}[x]) == (
+        *[True, *[False] * 3],
+        "found",
+    )
+    assert repr(x) == "<Float 6.0 0x40c00000>"
+
+
+def test_floats_and_models_pickle():
+    model, value = pickle.loads(pickle.dumps((truncate, truncate.from_bits(0x3FFFFFFF))))
+    assert (model, (1 * value).bits) == (truncate, 0x3FFFFFFF)
