@@ -104,6 +104,15 @@ impl Numbers<'_> {
         Ok(self.integers()?.map(F32))
     }
 
+    /// The words as a point and then exactly `N` integers.
+    pub fn point_and<T: FromStr, const N: usize>(&self) -> Result<([F32; 3], [T; N])> {
+        if self.0.len() != 3 + N {
+            return Err(self.miscounted(3 + N));
+        }
+        let (point, rest) = self.0.split_at(3);
+        Ok((Self(point).floats()?, Self(rest).integers()?))
+    }
+
     fn miscounted(&self, expected: usize) -> Error {
         let found = self.0.len();
         Error::invalid(format!("it needs {expected} numbers, and has {found}"))

@@ -1,10 +1,12 @@
 //! Draws scenarios. A frame follows the game's tasks: the camera, the player, enemies, effects.
 
+use std::array::from_fn;
+
 use shakedown_diff::prelude::*;
 
 use super::places::Area;
 use super::{Effect, Event, Note, Range};
-use crate::camera::draw::{Exact, flood, pick, rounded, shake};
+use crate::camera::draw::{Exact, around, flood, pick, rounded, shake};
 use crate::camera::{Shake, View};
 
 const SHAKE_EVENT: u32 = shakedown_camera::Note::SHAKE;
@@ -120,17 +122,23 @@ fn range(random: &mut Random) -> Range {
     }
 }
 
-/// A call of a library routine. The range test shows only one bit of their results.
+/// A call of a library routine. Its callers show little of its result.
 fn maths(random: &mut Random) -> Event {
     match random.random_range(0..8) {
-        0 | 1 => Event::Sine(random.random()),
-        2 => {
-            // The sine changes its formula at multiples of 45 degrees.
-            let eighth = random.random::<i16>() & !0x1fff;
-            Event::Sine(eighth.wrapping_add(random.random_range(-1..=1)))
-        }
+        0..3 => Event::Sine(angle(random)),
+        3 => Event::Turn {
+            angles: from_fn(|_| angle(random)),
+            point: rounded(around(random, 1000.0)),
+        },
         _ => Event::Atan2f(sides(random).map(|size| F32(size ^ pick(random, [0, 1 << 31])))),
     }
+}
+
+/// Often at or beside a multiple of 45 degrees, where the sine changes its formula.
+fn angle(random: &mut Random) -> i16 {
+    let any: i16 = random.random();
+    let by_an_eighth = (any & !0x1fff).wrapping_add(random.random_range(-1..=1));
+    pick(random, [any, any, by_an_eighth])
 }
 
 /// The magnitudes of y and x for `atan2f`, as patterns.

@@ -42,6 +42,13 @@ pub enum Event {
     Sine(i16),
     /// `atan2f(y, x)`, and `RAD2DEG` of that. Compares `radians` and `angle`.
     Atan2f([F32; 2]),
+    /// Turns a point with libvu0's matrices. Compares `turned`.
+    Turn {
+        /// The angles about x, y and z, in that order.
+        angles: [i16; 3],
+        /// The point.
+        point: Point,
+    },
 }
 
 /// The edges of the map.
@@ -157,6 +164,9 @@ impl Probed for Event {
             Self::Convert(point) => line("convert", patterns(point)),
             Self::Sine(angle) => line("sine", [angle]),
             Self::Atan2f(sides) => line("atan2f", patterns(sides)),
+            Self::Turn { angles, point } => {
+                line("turn", patterns(point).chain(angles.map(i64::from)))
+            }
             shared => shared
                 .of_camera()
                 .map_or_else(String::new, |it| it.request()),
@@ -170,9 +180,9 @@ impl Probed for Event {
             "map" => Self::Map(Bounds::from_floats(numbers.floats()?)),
             "camera" => Self::Camera(numbers.integers::<_, 1>()?[0]),
             "note" => {
-                let [x, y, z, event, parameter] = numbers.integers()?;
+                let (enemy, [event, parameter]) = numbers.point_and()?;
                 Self::Note(Note {
-                    enemy: [x, y, z].map(F32),
+                    enemy,
                     event,
                     parameter,
                 })
@@ -192,6 +202,10 @@ impl Probed for Event {
             "convert" => Self::Convert(numbers.floats()?),
             "sine" => Self::Sine(numbers.integers::<_, 1>()?[0]),
             "atan2f" => Self::Atan2f(numbers.floats()?),
+            "turn" => {
+                let (point, angles) = numbers.point_and()?;
+                Self::Turn { angles, point }
+            }
             _ => camera::Event::parse(word, numbers)?.into(),
         })
     }
@@ -203,6 +217,7 @@ impl Probed for Event {
             Self::Convert(_) => &["relative", "world"],
             Self::Sine(_) => &["sin", "cos"],
             Self::Atan2f(_) => &["radians", "angle"],
+            Self::Turn { .. } => &["turned"],
             other => other.of_camera().map_or(&[], |event| event.results()),
         }
     }
@@ -223,9 +238,10 @@ fn effects(numbers: &Numbers) -> Result<Vec<Effect>> {
         )));
     };
     let effect = |words: &[&str; 7]| {
+        let (position, arguments) = Numbers(words).point_and()?;
         Ok(Effect {
-            position: Numbers(&words[..3]).floats()?,
-            shake: Numbers(&words[3..]).integers()?.into(),
+            position,
+            shake: arguments.into(),
         })
     };
     effects.iter().map(effect).collect()

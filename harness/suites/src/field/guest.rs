@@ -59,6 +59,10 @@ pub struct Guest {
     to_angle: u32,
     sines: [u32; 2],
     atan2f: u32,
+    matrix: Ptr<[Lanes; 4]>,
+    unit_matrix: u32,
+    rotations: [u32; 3],
+    apply_matrix: u32,
 }
 
 impl Guest {
@@ -87,6 +91,14 @@ impl Guest {
                 Known("cosf", 0x0012_78e0).address(m)?,
             ],
             atan2f: Known("__ieee754_atan2f", 0x0012_4330).address(m)?,
+            matrix: m.alloc()?,
+            unit_matrix: Known("sceVu0UnitMatrix", 0x0011_0990).address(m)?,
+            rotations: [
+                Known("sceVu0RotMatrixX", 0x0011_0ad8).address(m)?,
+                Known("sceVu0RotMatrixY", 0x0011_0b80).address(m)?,
+                Known("sceVu0RotMatrixZ", 0x0011_0a30).address(m)?,
+            ],
+            apply_matrix: Known("sceVu0ApplyMatrix", 0x0011_0668).address(m)?,
         };
         let enemy = m.global("currentEnemy").map_err(|error| {
             Error::invalid(format!(
@@ -146,6 +158,7 @@ impl Guest {
                 out.add("radians", radians);
                 out.add("angle", m.call(self.to_angle, args![radians])?.int() as i16);
             }
+            Event::Turn { angles, point } => out.add("turned", self.turn(m, *angles, *point)?),
             Event::Seed(_) | Event::Shake(_) | Event::Absorb | Event::Set(_) | Event::State => {}
         }
         self.shake.observe_state(m, out)
@@ -169,6 +182,18 @@ impl Guest {
     fn in_range(&self, m: &mut Machine, point: Point) -> Result<bool> {
         m.write(self.vectors, lanes(point))?;
         Ok(m.call(self.check_range, args![self.vectors])?.int() as u8 != 0)
+    }
+
+    fn turn(&self, m: &mut Machine, angles: [i16; 3], point: Point) -> Result<Sample<Lanes>> {
+        let (matrix, result) = (self.matrix, self.vectors.at(1));
+        m.call(self.unit_matrix, args![matrix])?;
+        for (rotation, angle) in self.rotations.into_iter().zip(angles) {
+            let radians = m.call(self.to_radians, args![angle])?.float();
+            m.call(rotation, args![matrix, matrix, radians])?;
+        }
+        m.write(self.vectors, lanes(point))?;
+        m.call(self.apply_matrix, args![result, matrix, self.vectors])?;
+        Ok(m.sample(result)?)
     }
 
     fn range(&self, m: &mut Machine, range: &Range) -> Result<bool> {

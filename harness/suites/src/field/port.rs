@@ -1,6 +1,6 @@
 //! The port's side.
 
-use shakedown_camera::maths::{atan2f, cos, sin, to_angle};
+use shakedown_camera::maths::{Axis, Matrix, atan2f, cos, sin, to_angle, to_radians};
 use shakedown_camera::{FieldWorld, Map, Note, Rand};
 use shakedown_diff::prelude::*;
 use shakedown_float::{Arithmetic, Float};
@@ -68,6 +68,12 @@ impl<A: Arithmetic> Port<Event> for FieldPort<A> {
                 let radians = atan2f(Float::from_bits(y.0), Float::from_bits(x.0));
                 out.add("radians", bits(radians));
                 out.add("angle", to_angle(radians));
+            }
+            Event::Turn { angles, point } => {
+                let [x, y, z] = angles.map(to_radians::<A>);
+                let about = Matrix::rotation;
+                let matrix = about(Axis::Z, z) * (about(Axis::Y, y) * about(Axis::X, x));
+                out.add("turned", floats(matrix * vector(point)));
             }
         }
         if !matches!(event, Event::Seed(_)) {

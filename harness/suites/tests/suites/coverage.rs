@@ -21,7 +21,7 @@ fn reaches(suite: &str, under_test: &[&str], unreachable: &[(&str, usize)]) {
 fn camera() {
     let functions = ["cameraShake", "cameraShockAbsorber", "cameraSet", "atan2"];
     // The shake_probe protocol has neither another camera nor a player. `field` has both.
-    reaches("camera", &functions, &[("cameraSet__Fv", 2)]);
+    reaches("camera", &functions, &[("cameraSet", 2)]);
 }
 
 #[test]

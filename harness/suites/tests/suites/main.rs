@@ -8,6 +8,7 @@ mod reports;
 mod retail_values;
 #[path = "../../examples/scaled_target/port.rs"]
 mod scaled_target;
+mod sine;
 mod support;
 mod wrong_camera;
 mod wrong_field;

@@ -50,7 +50,7 @@ pub fn atan2f<A: Arithmetic>(y: Float<A>, x: Float<A>) -> Float<A> {
     }
     let acute = match (y.abs().to_bits() as i32 - x.abs().to_bits() as i32) >> 23 {
         61.. => Float::from_bits(0x3fc9_0fdc),
-        ..-60 if behind => Float::ZERO,
+        // The library also skips the division below -60, to the same result.
         _ => atanf((y / x).abs()),
     };
     negate_if(

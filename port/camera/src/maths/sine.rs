@@ -74,12 +74,7 @@ fn reduce<A: Arithmetic>(x: Float<A>) -> (i32, Float<A>, Float<A>) {
             if bits < 0x4049_0f00 {
                 (turns, rest, times * coarse_rest)
             } else {
-                let finer = rest - times * fine;
-                (
-                    turns,
-                    finer,
-                    times * fine_rest - (rest - finer - times * fine),
-                )
+                (turns, rest - times * fine, times * fine_rest)
             }
         }
     };
