@@ -1,12 +1,14 @@
 """The example's suite and port, and wrong ports to catch."""
 
-import runpy
+import importlib
+import sys
 
 from guest import ROOT
 
 EXAMPLE = ROOT / "examples/python/test_enemy.py"
-_example = runpy.run_path(str(EXAMPLE))
-Enemy, Game, Port = (_example[name] for name in ("Enemy", "Game", "Port"))
+sys.path.append(str(EXAMPLE.parent))
+_example = importlib.import_module(EXAMPLE.stem)
+Enemy, Game, Port = _example.Enemy, _example.Game, _example.Port
 
 
 class SurvivesAtZero(Port):

@@ -172,7 +172,7 @@ def test_ctrl_c_ends_the_command_with_a_report_and_no_traceback():
 def test_the_stubs_match_the_module(tmp_path):
     pytest.importorskip("mypy")
     allowlist = Path(__file__).with_name("stubtest_allowlist.txt")
-    arguments = ["shakedown", "eemu_rs", "--allowlist", allowlist, "--ignore-unused-allowlist"]
+    arguments = ["shakedown._native", "--allowlist", allowlist, "--ignore-unused-allowlist"]
     command = [sys.executable, "-m", "mypy.stubtest", *arguments]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

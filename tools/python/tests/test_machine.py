@@ -74,6 +74,9 @@ def test_arguments_and_results_of_each_type():
     assert m.call(CODE, [c_int64(-1 << 40)], returns="long") == -1 << 40
     assert m.call(CODE, [c_double(0.1)], returns="double") == 0.1
     assert m.call(CODE + 8, [console.from_bits(0x7F800001)], returns="float").bits == 0x7F800001
+    signalling = c_float.from_buffer_copy(words([0x7F800001]))
+    assert m.call(CODE + 8, [signalling], returns="float").bits == 0x7F800001
+    assert m.call(CODE, [c_int16(-2)], returns="int") == -2
     m.hooks[HOOKED] = lambda *_: 1.5
     assert m.call(HOOKED, returns="float") == 1.5
 

@@ -73,8 +73,8 @@ def command(
         raise TypeError(f"unknown option `{min(unknown)}`: choose from {', '.join(sorted(names))}")
     if not isinstance(suite, Suite | str):
         raise TypeError(f"expected a suite's name or an instance of Suite, not {suite!r}")
-    is_portless = isinstance(suite, Suite) and suite.port is None and not options.get("port_cmd")
-    if is_portless and "port_cmd" in names and not test_command:
+    port_cmd = options.get("port_cmd") or (test_command and os.environ.get("SHAKEDOWN_PORT_CMD"))
+    if isinstance(suite, Suite) and "port_cmd" in names and not (suite.port or port_cmd):
         raise TypeError("there is no port: give the suite one, or use the option `port_cmd`")
     keywords = {**options, "symbols": path_list(options.get("symbols"))}
     html = keywords.pop("html", None)

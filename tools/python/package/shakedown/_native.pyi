@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from ctypes import c_double, c_int64, c_uint64
+from ctypes import _SimpleCData
 from types import GenericAlias
 from typing import (
     Any,
@@ -51,7 +51,7 @@ __all__ = [
 _T = TypeVar("_T")
 _Place: TypeAlias = int | str
 _Model: TypeAlias = FloatModel | str
-_Argument: TypeAlias = int | float | Float | c_int64 | c_uint64 | c_double
+_Argument: TypeAlias = int | float | Float | _SimpleCData[Any]
 _Bytes: TypeAlias = ReadableBuffer | Iterable[int]
 _Symbol: TypeAlias = tuple[str, int, int, str]
 _Point: TypeAlias = Sequence[SupportsFloat]

@@ -1,9 +1,9 @@
 """A suite as the body of a pytest test."""
 
-import inspect
 import os
 import shlex
 import sys
+import traceback
 from pathlib import Path
 from typing import Unpack
 
@@ -23,7 +23,8 @@ def assert_equal(
     variables override the options. With `recording`, the port is checked against that file.
     """
     __tracebackhide__ = True
-    files = [Path(frame.filename).absolute() for frame in inspect.stack(0)[1:]]
+    callers = traceback.walk_stack(sys._getframe(1))
+    files = [Path(frame.f_code.co_filename).absolute() for frame, _ in callers]
     folder = files[0].with_name("regressions")
     if folder.exists() and options.get("regressions") is None:
         options["regressions"] = folder

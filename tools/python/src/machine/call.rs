@@ -4,7 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyRecursionError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyString};
+use pyo3::types::{PyBytes, PyFloat, PyInt, PyString};
 use shakedown_machine::{
     DEFAULT_LIMIT, Machine, Model, Pause, Register, Result, Returned, Run, Value,
 };
@@ -55,23 +55,27 @@ impl FromPyObject<'_, '_> for Place {
 /// An argument, or a hook's result.
 #[inline]
 pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
-    let int = || Ok(object.extract::<Wrapped>()?.word().into());
+    let int = |object: &Bound<PyAny>| object.extract::<Wrapped>();
     if object.is_instance_of::<PyInt>() {
-        return int();
+        return Ok(int(object)?.word().into());
     } else if object.is_instance_of::<PyFloat>() || object.is_instance_of::<Float>() {
         return Ok(Value::Float(object.extract::<Bits>()?.0));
     }
-    let ctypes = object.py().import("ctypes")?;
-    let is = |name| object.is_instance(&ctypes.getattr(name)?);
-    if is("c_double")? {
-        Ok(object.getattr("value")?.extract::<f64>()?.into())
-    } else if is("c_int64")? || is("c_uint64")? {
-        Ok(Value::Long(
-            object.getattr("value")?.extract::<Wrapped>()?.0 as i64,
-        ))
-    } else {
-        int()
-    }
+    // A `ctypes` number has a type code, as in the `struct` module.
+    let Some(code) = object.getattr_opt("_type_")? else {
+        return Ok(int(object)?.word().into());
+    };
+    let number = object.getattr("value")?;
+    Ok(match code.extract()? {
+        'f' => {
+            // Its value is a double, in which a pattern may have changed.
+            let bytes = object.py().get_type::<PyBytes>().call1((object,))?;
+            Value::Float(u32::from_ne_bytes(bytes.extract()?))
+        }
+        'd' => number.extract::<f64>()?.into(),
+        'l' | 'L' | 'q' | 'Q' => Value::Long(int(&number)?.0 as i64),
+        _ => int(&number)?.word().into(),
+    })
 }
 
 /// How to read a function's result.
