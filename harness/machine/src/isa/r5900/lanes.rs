@@ -1,6 +1,7 @@
 //! A 128-bit register as lanes, lowest first, and the encodings of the MMI groups.
 
 use bytemuck::{Pod, cast};
+use wide::u64x2;
 
 use super::scalar::MMI;
 use crate::cpu::Cpu;
@@ -13,7 +14,9 @@ pub const fn mmi(group: usize, selector: u32) -> u32 {
 
 /// Sets rd from the whole of rs and rt.
 pub fn whole<In: Pod, Out: Pod>(cpu: &mut Cpu, w: Word, operation: impl Fn(In, In) -> Out) {
-    let result = operation(cast(cpu.get128(w.rs())), cast(cpu.get128(w.rt())));
+    // Starting from a vector type keeps the compiler from taking the lanes apart one by one.
+    let get = |register| cast(u64x2::from([cpu.get(register), cpu.upper[register]]));
+    let result = operation(get(w.rs()), get(w.rt()));
     cpu.set128(w.rd(), cast(result));
 }
 

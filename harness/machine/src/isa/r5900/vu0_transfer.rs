@@ -1,6 +1,7 @@
 //! VU0's moves, integer instructions, data memory and random-number register.
 
 use bytemuck::cast;
+use wide::u32x4;
 
 use super::vu0::{COP2, DEST, ONE, selects, with_fd, without_fd};
 use super::vu0_arithmetic::fsf;
@@ -25,7 +26,7 @@ pub fn rows() -> Vec<Row> {
         /* cfc2     */ transfer(2, |c, w| c.set32(w.rt(), c.vu0.control(w.fs()))),
         /* qmtc2    */ transfer(5, |c, w| { let value = cast(c.get128(w.rt())); c.vu0.set_lanes(w.fs(), ALL_LANES, value) }),
         /* ctc2     */ transfer(6, |c, w| c.vu0.set_control(w.fs(), c.core.gpr[w.rt()] as u32)),
-        /* lqc2     */ row(primary(0x36), COPROCESSOR, |c, w| c.load(c.address(w) & !15, move |c, value: u128| c.vu0.set_lanes(w.ft(), ALL_LANES, cast(value)))),
+        /* lqc2     */ row(primary(0x36), COPROCESSOR, |c, w| c.load(c.address(w) & !15, move |c, value: u32x4| c.vu0.set_lanes(w.ft(), ALL_LANES, cast(value)))),
         /* sqc2     */ row(primary(0x3e), COPROCESSOR, |c, w| c.store(c.address(w) & !15, c.vu0.vf[w.ft()])),
         /* viadd    */ three(0x30, |c, w| integers(c, w, u16::wrapping_add)),
         /* visub    */ three(0x31, |c, w| integers(c, w, u16::wrapping_sub)),
