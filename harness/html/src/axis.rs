@@ -19,7 +19,7 @@ pub(crate) struct Tick {
 }
 
 impl Axis {
-    pub fn frames(first: usize, last: usize) -> Self {
+    pub fn frames([first, last]: [usize; 2]) -> Self {
         let margin = ((last - first) as f64 / 100.0).max(0.5);
         Self {
             low: first as f64 - margin,

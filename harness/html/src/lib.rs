@@ -24,7 +24,12 @@ pub use file::check_path;
 pub fn write(path: &Path, harness: &dyn Harness, report: &Report, options: &Options) -> Result {
     check_path(path)?;
     let mut samples = samples::Samples::new(report);
-    let played = harness.watch(report, options, &mut |frame, index, fields| {
+    let mut options = options.clone();
+    // Without a failure, only the start of a scenario is drawn.
+    if report.site().is_none() {
+        options.frames = options.frames.min(samples::NEAR_FRAMES);
+    }
+    let played = harness.watch(report, &options, &mut |frame, index, fields| {
         samples.add(frame, index, fields);
     });
     let stopped = played.err().map(|error| error.to_string());

@@ -8,7 +8,7 @@ use crate::axis::Axis;
 use crate::chart::Plot;
 use crate::coverage::Coverage;
 use crate::plane::Trail;
-use crate::samples::{MAX_SERIES, Samples};
+use crate::samples::{MAX_SERIES, Samples, Track};
 use crate::series::Series;
 
 const MAX_CHARTS: usize = 48;
@@ -31,9 +31,10 @@ pub(crate) struct Page<'a> {
     planes: Vec<Figure>,
     differing: Vec<Figure>,
     equal: Vec<Figure>,
-    constants: Vec<&'a Series>,
+    near_frames: [usize; 2],
+    constants: Vec<&'a Track>,
     /// The numbers that change but have no chart.
-    undrawn: Vec<&'a Series>,
+    undrawn: Vec<&'a Track>,
     coverage: Coverage<'a>,
 }
 
@@ -46,19 +47,20 @@ struct Figure {
 impl<'a> Page<'a> {
     /// `stopped` says why the scenario could not be played to its end again.
     pub fn new(report: &'a Report, samples: &'a Samples, stopped: Option<String>) -> Self {
-        let is_named = |series: &&Series| {
-            (report.divergence.iter()).any(|divergence| divergence.field == series.name)
+        let is_named = |track: &&Track| {
+            (report.divergence.iter()).any(|divergence| divergence.field == track.series.name)
         };
-        let (named, others): (Vec<_>, Vec<_>) = samples.series().partition(is_named);
+        let (named, others): (Vec<_>, Vec<_>) = samples.tracks().iter().partition(is_named);
         let (mut drawn, constants): (Vec<_>, Vec<_>) = others
             .into_iter()
-            .partition(|series| series.varies || series.differs_from.is_some());
-        drawn.sort_by_key(|series| series.differs_from.unwrap_or(usize::MAX));
+            .partition(|track| track.series.varies || track.series.differs_from.is_some());
+        drawn.sort_by_key(|track| track.series.differs_from.unwrap_or(usize::MAX));
         let undrawn = drawn.split_off(drawn.len().min(MAX_CHARTS));
-        let (differing, equal) =
-            drawn.split_at(drawn.partition_point(|it| it.differs_from.is_some()));
+        let (differing, equal): (Vec<_>, Vec<_>) = drawn
+            .into_iter()
+            .partition(|track| track.series.differs_from.is_some());
 
-        let frames = Axis::frames(0, samples.last_frame);
+        let frames = Axis::frames([0, samples.last_frame]);
         let site = report.site().map(|site| site.frame);
         let figure = |series: &Series, frames, ticks| Figure {
             name: series.name.clone(),
@@ -67,22 +69,27 @@ impl<'a> Page<'a> {
                 .unwrap_or_default(),
             plot: Plot::of_series(series, frames, site, ticks),
         };
-        let small = |series: &&Series| figure(series, frames, SMALL_TICKS);
-        let whole = named.iter().map(|it| figure(it, frames, LARGE_TICKS));
+        let whole = |track: &Track, ticks| figure(&track.series, frames, ticks);
+        let near = |track: &Track| match &track.near {
+            Some(near) => figure(near, Axis::frames(samples.near_frames()), SMALL_TICKS),
+            None => whole(track, SMALL_TICKS),
+        };
+        let named = named.into_iter().map(|track| whole(track, LARGE_TICKS));
         let close_up = samples.close_up.iter().filter_map(|series| {
             let (first, last) = (series.columns.first()?.frame, series.columns.last()?.frame);
             (last - first < samples.last_frame).then(|| Figure {
                 remark: format!("frames {first} to {last}"),
-                ..figure(series, Axis::frames(first, last), LARGE_TICKS)
+                ..figure(series, Axis::frames([first, last]), LARGE_TICKS)
             })
         });
         Self {
             report,
             warnings: warnings(report, samples, stopped),
-            focus: whole.chain(close_up).collect(),
+            focus: named.chain(close_up).collect(),
             planes: planes(samples),
-            differing: differing.iter().map(small).collect(),
-            equal: equal.iter().map(small).collect(),
+            differing: differing.iter().map(|it| whole(it, SMALL_TICKS)).collect(),
+            equal: equal.into_iter().map(near).collect(),
+            near_frames: samples.near_frames(),
             constants,
             undrawn,
             coverage: Coverage::new(report),
@@ -126,7 +133,7 @@ fn size(shrunk: &Shrunk) -> String {
     format!("{frames}, {}", counted(shrunk.events as u64, "event"))
 }
 
-fn values(list: &[&Series]) -> String {
+fn values(list: &[&Track]) -> String {
     counted(list.len() as u64, "value")
 }
 

@@ -11,8 +11,8 @@ use crate::series::Series;
 /// The most numbers that are followed, besides the one that the report names.
 pub(crate) const MAX_SERIES: usize = 2000;
 const CLOSE_UP_FRAMES: usize = 25;
-/// A path is never thinned, since that would draw lines that nothing travelled.
-const TRAIL_FRAMES: usize = 1000;
+/// Paths and equal values are drawn over this many frames. More would be a solid block.
+pub(crate) const NEAR_FRAMES: usize = 1000;
 
 pub(crate) struct Samples<'a> {
     report: &'a Report,
@@ -27,8 +27,11 @@ pub(crate) struct Samples<'a> {
     pub last_frame: usize,
 }
 
-struct Track {
-    series: Series,
+/// What is kept of one number.
+pub(crate) struct Track {
+    pub series: Series,
+    /// Its part in the frames near the failure, or else near the start.
+    pub near: Option<Series>,
     /// The track that came next the last time. Checking that saves hashing every name.
     next: usize,
     /// For the `x` of a point in the plane.
@@ -58,7 +61,7 @@ impl<'a> Samples<'a> {
             return;
         }
         let in_close_up = self.window(CLOSE_UP_FRAMES).contains(&frame);
-        let in_trail = self.window(TRAIL_FRAMES).contains(&frame);
+        let is_near = self.window(NEAR_FRAMES).contains(&frame);
         let mut previous = None;
         for (position, field) in fields.iter().enumerate() {
             if field.differs() {
@@ -75,8 +78,12 @@ impl<'a> Samples<'a> {
             previous = Some(number);
             let track = &mut self.tracks[number];
             track.series.add(frame, field);
-            if in_trail
-                && let Some(trail) = &mut track.trail
+            if !is_near {
+                continue;
+            }
+            let near = track.near.get_or_insert_with(|| Series::new(field));
+            near.add(frame, field);
+            if let Some(trail) = &mut track.trail
                 && let Some(y) = fields.get(position + 1)
             {
                 trail.add(frame, field, y, is_site);
@@ -109,6 +116,7 @@ impl<'a> Samples<'a> {
                 self.by_name.insert(field.name.clone(), self.tracks.len());
                 self.tracks.push(Track {
                     series: Series::new(field),
+                    near: None,
                     next: 0,
                     trail: plane::point_at(fields, at).map(Trail::new),
                 });
@@ -122,8 +130,14 @@ impl<'a> Samples<'a> {
     }
 
     /// In the order in which they were first observed.
-    pub fn series(&self) -> impl Iterator<Item = &Series> {
-        self.tracks.iter().map(|track| &track.series)
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    /// The first and the last frame of the tracks' near parts.
+    pub fn near_frames(&self) -> [usize; 2] {
+        let (first, last) = self.window(NEAR_FRAMES).into_inner();
+        [first, last].map(|frame| frame.min(self.last_frame))
     }
 
     pub fn trails(&self) -> impl Iterator<Item = &Trail> {

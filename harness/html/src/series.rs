@@ -16,9 +16,9 @@ pub(crate) fn on_scale(value: Scalar) -> Option<f64> {
 /// Both sides' values of one number.
 pub(crate) struct Series {
     pub name: String,
-    /// The first pair of values.
-    pub first: [Option<Scalar>; 2],
-    /// Whether any later pair was another.
+    /// The latest pair of values.
+    pub last: [Option<Scalar>; 2],
+    /// Whether any earlier pair was another.
     pub varies: bool,
     /// The frame in which the sides first differed.
     pub differs_from: Option<usize>,
@@ -53,7 +53,7 @@ impl Series {
     pub fn new(field: &Field) -> Self {
         Self {
             name: field.name.clone(),
-            first: [field.original, field.port],
+            last: [field.original, field.port],
             varies: false,
             differs_from: None,
             gap: 0.0,
@@ -65,22 +65,28 @@ impl Series {
     /// Adds a sample. Frames must not decrease.
     pub fn add(&mut self, frame: usize, field: &Field) {
         let values = [field.original, field.port];
-        self.varies |= values != self.first;
+        let shift = self.shift;
+        let column = self.columns.last_mut();
+        let column = column.filter(|last| last.frame >> shift == frame >> shift);
+        if values == self.last && column.is_some() {
+            return;
+        }
+        self.varies |= values != self.last;
+        self.last = values;
         if field.differs() {
             self.differs_from.get_or_insert(frame);
             if let [Some(a), Some(b)] = values.map(|value| on_scale(value?)) {
                 self.gap = self.gap.max((a - b).abs());
             }
         }
-        let column = Column {
+        let sample = Column {
             frame,
             sides: values.map(Extremes::of),
             distance: distance(field),
         };
-        let shift = self.shift;
-        match self.columns.last_mut() {
-            Some(last) if last.frame >> shift == frame >> shift => last.join(&column),
-            _ => self.columns.push(column),
+        match column {
+            Some(column) => column.join(&sample),
+            None => self.columns.push(sample),
         }
         while self.columns.len() > MAX_COLUMNS {
             self.widen();
@@ -100,7 +106,7 @@ impl Series {
     }
 
     pub fn is_integer(&self) -> bool {
-        matches!(self.first[0].or(self.first[1]), Some(Scalar::Int(_)))
+        matches!(self.last[0].or(self.last[1]), Some(Scalar::Int(_)))
     }
 }
 

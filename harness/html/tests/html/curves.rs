@@ -160,10 +160,20 @@ fn a_long_scenario_gives_a_small_page_that_keeps_a_spike() {
     (bench.options.frames, bench.options.shrink) = (100_000, None);
     let page = bench.page();
     assert!(page.len() < 50_000, "{} bytes", page.len());
-    assert_has(&page, &["frames 77765 to 77789"]);
+    assert_has(
+        &page,
+        &["frames 77765 to 77789", "over frames 77277 to 78276"],
+    );
     let port = line(figure(&page, "noise"), Side::Port);
     let high: Vec<_> = port.iter().filter(|[_, y]| *y < 500).collect();
     assert!(high.len() == 1 && (765..780).contains(&high[0][0]));
+}
+
+#[test]
+fn of_a_long_equal_scenario_the_start_is_drawn() {
+    let mut bench = Bench::new(|_, _, _| {});
+    bench.options.frames = 5000;
+    assert_has(&bench.page(), &["5,000 frames", "over frames 0 to 999"]);
 }
 
 #[test]

@@ -101,6 +101,17 @@ fn curves_that_contradict_the_report_come_with_a_warning() {
 }
 
 #[test]
+fn values_are_paired_by_name_whatever_their_order() {
+    let page = Bench::new(|side, _, out| {
+        let mut values = [("a", 1), ("b", 2)];
+        values.rotate_left(usize::from(side == Side::Port));
+        values.iter().for_each(|&(name, it)| out.add(name, it));
+    })
+    .page();
+    assert_has(&page, &["<li>a = 1</li><li>b = 2</li>"]);
+}
+
+#[test]
 fn names_paths_and_events_stay_text() {
     let page = Bench::new(ball).page();
     assert!(page.contains("&#60;img src=x&#62;&#38;amp;") && !page.contains("<img"));
