@@ -7,7 +7,7 @@ use shakedown_camera::{Camera, Rand, Request, Shake};
 use shakedown_diff::prelude::*;
 use shakedown_float::Arithmetic;
 
-use super::{Event, Lanes, Point, View, lanes};
+use super::{Event, Lanes, Point, View};
 
 /// More calls of `rand` than this in one event go undeclared.
 const MAX_DRAWS: usize = 64;
@@ -104,8 +104,8 @@ pub(crate) fn declare_draws(before: Rand, after: Rand, out: &mut Observations) {
     }
 }
 
-pub(crate) fn vector<A: Arithmetic>(point: Point) -> Vector<A> {
-    Vector::from_bits(lanes(point).map(|lane| lane.0))
+pub(crate) fn vector<A: Arithmetic>([x, y, z]: Point) -> Vector<A> {
+    Vector::point(x.get(), y.get(), z.get())
 }
 
 pub(crate) fn floats<A: Arithmetic>(vector: Vector<A>) -> Lanes {

@@ -21,7 +21,7 @@ pub struct Vector<A> {
 impl<A: Arithmetic> Vector<A> {
     /// The point with these coordinates.
     pub fn point(x: f32, y: f32, z: f32) -> Self {
-        [x, y, z, 1.0].map(Float::new).into()
+        Self::from_bits([x, y, z, 1.0].map(f32::to_bits))
     }
 
     /// The vector with these bit patterns.
