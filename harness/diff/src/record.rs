@@ -26,7 +26,7 @@ pub(crate) fn record<S: Suite>(
         frames: options.frames,
     };
     let mut recorder = Recorder::create(path, &recording)?;
-    let mut numbers = 0;
+    let mut observed = false;
     for number in 0..options.runs {
         if options.cancel.is_raised() {
             return Err(Error::Interrupted);
@@ -39,10 +39,10 @@ pub(crate) fn record<S: Suite>(
             _ => error,
         };
         let scenario = Scenario::draw(&diff.suite, seed, options.frames);
-        numbers += recorder.add(&mut original, scenario, failed)?;
+        observed |= recorder.add(&mut original, scenario, failed)?;
         options.tell_progress(number + 1, options.runs);
     }
-    if numbers == 0 {
+    if !observed {
         let cause = "the original observed nothing, so nothing was recorded";
         return Err(Error::invalid(cause));
     }

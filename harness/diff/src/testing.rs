@@ -9,7 +9,7 @@ use std::time::Duration;
 use crate::{Error, Harness, Options, Report, Result, Source, Status, Trace, View, command};
 
 pub(crate) fn run<H: Harness + ?Sized>(harness: &H, options: Options) -> Result<Report> {
-    let options = with_environment(options, harness.elf_variable())?;
+    let options = options.with_environment(harness.elf_variable())?;
     let trace = variable("SHAKEDOWN_TRACE", |text| match text {
         "calls" => Ok(Trace::Calls),
         "instructions" => Ok(Trace::Instructions),
@@ -33,7 +33,7 @@ pub(crate) fn check<H: Harness + ?Sized>(
     path: &Path,
     options: Options,
 ) -> Result<Report> {
-    let options = with_environment(options, harness.elf_variable())?;
+    let options = options.with_environment(harness.elf_variable())?;
     if number::<u8>("SHAKEDOWN_RECORD")?.is_some_and(|wanted| wanted != 0) {
         harness.record(path, &options)?;
     } else if !path.exists() {
@@ -61,26 +61,29 @@ pub(crate) fn assert_equal(report: Result<Report>) {
     }
 }
 
-fn with_environment(given: Options, elf_variable: &str) -> Result<Options> {
-    let symbols = parsed::<String>("SHAKEDOWN_SYMBOLS")?;
-    let timeout = variable("SHAKEDOWN_PORT_TIMEOUT", |text| {
-        let seconds = text.parse().ok();
-        let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        timeout.ok_or("expected a number of seconds")
-    })?;
-    Ok(Options {
-        jobs: number("SHAKEDOWN_JOBS")?.or(given.jobs),
-        save_in: parsed("SHAKEDOWN_SAVE_IN")?.unwrap_or(given.save_in),
-        port_timeout: timeout.unwrap_or(given.port_timeout),
-        seed: number("SHAKEDOWN_SEED")?.unwrap_or(given.seed),
-        runs: number("SHAKEDOWN_RUNS")?.unwrap_or(given.runs),
-        frames: number("SHAKEDOWN_FRAMES")?.unwrap_or(given.frames),
-        float: parsed("SHAKEDOWN_FLOAT")?.or(given.float),
-        elf: parsed(elf_variable)?.or(given.elf),
-        symbols: symbols.map_or(given.symbols, |list| env::split_paths(&list).collect()),
-        port_cmd: parsed("SHAKEDOWN_PORT_CMD")?.or(given.port_cmd),
-        ..given
-    })
+impl Options {
+    /// These options as the `SHAKEDOWN_` variables override them. `elf_variable` is the suite's.
+    pub fn with_environment(self, elf_variable: &str) -> Result<Self> {
+        let symbols = parsed::<String>("SHAKEDOWN_SYMBOLS")?;
+        let timeout = variable("SHAKEDOWN_PORT_TIMEOUT", |text| {
+            let seconds = text.parse().ok();
+            let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            timeout.ok_or("expected a number of seconds")
+        })?;
+        Ok(Self {
+            jobs: number("SHAKEDOWN_JOBS")?.or(self.jobs),
+            save_in: parsed("SHAKEDOWN_SAVE_IN")?.unwrap_or(self.save_in),
+            port_timeout: timeout.unwrap_or(self.port_timeout),
+            seed: number("SHAKEDOWN_SEED")?.unwrap_or(self.seed),
+            runs: number("SHAKEDOWN_RUNS")?.unwrap_or(self.runs),
+            frames: number("SHAKEDOWN_FRAMES")?.unwrap_or(self.frames),
+            float: parsed("SHAKEDOWN_FLOAT")?.or(self.float),
+            elf: parsed(elf_variable)?.or(self.elf),
+            symbols: symbols.map_or(self.symbols, |list| env::split_paths(&list).collect()),
+            port_cmd: parsed("SHAKEDOWN_PORT_CMD")?.or(self.port_cmd),
+            ..self
+        })
+    }
 }
 
 fn number<T: TryFrom<u64>>(name: &str) -> Result<Option<T>> {

@@ -1,5 +1,6 @@
 //! The files that are saved: scenarios and recordings.
 
+mod changes;
 mod event_json;
 mod recording;
 mod saving;

@@ -3,13 +3,14 @@
 //! The stream is MessagePack: a [`Recording`], and then a [`Run`] for each scenario.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use shakedown_machine::Model;
 
+use super::changes::Changes;
 use super::sealed;
 use crate::sides::Original;
 use crate::values::Entry;
@@ -18,6 +19,9 @@ use crate::{Error, Event, Executable, Observations, Result, Scenario, Shape};
 
 /// The most bytes that one scenario may take once it is decompressed.
 const MAX_RUN_BYTES: u64 = 1 << 30;
+/// The most numbers that the layouts of one scenario may have together.
+const MAX_NUMBERS: usize = 1 << 26;
+const TOO_LARGE: &str = "a scenario is too large to record; use more runs of fewer frames";
 
 /// What a recording holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,10 +72,7 @@ struct Run<E> {
     scenario: Scenario<E>,
     /// Each distinct list of observations: name, shape and, for a list, length.
     layouts: Vec<Vec<(String, Shape, Option<usize>)>>,
-    /// For each event, the index of its layout.
-    steps: Vec<usize>,
-    /// Each event's numbers, XORed with the last of that layout: most come out as 0, one byte.
-    changes: Vec<u64>,
+    changes: Changes,
 }
 
 /// Writes a recording.
@@ -91,16 +92,16 @@ impl Recorder {
         Ok(recorder)
     }
 
-    /// Plays `scenario` on the original and saves it. Returns how many numbers it observed.
+    /// Plays `scenario` on the original and saves it. Returns whether it observed any number.
     /// An error of the original goes through `failed`, with its frame.
     pub fn add<E: Event>(
         &mut self,
         original: &mut impl Original<E>,
         scenario: Scenario<E>,
         failed: impl Fn(usize, Error) -> Error,
-    ) -> Result<usize> {
+    ) -> Result<bool> {
         let mut seen: Vec<(Vec<Entry>, Vec<u64>)> = Vec::new();
-        let (mut steps, mut changes) = (Vec::new(), Vec::new());
+        let mut changes = Changes::default();
         original.restart();
         for (frame, events) in scenario.frames().enumerate() {
             for event in events {
@@ -115,10 +116,7 @@ impl Recorder {
                         seen.push((entries.to_vec(), vec![0; bits.len()]));
                         seen.len() - 1
                     });
-                let last = &mut seen[layout].1;
-                changes.extend(last.iter().zip(bits).map(|(last, now)| last ^ now));
-                last.copy_from_slice(bits);
-                steps.push(layout);
+                changes.push(layout, &mut seen[layout].1, bits);
             }
         }
         let describe = |entry: &Entry| (entry.name.to_string(), entry.item(), entry.length);
@@ -126,14 +124,16 @@ impl Recorder {
             .iter()
             .map(|(entries, _)| entries.iter().map(describe).collect())
             .collect();
-        let numbers = changes.len();
+        let numbers: usize = seen.iter().map(|(_, bits)| bits.len()).sum();
+        if numbers > MAX_NUMBERS {
+            return Err(Error::file(&self.path, TOO_LARGE));
+        }
         self.write(&Run {
             scenario,
             layouts,
-            steps,
             changes,
         })?;
-        Ok(numbers)
+        Ok(numbers > 0)
     }
 
     pub fn finish(self) -> Result {
@@ -144,8 +144,13 @@ impl Recorder {
 
     fn write(&mut self, value: &impl Serialize) -> Result {
         // Fields go by name, so that reordering those of an event cannot change its meaning.
-        rmp_serde::encode::write_named(&mut self.file.stream, value)
-            .map_err(|error| Error::file(&self.path, error))
+        let bytes =
+            rmp_serde::to_vec_named(value).map_err(|error| Error::file(&self.path, error))?;
+        if bytes.len() as u64 > MAX_RUN_BYTES {
+            return Err(Error::file(&self.path, TOO_LARGE));
+        }
+        let written = self.file.stream.write_all(&bytes);
+        written.map_err(|error| Error::file(&self.path, error))
     }
 }
 
@@ -154,8 +159,7 @@ pub(crate) struct Recorded {
     stream: sealed::Reader,
     path: PathBuf,
     layouts: Vec<Observations>,
-    steps: Vec<usize>,
-    changes: Vec<u64>,
+    changes: Changes,
     /// How many steps and changes have been applied.
     applied: (usize, usize),
 }
@@ -166,8 +170,7 @@ impl Recorded {
             stream: sealed::open(path).map_err(|error| Error::file(path, error))?,
             path: path.into(),
             layouts: Vec::new(),
-            steps: Vec::new(),
-            changes: Vec::new(),
+            changes: Changes::default(),
             applied: (0, 0),
         };
         Ok((recorded.read()?, recorded))
@@ -178,10 +181,9 @@ impl Recorded {
         let Run {
             scenario,
             layouts,
-            steps,
             changes,
         } = self.read::<Run<E>>()?;
-        let mut room = changes.len();
+        let mut room = MAX_NUMBERS;
         let load = |layout: Vec<_>| {
             let entries = layout
                 .into_iter()
@@ -193,13 +195,9 @@ impl Recorded {
             .into_iter()
             .map(load)
             .collect::<Option<Vec<_>>>()
-            .filter(|layouts| {
-                let size = |&step: &usize| layouts.get(step).map(|layout| layout.bits().len());
-                steps.len() == scenario.events().len()
-                    && steps.iter().map(size).sum::<Option<usize>>() == Some(changes.len())
-            });
+            .filter(|layouts| changes.fit(scenario.events().len(), layouts));
         self.layouts = layouts.ok_or_else(|| Error::file(&self.path, "its parts do not add up"))?;
-        (self.steps, self.changes) = (steps, changes);
+        self.changes = changes;
         Ok(scenario)
     }
 
@@ -223,15 +221,16 @@ impl<E> Original<E> for Recorded {
 
     fn apply(&mut self, _: &E) -> Result {
         let (step, start) = self.applied;
-        let bits = self.layouts[self.steps[step]].bits_mut();
-        bits.iter_mut()
-            .zip(&self.changes[start..])
-            .for_each(|(bits, change)| *bits ^= change);
-        self.applied = (step + 1, start + bits.len());
+        let (layout, count) = self.changes.steps[step];
+        let bits = self.layouts[layout].bits_mut();
+        for change in start..start + count {
+            bits[self.changes.places[change]] ^= self.changes.flips[change];
+        }
+        self.applied = (step + 1, start + count);
         Ok(())
     }
 
     fn observed(&self) -> &Observations {
-        &self.layouts[self.steps[self.applied.0 - 1]]
+        &self.layouts[self.changes.steps[self.applied.0 - 1].0]
     }
 }

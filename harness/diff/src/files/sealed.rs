@@ -1,7 +1,7 @@
 //! The container of a recording: a signature line, a deflate stream, and a SHA-256 of both.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
@@ -19,7 +19,7 @@ const DIGEST: u64 = 32;
 
 /// A recording being written. It appears at its path whole, or not at all.
 pub(super) struct Writer {
-    pub stream: BufWriter<DeflateEncoder<NamedTempFile>>,
+    pub stream: DeflateEncoder<NamedTempFile>,
     path: PathBuf,
 }
 
@@ -38,12 +38,12 @@ impl Writer {
         };
         let mut file = draft(path.parent().unwrap_or(&path))?;
         file.write_all(&[NAME, VERSION].concat())?;
-        let stream = BufWriter::new(DeflateEncoder::new(file, Compression::new(3)));
+        let stream = DeflateEncoder::new(file, Compression::new(3));
         Ok(Self { stream, path })
     }
 
     pub fn finish(self) -> io::Result<()> {
-        let mut file = self.stream.into_inner()?.finish()?;
+        let mut file = self.stream.finish()?;
         let digest = digest(file.reopen()?)?;
         file.write_all(&digest)?;
         file.as_file().sync_all()?;

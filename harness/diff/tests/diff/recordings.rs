@@ -108,8 +108,35 @@ fn a_recording_is_compact_and_repeatable() {
     let scratch = Scratch::new();
     let [first, second] = [(); 2].map(|()| fs::read(recorded(&scratch, &sized(12, 400))).unwrap());
     assert_eq!(first, second);
-    // Two random floats a frame are 7 bytes that nothing can compress.
-    assert!(first.len() < 4800 * 16, "{} bytes", first.len());
+    // The event and the heat that it leaves are 7 bytes that nothing can compress.
+    assert!(first.len() < 4800 * 20, "{} bytes", first.len());
+}
+
+#[test]
+fn lists_of_varying_length_are_recorded() {
+    let diff = |wrong_at: usize| {
+        let suite =
+            SuiteBuilder::new("lists", GUEST).draw(|random| random.random_range(0..5_usize));
+        let suite = suite.original(|_, _, &length, out| {
+            out.add_list("items", &vec![length; length]);
+            Ok(())
+        });
+        suite.port((), move |_, &length, out| {
+            out.add_list(
+                "items",
+                &vec![length; length + usize::from(length == wrong_at)],
+            );
+        })
+    };
+    let scratch = Scratch::new();
+    let (path, options) = (scratch.path("lists.rec"), sized(3, 50));
+    diff(9).record(&path, &options).unwrap();
+    assert_eq!(
+        diff(9).check(&path, &options).unwrap().status,
+        Status::Equal
+    );
+    let found = diff(0).check(&path, &options).unwrap().divergence.unwrap();
+    assert_eq!((found.field.as_str(), found.original), ("items[0]", None));
 }
 
 #[test]
