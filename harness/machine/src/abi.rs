@@ -33,7 +33,8 @@ macro_rules! values_from {
 }
 
 values_from! {
-    bool, i8, u8, i16, u16, i32 => |x| Value::Int(x.into());
+    bool, i8, u8, i16, u16 => |x| Value::Int(x.into());
+    i32 => |x| Value::Int(x);
     u32 => |x| Value::Int(x as i32);
     i64 => |x| Value::Long(x);
     u64 => |x| Value::Long(x as i64);

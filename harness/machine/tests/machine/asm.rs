@@ -15,7 +15,7 @@ type Labels<'a> = HashMap<&'a str, u32>;
 
 pub struct Opcode {
     pub name: &'static str,
-    fields: &'static str,
+    pub fields: &'static str,
     bits: u32,
 }
 

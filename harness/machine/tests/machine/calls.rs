@@ -5,6 +5,7 @@ use shakedown_machine::{
 };
 
 use crate::asm::{CODE, DATA, machine, ps2};
+use crate::hooks::give;
 
 /// Argument types, as int, float, long long and double, and where GCC 12 reads them from: a
 /// register, a pair of them, or an offset from sp.
@@ -120,7 +121,7 @@ fn wide_results_come_from_where_the_compiler_leaves_them() {
 
         for value in [Value::from(-5_i64 << 31), Value::from(0.3)] {
             machine
-                .hook(CODE, move |machine| Ok(machine.set_result(value)))
+                .hook(CODE, move |machine| give(machine, value))
                 .unwrap();
             let returned = machine.call(CODE, &[]).unwrap();
             assert!([returned.long().into(), returned.double().into()].contains(&value));

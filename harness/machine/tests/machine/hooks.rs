@@ -1,6 +1,6 @@
 //! Functions replaced by Rust.
 
-use shakedown_machine::{Error, FaultKind, Machine, Ptr, Register, Result, args};
+use shakedown_machine::{Error, FaultKind, Machine, Ptr, Register, Result, Value, args};
 
 use crate::asm::{DATA, ps2};
 
@@ -14,8 +14,14 @@ pub const NESTED: &str = "
     indirect: li t9, inner; jr t9; nop
     spin: addiu a0, a0, -1; bne a0, zero, spin; nop; jr ra; nop";
 
+/// Ends a hook with a result.
+pub fn give(machine: &mut Machine, value: impl Into<Value>) -> Result<()> {
+    machine.set_result(value);
+    Ok(())
+}
+
 pub fn returning(value: i32) -> impl Fn(&mut Machine) -> Result<()> {
-    move |machine| Ok(machine.set_result(value))
+    move |machine| give(machine, value)
 }
 
 fn results(machine: &mut Machine) -> [i32; 4] {
@@ -55,7 +61,7 @@ fn a_nested_call_leaves_the_callers_registers_and_stack_alone() {
             0 => 0,
             n => machine.call("outer", args![n - 1])?.int(),
         };
-        Ok(machine.set_result(below))
+        give(machine, below)
     };
     machine.hook("inner", recurse).unwrap();
     assert_eq!(machine.call("outer", args![10]).unwrap().int(), 110);
@@ -74,7 +80,7 @@ fn a_hook_may_carry_on_after_a_nested_fault() {
     let mut machine = ps2(NESTED);
     let hook = |machine: &mut Machine| {
         let failed = machine.call(0x0400_0000, &[]).is_err();
-        Ok(machine.set_result(failed))
+        give(machine, failed)
     };
     machine.hook("inner", hook).unwrap();
     assert_eq!(machine.call("outer", args![5]).unwrap().int(), 11);
@@ -83,7 +89,10 @@ fn a_hook_may_carry_on_after_a_nested_fault() {
 #[test]
 fn the_work_of_hooks_counts_against_the_limit() {
     let hooks: [fn(&mut Machine) -> Result<()>; 2] = [
-        |machine| Ok(machine.charge(3000)),
+        |machine| {
+            machine.charge(3000);
+            Ok(())
+        },
         |machine| (0..2).try_for_each(|_| machine.call("spin", args![500]).map(drop)),
     ];
     for hook in hooks {

@@ -3,6 +3,7 @@
 use shakedown_machine::{Access, Error, FaultKind, Machine, Ptr, RAM_SIZE, Register, args};
 
 use crate::asm::{CODE, DATA, ps2};
+use crate::hooks::returning;
 
 /// `put` stores through Unicorn, and `put_float` through Rust.
 const ACCESSORS: &str = "
@@ -44,9 +45,7 @@ fn code_runs_and_is_hooked_through_a_mirror() {
             i64::from((mirror + CODE + 12) as i32)
         );
     }
-    machine
-        .hook(0x8000_0000 + CODE + 20, |machine| Ok(machine.set_result(7)))
-        .unwrap();
+    machine.hook(0x8000_0000 + CODE + 20, returning(7)).unwrap();
     assert_eq!(
         MIRRORS.map(|mirror| machine.call(mirror + CODE, &[]).unwrap().int()),
         [7; 5]

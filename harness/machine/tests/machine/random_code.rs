@@ -5,22 +5,45 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use shakedown_machine::{Abi, Error, Fault, Machine, Register, Value};
 
-use crate::asm::{CODE, DATA, assemble, machine, opcodes};
+use crate::asm::{CODE, DATA, Opcode, assemble, machine, opcodes};
 use crate::rig::rng;
 
 const LENGTH: u32 = 48;
 const LIMIT: u64 = 2000;
 
-/// A real instruction whose targets lie in the code, and whose registers often hold pointers.
-fn instruction(rng: &mut ChaCha8Rng, abi: Abi, pc: u32) -> u32 {
-    let opcode = opcodes(abi).choose(rng).unwrap();
-    opcode.with_operands(pc, |field| match field {
-        'b' | 'j' => CODE + 4 * rng.random_range(0..LENGTH),
+/// Every instruction, as often as it should be drawn: seldom if it tends to fault.
+fn pool(abi: Abi) -> Vec<&'static Opcode> {
+    let stoppers = "te tn tg tl break syscall eret bc0 vcall ctc1 cfc1";
+    let weight = |opcode: &Opcode| match opcode.fields {
+        _ if stoppers
+            .split(' ')
+            .any(|start| opcode.name.starts_with(start)) =>
+        {
+            1
+        }
+        "tis" | "dst" => 60,
+        _ => 20,
+    };
+    let copies = |opcode| std::iter::repeat_n(opcode, weight(opcode));
+    opcodes(abi).iter().flat_map(copies).collect()
+}
+
+/// A word that never leaves the code, and stores only to data.
+fn instruction(rng: &mut ChaCha8Rng, pool: &[&Opcode], index: u32) -> u32 {
+    let opcode = pool.choose(rng).unwrap();
+    let is_indexed = opcode.name.ends_with("xc1");
+    opcode.with_operands(CODE + 4 * index, |field| match field {
+        'b' | 'j' => {
+            CODE + 4
+                * (index + rng.random_range(0..12))
+                    .saturating_sub(2)
+                    .min(LENGTH)
+        }
         'i' => 8 * rng.random_range(0..8),
-        's' => *[4, 5, 6, 7, 26, 28, 28, 28, 28, 29, 29, 31]
-            .choose(rng)
-            .unwrap(),
-        _ => *[0, 2, 3, 4, 5, 26, 27, 31].choose(rng).unwrap(),
+        's' if opcode.name.starts_with('j') => 31,
+        's' if opcode.fields == "tis" || is_indexed => 28,
+        't' if is_indexed => 0,
+        _ => *[0, 2, 3, 4, 5, 26, 27].choose(rng).unwrap(),
     })
 }
 
@@ -92,26 +115,21 @@ fn random_words_and_wild_pointers() {
 fn random_programs_run_the_same_when_traced() {
     let rng = &mut rng(8);
     for abi in [Abi::Eabi64, Abi::O32] {
+        let pool = pool(abi);
         let (mut plain, mut traced, mut steps) = (limited(abi), limited(abi), 0);
         for _ in 0..1500 {
-            let mut code: Vec<_> = (0..LENGTH)
-                .map(|n| instruction(rng, abi, CODE + 4 * n))
-                .collect();
+            let mut code: Vec<_> = (0..LENGTH).map(|n| instruction(rng, &pool, n)).collect();
             code.extend(assemble(abi, "addiu ra, zero, -16; jr ra; nop"));
             let arguments = [DATA, DATA + 0x40, rng.random(), rng.random()].map(Value::from);
             traced.start_trace();
             let [fast, slow] =
                 [&mut plain, &mut traced].map(|machine| outcome(machine, &code, &arguments));
-            // Translated code notices the limit, and its own stores to code, only later.
-            let is_patched =
-                traced.bytes(CODE, 4 * code.len()).unwrap() != bytemuck::cast_slice::<_, u8>(&code);
-            let is_data = |pc| pc >= DATA && traced.bytes(pc, 4).is_ok();
-            let ran_data = slow.0.as_ref().is_err_and(|fault| is_data(fault.pc));
-            if traced.steps() <= LIMIT && !is_patched && !ran_data {
+            // Translated code notices the limit a little later.
+            if traced.steps() <= LIMIT {
                 assert_eq!(fast, slow, "{code:x?}");
                 steps += traced.steps();
             }
         }
-        assert!(steps > 15_000, "only {steps} steps were compared");
+        assert!(steps > 25_000, "only {steps} steps were compared");
     }
 }

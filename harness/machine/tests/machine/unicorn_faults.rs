@@ -8,7 +8,7 @@ use shakedown_machine::{FaultKind, Machine, Ptr, Register, args};
 
 use crate::asm::{CODE, DATA, ps2};
 use crate::calls::COUNT_DOWN;
-use crate::hooks::{NESTED, returning};
+use crate::hooks::{NESTED, give, returning};
 use crate::rig::Rig;
 
 #[test]
@@ -150,8 +150,10 @@ fn a_hook_can_send_the_guest_elsewhere_and_a_slot_can_hold_a_system_call() {
         "f: or s0, ra, zero; jal g; syscall; break; elsewhere: jr s0; addiu v0, v0, 1; g: break",
     );
     machine.on_syscall(returning(10));
-    let redirect =
-        |machine: &mut Machine| Ok(machine.set_register(Register::RA, (CODE + 16).into()));
+    let redirect = |machine: &mut Machine| {
+        machine.set_register(Register::RA, (CODE + 16).into());
+        Ok(())
+    };
     machine.hook("g", redirect).unwrap();
     assert_eq!(machine.call("f", &[]).unwrap().int(), 11);
 }
@@ -191,7 +193,7 @@ fn a_hook_that_removes_itself_lives_until_it_returns() {
     let witness = Arc::downgrade(&owned);
     let hook = move |machine: &mut Machine| {
         machine.unhook("inner")?;
-        Ok(machine.set_result(6 + Arc::strong_count(&owned) as i32))
+        give(machine, 6 + Arc::strong_count(&owned) as i32)
     };
     machine.hook("inner", hook).unwrap();
     assert_eq!(
