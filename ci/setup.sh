@@ -29,6 +29,13 @@ install_python_package() {
     (cd "$root" && VIRTUAL_ENV=$venv "$venv/bin/maturin" develop --locked "$@" >&2)
 }
 
+# Runs a command in the tutorial's crate, which stands for a user's own. The workspace's versions
+# and target folder spare it most of a second build.
+in_tutorial() {
+    cp "$root/Cargo.lock" "$root/examples/rust"
+    (cd "$root/examples/rust" && CARGO_TARGET_DIR=$target "$@")
+}
+
 # The packages are looked for only by the interpreter that has them.
 finder=python3
 missing=$(python3 "$root/ci/toolchain.py" --packages)

@@ -11,11 +11,13 @@ use std::ptr::{self, NonNull};
 use unicorn_engine::{
     Arch, ControlType, HookType, MemType, Mips64CpuModel, Mode, Prot, RegisterMIPS, TcgOpCode,
     TlbEntry, TlbType, TranslationBlock, uc_close, uc_ctl, uc_emu_start, uc_engine, uc_error,
-    uc_hook_add, uc_mem_map_ptr, uc_open, uc_reg_write,
+    uc_hook_add, uc_mem_map_ptr, uc_open, uc_reg_write, uc_version,
 };
 
 use crate::pages::Pages;
 
+/// The C core of the pinned crate: major, minor and patch.
+const VERSION: [u8; 3] = [2, 1, 4];
 /// Unicorn's default is 1 GiB an engine. It empties the buffer by itself when it is full.
 const HOST_CODE_SIZE: u32 = 32 << 20;
 /// Usable COP1, whose first register is spare storage for translated code.
@@ -102,6 +104,15 @@ const fn write(control: ControlType, arguments: u32) -> ControlType {
 impl Unicorn {
     /// An engine whose every [`run`](Self::run) takes a `C`.
     pub fn new<C: Callbacks>() -> io::Result<(Self, SharedCore)> {
+        // SAFETY: null pointers ask for the combined number alone.
+        let [major, minor, patch, _] =
+            unsafe { uc_version(ptr::null_mut(), ptr::null_mut()) }.to_be_bytes();
+        if [major, minor, patch] != VERSION {
+            return Err(io::Error::other(format!(
+                "the system's Unicorn {major}.{minor}.{patch} was linked in place of the bundled \
+                 one: build again with UNICORN_NO_PKG_CONFIG=1"
+            )));
+        }
         let mut handle = ptr::null_mut();
         // SAFETY: `handle` is a valid place for the result.
         check(unsafe { uc_open(Arch::MIPS, Mode::MIPS64 | Mode::LITTLE_ENDIAN, &mut handle) })?;
