@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{Add, Mul, Sub};
 
-use shakedown_float::{Arithmetic, Float, Lanes, Outcome, SIGN};
+use shakedown_float::{Arithmetic, Float, Lanes, Outcome};
 
 /// Four lanes. Sums and products use all of them, w too. The default is all +0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,6 +45,7 @@ impl<A: Arithmetic> Vector<A> {
         Float::new(self.dot(self).to_f64().sqrt() as f32)
     }
 
+    /// Applies `at_once`, or `lane` to each pair of lanes where that gives nothing.
     #[inline(always)]
     fn zip(
         self,
@@ -77,7 +78,7 @@ impl<A: Arithmetic> Sub for Vector<A> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self + Self::from_bits(other.to_bits().map(|bits| bits ^ SIGN))
+        self.zip(other, |_, _| None, A::sub)
     }
 }
 
