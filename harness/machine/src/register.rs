@@ -53,9 +53,10 @@ impl Register {
 
     /// Every register.
     pub fn all() -> impl Iterator<Item = Self> {
-        let numbered = [Self::Gpr, Self::Fpr, Self::Vf, Self::Vi]
-            .into_iter()
-            .flat_map(|bank| (0..32).map(bank));
+        let scalars = (0..32).map(Self::Gpr).chain((0..32).map(Self::Fpr));
+        let numbered = scalars
+            .chain((0..32).map(Self::Vf))
+            .chain((0..32).map(Self::Vi));
         numbered.chain([
             Self::Hi,
             Self::Lo,
@@ -68,7 +69,15 @@ impl Register {
         ])
     }
 
-    #[inline]
+    /// The value of each of [`all`](Self::all).
+    pub(crate) fn values(cpu: &Cpu) -> Vec<u128> {
+        let mut values = Vec::with_capacity(Self::all().size_hint().0);
+        // Unlike `collect`, this compiles to a plain loop for each bank.
+        Self::all().for_each(|register| values.push(register.get(cpu)));
+        values
+    }
+
+    #[inline(always)]
     pub(crate) fn get(self, cpu: &Cpu) -> u128 {
         match self {
             Self::Gpr(n) => cpu.get128(index(n)),

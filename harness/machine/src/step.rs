@@ -38,11 +38,7 @@ impl Machine {
             .decode(word)
             .ok_or_else(|| self.fault(FaultKind::UnknownInstruction, pc))?;
         let detailed = self.trace.as_ref().is_some_and(|trace| trace.instructions);
-        let before = detailed.then(|| {
-            Register::all()
-                .map(|register| self.register(register))
-                .collect::<Vec<_>>()
-        });
+        let before = detailed.then(|| Register::values(&self.cpu));
         self.coverage.instruction(pc);
 
         let following = position.then.unwrap_or(pc.wrapping_add(4));
@@ -61,11 +57,10 @@ impl Machine {
         }
 
         if let Some(before) = before {
-            let after = Register::all().map(|register| (register, self.register(register)));
-            let results = after
-                .zip(before)
-                .filter(|((_, now), was)| now != was)
-                .map(|(result, _)| result)
+            let after = Register::values(&self.cpu);
+            let changed = (0..after.len()).filter(|&index| after[index] != before[index]);
+            let results = changed
+                .filter_map(|index| Some((Register::all().nth(index)?, after[index])))
                 .collect();
             self.note(|| Event::Instruction {
                 pc,
