@@ -32,6 +32,7 @@ pub(crate) struct Page<'a> {
     differing: Vec<Figure>,
     equal: Vec<Figure>,
     near_frames: [usize; 2],
+    last_frame: usize,
     constants: Vec<&'a Track>,
     /// The numbers that change but have no chart.
     undrawn: Vec<&'a Track>,
@@ -90,6 +91,7 @@ impl<'a> Page<'a> {
             differing: differing.iter().map(|it| whole(it, SMALL_TICKS)).collect(),
             equal: equal.into_iter().map(near).collect(),
             near_frames: samples.near_frames(),
+            last_frame: samples.last_frame,
             constants,
             undrawn,
             coverage: Coverage::new(report),

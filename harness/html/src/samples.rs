@@ -56,8 +56,10 @@ impl<'a> Samples<'a> {
         self.last_frame = frame;
         let site = self.report.site();
         let is_site = site.is_some_and(|site| (site.frame, site.index) == (frame, index));
-        // A side that faulted observed nothing, which is not a difference.
-        if is_site && self.report.fault.is_some() {
+        // A port that faulted observed nothing, which is not a difference. A wrong port may well
+        // fault after its first difference.
+        let may_fault = is_site && self.report.fault.is_some() || self.first_difference.is_some();
+        if may_fault && fields.iter().all(|field| field.port.is_none()) {
             return;
         }
         let in_close_up = self.window(CLOSE_UP_FRAMES).contains(&frame);

@@ -42,6 +42,16 @@ fn a_fault_is_marked_and_is_not_a_difference() {
 }
 
 #[test]
+fn a_fault_after_the_divergence_only_ends_the_curves() {
+    let values: crate::Values = |side, frame, out| {
+        assert!(side != Side::Port || frame != 50);
+        out.add("lives", 3);
+    };
+    let page = Bench::with(values, 30, None).page();
+    assert_has(&page, &["1 value equal and unchanging up to frame 50"]);
+}
+
+#[test]
 fn a_replay_and_a_check_draw_what_the_run_does() {
     let mut bench = Bench::new(ball);
     bench.options.seed = 7;
