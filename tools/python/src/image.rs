@@ -11,6 +11,8 @@ use crate::error::{from_program, invalid};
 
 /// Name, address, size and kind.
 type SymbolRow<'a> = (&'a str, u32, u32, String);
+/// Name, base, end, bytes, and both ends of the constructor table.
+type OverlayRow<'a> = (&'a str, u32, u32, &'a [u8], u32, u32);
 
 fn row(symbol: &Symbol) -> SymbolRow<'_> {
     (
@@ -93,8 +95,7 @@ impl Image {
         (self.0.bytes(), rows.collect())
     }
 
-    /// The overlay's name, base, end, bytes, and both ends of its constructor table.
-    fn overlay(&self) -> Option<(&str, u32, u32, &[u8], u32, u32)> {
+    fn overlay(&self) -> Option<OverlayRow<'_>> {
         self.0.overlay().map(|it| {
             let table = it.constructor_table();
             (

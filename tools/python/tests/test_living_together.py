@@ -57,13 +57,10 @@ def test_ctrl_c_leaves_no_recording(ctrl_c_soon, tmp_path):
 def test_run_releases_the_gil(tmp_path, suite):
     """The port command gets past its pipe only if this thread runs during the other's `run`."""
     os.mkfifo(pipe := tmp_path / "pipe")
-    command = f"cat {shlex.quote(str(pipe))} {shlex.quote(str(pipe))} >&2; exit 1"
+    command = f"cat {shlex.quote(str(pipe))} >&2; exit 1"
     with ThreadPoolExecutor() as pool:
         running = pool.submit(shakedown.run, suite, runs=1, port_cmd=command)
-        with pipe.open("w") as writer:
-            writer.write("the other thread ran")
-            writer.flush()
-            pipe.unlink()
+        pipe.write_text("the other thread ran")
         assert "the other thread ran" in running.result().fault.message
 
 

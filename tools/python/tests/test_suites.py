@@ -221,6 +221,11 @@ def test_values_that_differ(original, port, field):
     assert compare(original, port).divergence.field == field
 
 
+def test_a_report_gives_both_values_exactly():
+    found = compare(ctypes.c_double(0.1), console.from_bits(0x7F800001)).divergence
+    assert (found.original, found.port.bits) == (0.1, 0x7F800001)
+
+
 @pytest.mark.parametrize("value", [0.1, float("nan"), 1 << 64, "text", None, ENDLESS])
 def test_values_that_cannot_be_compared_exactly_are_refused(value):
     assert "`it` " in compare(value, value).fault.message
@@ -254,6 +259,13 @@ def test_assert_equal_follows_the_environment(monkeypatch, tmp_path):
     monkeypatch.delenv("SHAKEDOWN_RECORD")
     with pytest.raises(AssertionError, match=r"enemy\.hp"):
         shakedown.assert_equal(Game(SurvivesAtZero), recording=tmp_path / "enemy.rec")
+
+
+def test_a_tests_page_shows_what_the_environment_asked_for(monkeypatch, tmp_path):
+    shakedown.assert_equal(Game(Port), frames=7, html=tmp_path / "given.html")
+    monkeypatch.setenv("SHAKEDOWN_FRAMES", "7")
+    shakedown.assert_equal(Game(Port), html=tmp_path / "asked.html")
+    assert (tmp_path / "asked.html").read_text() == (tmp_path / "given.html").read_text()
 
 
 def test_from_a_failing_test_to_a_regression(tmp_path):

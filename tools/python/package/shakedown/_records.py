@@ -154,10 +154,8 @@ _PARTS: dict[str, type[SimpleNamespace]] = {
     "divergence": Divergence,
     "executable": Executable,
     "fault": SideFault,
-    "fields": Field,
     "hooked_calls": HookedCalls,
     "instructions": Reached,
-    "others": Field,
     "plan": Plan,
     "shrunk": Shrunk,
     "steps": Step,
@@ -171,13 +169,10 @@ def convert(key: str, value: Any, model: FloatModel) -> Any:
     """The value of a JSON key as an attribute. Floats compute by `model`."""
     if value is None:
         return None
-    if key in ("original", "port") and isinstance(value, dict):
-        bits = value["bits"]
-        return (
-            model.from_bits(bits)
-            if "f32" in value
-            else struct.unpack("d", struct.pack("Q", bits))[0]
-        )
+    if key in ("original", "port"):
+        return _number(value, model)
+    if key in ("fields", "others"):
+        return [_field(item, model) for item in value]
     if key in ("file", "recording"):
         return Path(value)
     if key not in _PARTS:
@@ -187,3 +182,17 @@ def convert(key: str, value: Any, model: FloatModel) -> Any:
     if key == "steps":
         value.setdefault("trace", [])
     return _PARTS[key](**{name: convert(name, part, model) for name, part in value.items()})
+
+
+# A replay has tens of thousands of these, so they take no detour.
+def _field(field: dict[str, Any], model: FloatModel) -> Field:
+    original, port = _number(field["original"], model), _number(field["port"], model)
+    return Field(name=field["name"], original=original, port=port)
+
+
+def _number(value: Any, model: FloatModel) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if "f32" in value:
+        return model.from_bits(value["bits"])
+    return struct.unpack("d", struct.pack("Q", value["bits"]))[0]

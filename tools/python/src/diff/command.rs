@@ -54,6 +54,12 @@ impl Command {
                 suite::harness(suite, &stop)?
             }
         };
+        if options.test_command.is_some() {
+            // The page must be written with the options that really gave the report.
+            options = options
+                .with_environment(harness.elf_variable())
+                .map_err(from_diff)?;
+        }
         html.as_deref()
             .map_or(Ok(()), shakedown_html::check_path)
             .map_err(from_diff)?;
@@ -162,8 +168,8 @@ impl Command {
     fn execute<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> T {
         if self.is_python {
             // Taking the GIL back from a busy thread would cost milliseconds at every event. But
-            // a port command is waited for, and a test's environment may ask for one, or for jobs.
-            let may_wait = self.options.port_cmd.is_some() || self.options.test_command.is_some();
+            // a port command is waited for, and so are the jobs that a test's environment asks for.
+            let may_wait = self.options.port_cmd.is_some() || self.options.jobs != Some(1);
             return if may_wait { py.detach(work) } else { work() };
         }
         py.detach(|| {

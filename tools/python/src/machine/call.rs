@@ -78,8 +78,10 @@ pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
     })
 }
 
+type Reader = fn(Python, Returned, Model) -> PyResult<Py<PyAny>>;
+
 /// How to read a function's result.
-pub fn reader(returns: &str) -> PyResult<fn(Python, Returned, Model) -> PyResult<Py<PyAny>>> {
+pub fn reader(returns: &str) -> PyResult<Reader> {
     Ok(match returns {
         "unsigned" => |py, result, _| (result.int() as u32).into_py_any(py),
         "int" => |py, result, _| result.int().into_py_any(py),

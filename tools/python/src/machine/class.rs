@@ -81,7 +81,8 @@ impl Core {
         let (spare, mut bytes) = (128 - 8 * width(n)?, [0; 16]);
         Self::with(this, |state| {
             let address = locate(state, &addr, n, Access::Read)?;
-            Ok(bytes[..n].copy_from_slice(state.machine.bytes(address, n)?))
+            bytes[..n].copy_from_slice(state.machine.bytes(address, n)?);
+            Ok(())
         })?;
         Ok(match signed.map_or(Ok(false), Bound::is_truthy)? {
             true => integer::signed(this.py(), i128::from_le_bytes(bytes) << spare >> spare),
@@ -244,11 +245,11 @@ impl Core {
                 "a suite's checkpoint is the end of `set_up`",
             ));
         }
-        Self::with(this, |state| Ok(state.machine.checkpoint()))
+        Self::change(this, Machine::checkpoint)
     }
 
     fn _reset(this: &Bound<Self>) -> PyResult<()> {
-        Self::with(this, |state| Ok(state.machine.reset()))
+        Self::change(this, Machine::reset)
     }
 
     /// All 128 bits of a general register.
@@ -260,10 +261,12 @@ impl Core {
     #[pyo3(signature = (i, v, bits = 64))]
     fn set(this: &Bound<Self>, i: isize, v: Wrapped, bits: u32) -> PyResult<()> {
         let register = Register::Gpr(Bank::General.index(i)?);
-        let kept = if bits == 128 { 0 } else { u128::MAX << 64 };
-        Self::with(this, |State { machine, .. }| {
-            Ok(machine.set_register(register, machine.register(register) & kept | v.0 & !kept))
-        })
+        let mask = if bits == 128 {
+            u128::MAX
+        } else {
+            u64::MAX.into()
+        };
+        registers::set_bits(this, register, v.0, mask)
     }
 
     /// Sets the low 64 bits of a general register to `v`, sign-extended from 32.

@@ -6,7 +6,7 @@ use pyo3::types::{PyIterator, PyList, PySlice};
 use pyo3::{PyTraverseError, PyVisit};
 use shakedown_machine::Register;
 
-use super::state::{Core, State};
+use super::state::Core;
 use crate::integer::{Wrapped, unsigned};
 
 #[derive(Clone, Copy)]
@@ -102,11 +102,15 @@ impl Item {
             Self::Lane(register, shift) => (register, shift, 0xffff_ffff << shift),
             Self::Bank(bank) => return Registers::new(core.clone().unbind(), bank).assign(value),
         };
-        let bits = value.extract::<Wrapped>()?.0 << shift & mask;
-        Core::with(core, |State { machine, .. }| {
-            Ok(machine.set_register(register, machine.register(register) & !mask | bits))
-        })
+        set_bits(core, register, value.extract::<Wrapped>()?.0 << shift, mask)
     }
+}
+
+/// Sets those bits of a register that `mask` has.
+pub fn set_bits(core: &Bound<Core>, register: Register, bits: u128, mask: u128) -> PyResult<()> {
+    Core::change(core, |machine| {
+        machine.set_register(register, machine.register(register) & !mask | bits & mask)
+    })
 }
 
 /// A live view of a bank of registers. `list(view)` and slices are copies.

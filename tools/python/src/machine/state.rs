@@ -123,7 +123,10 @@ impl Core {
     pub(super) fn fill(&self, machine: Machine, scripted: bool) -> PyResult<()> {
         match &mut *self.lock() {
             Some(_) => Err(PyRuntimeError::new_err("the machine has a program already")),
-            empty => Ok(*empty = Some(State::new(machine, scripted))),
+            empty => {
+                *empty = Some(State::new(machine, scripted));
+                Ok(())
+            }
         }
     }
 
@@ -147,6 +150,15 @@ impl Core {
         outcome
             .map_err(PyRuntimeError::new_err)?
             .map_err(|error| Self::exception(this, error))
+    }
+
+    /// As [`with`](Self::with), for a change that cannot fail.
+    #[inline]
+    pub(super) fn change(this: &Bound<Self>, change: impl FnOnce(&mut Machine)) -> PyResult<()> {
+        Self::with(this, |state| {
+            change(&mut state.machine);
+            Ok(())
+        })
     }
 
     /// A guest's failure becomes whatever the class's `_fault` makes of it.
