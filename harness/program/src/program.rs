@@ -105,7 +105,11 @@ impl Program {
 
     /// Like [`Self::with_symbols`], from memory. `name` stands for the file in messages.
     pub fn with_symbol_bytes(mut self, name: &str, bytes: &[u8]) -> Result<Self> {
-        let symbols = symbol_file::parse(bytes).map_err(|problem| Error::invalid(name, problem))?;
+        let mut symbols =
+            symbol_file::parse(bytes).map_err(|problem| Error::invalid(name, problem))?;
+        if self.executable.bias != 0 {
+            symbol_file::rebase(&mut symbols, self.table.visible(), self.executable.bias);
+        }
         Arc::make_mut(&mut self.table).extend(symbols);
         Ok(self)
     }

@@ -49,6 +49,8 @@ pub(crate) struct Executable {
     pub bytes: Bytes,
     pub abi: Abi,
     pub entry: u32,
+    /// What was added to the file's addresses.
+    pub bias: u32,
     pub gp: Option<u32>,
     pub program_headers: Vec<ProgramHeader>,
     /// RAM offsets and the bytes to copy there, in order.
@@ -67,6 +69,7 @@ impl Executable {
             bytes: Bytes::new(),
             abi,
             entry: 0,
+            bias: 0,
             gp: None,
             program_headers: vec![],
             segments: vec![],
@@ -88,6 +91,7 @@ impl Executable {
         check_float_abi(&file)?;
         let mut executable = Self {
             entry: (file.header.e_entry as u32).wrapping_add(bias),
+            bias,
             bytes: bytes.clone(),
             lost_sections: file.lost_sections(),
             ..Self::empty(file.abi)

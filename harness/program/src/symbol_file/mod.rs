@@ -2,8 +2,10 @@
 
 mod cell;
 mod lines;
+mod rebase;
 mod sheet;
 
+pub(crate) use self::rebase::rebase;
 use crate::error::{Parsed, excerpt};
 use crate::input::MAX_SYMBOLS;
 use crate::number::to_address;

@@ -61,3 +61,20 @@ fn the_library_is_linked() {
     let vtable = program.address("vtable for CCShake").unwrap();
     assert!(starts_function(word(&program, vtable + 8)));
 }
+
+#[test]
+fn a_librarys_symbol_file_may_use_any_base() {
+    let program = Program::from_bytes("cocos", COCOS).unwrap();
+    let exported = program.symbol("vtable for CCShake").unwrap();
+    let in_file = exported.address - 0x10_0000;
+    let address_of_mine = |text: String| {
+        let named = program.clone().with_symbol_bytes("nm.txt", text.as_bytes());
+        named.unwrap().address("mine").unwrap()
+    };
+    assert_eq!(address_of_mine("00002004 T mine".into()), 0x10_2004);
+    for base in [0, 0x1_0000, 0x10_0000] {
+        let (mine, shared) = (base + 0x2004, base + in_file);
+        let text = format!("{mine:08x} T mine\n{shared:08x} V {}", exported.name);
+        assert_eq!(address_of_mine(text), 0x10_2004, "base {base:#x}");
+    }
+}
