@@ -1,6 +1,6 @@
 //! Python's unbounded integers as machine words.
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
 
@@ -22,7 +22,7 @@ impl FromPyObject<'_, '_> for Wrapped {
         // The stable ABI reads 128 bits only through Python's own arithmetic, which is slow.
         match object.extract::<i64>() {
             Ok(small) => Ok(Self(small as u128)),
-            Err(error) if error.is_instance_of::<PyTypeError>(object.py()) => Err(error),
+            Err(error) if !error.is_instance_of::<PyOverflowError>(object.py()) => Err(error),
             Err(_) => {
                 let integer = object.call_method0("__index__")?;
                 integer.bitand(u128::MAX)?.extract().map(Self)

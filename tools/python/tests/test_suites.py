@@ -221,6 +221,15 @@ def test_values_that_differ(original, port, field):
     assert compare(original, port).divergence.field == field
 
 
+def test_an_interrupt_while_a_value_is_named_is_no_divergence():
+    class Key:
+        def __str__(self):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compare({"a": 1}, {Key(): 1})
+
+
 def test_a_report_gives_both_values_exactly():
     found = compare(ctypes.c_double(0.1), console.from_bits(0x7F800001)).divergence
     assert (found.original, found.port.bits) == (0.1, 0x7F800001)

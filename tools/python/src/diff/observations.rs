@@ -124,8 +124,8 @@ fn split(name: String, value: &Bound<PyAny>, observed: &mut Vec<Observed>) -> Py
             origin,
         });
     } else if let Ok(members) = value.cast::<PyDict>() {
-        for (key, member) in members {
-            split(format!("{name}.{key}"), &member, observed)?;
+        for (key, member) in members.copy()? {
+            split(format!("{name}.{}", text(&key)?), &member, observed)?;
         }
     } else {
         for (index, item) in value.try_iter()?.enumerate() {
@@ -153,9 +153,8 @@ impl Reader<'_> {
         } else if let Ok(members) = value.cast::<PyDict>() {
             let mut shapes = Vec::new();
             for (key, member) in members.copy()? {
-                let shape = self.read(&member, depth + 1)?;
-                shapes
-                    .push(shape.map(|it| Member::at(key.to_string(), 0, Arc::unwrap_or_clone(it))));
+                let (name, shape) = (text(&key)?, self.read(&member, depth + 1)?);
+                shapes.push(shape.map(|it| Member::at(name, 0, Arc::unwrap_or_clone(it))));
             }
             shapes.into_iter().collect::<Option<_>>().map(Shape::Struct)
         } else if is_list(value) {
@@ -208,6 +207,11 @@ impl Reader<'_> {
     fn refuse(&self, why: std::fmt::Arguments) -> PyErr {
         PyValueError::new_err(format!("`{}` {why}", self.name))
     }
+}
+
+/// `Display` would swallow an exception, such as Ctrl-C, and give another name.
+fn text(key: &Bound<PyAny>) -> PyResult<String> {
+    key.str()?.extract()
 }
 
 fn is_list(value: &Bound<PyAny>) -> bool {

@@ -192,7 +192,10 @@ fn run_hook(
         false if result.is_none() => return Ok(None),
         false => value(&result),
     };
-    converted.map(Some).map_err(|_| {
+    converted.map(Some).map_err(|error| {
+        if !error.is_instance_of::<PyTypeError>(core.py()) {
+            return error;
+        }
         let wanted = if scripted {
             "an int"
         } else {

@@ -164,9 +164,11 @@ impl Ram {
     }
 
     fn __eq__(&self, other: &Bound<PyAny>) -> PyResult<bool> {
-        bytes(other).map_or(Ok(false), |data| {
-            self.look(other.py(), 0..self.__len__(), |ram| *ram == *data)
-        })
+        match bytes(other) {
+            Err(error) if error.is_instance_of::<PyTypeError>(other.py()) => Ok(false),
+            Err(error) => Err(error),
+            Ok(data) => self.look(other.py(), 0..self.__len__(), |ram| *ram == *data),
+        }
     }
 
     fn __repr__(&self) -> &'static str {

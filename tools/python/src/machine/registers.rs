@@ -182,7 +182,7 @@ impl Registers {
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
-        Ok(self.copy(py)?.to_string())
+        self.copy(py)?.repr()?.extract()
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {

@@ -169,7 +169,7 @@ impl Shake {
     }
 
     fn __repr__(this: &Bound<Self>) -> PyResult<String> {
-        let (name, shake) = (this.get_type().name()?, this.try_borrow()?);
+        let (name, shake): (String, _) = (this.get_type().name()?.extract()?, this.try_borrow()?);
         let force = f32::from_bits(shake.force().bits);
         Ok(format!(
             "<{name} with force {force:?}, {} floats>",
