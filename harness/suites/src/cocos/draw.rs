@@ -12,7 +12,20 @@ pub(super) fn generator() -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
     let mut current = None;
     // The frames at which the scene ends, and at which its actions should have.
     let (mut scene_end, mut busy_until) = (0, 0);
+    let mut rewinding = false;
     move |random, frame, events| {
+        if frame == scene_end {
+            // The first scene is an ordinary one, so that even a short run is busy.
+            rewinding = frame > 0 && random.random_ratio(1, 6);
+        }
+        if rewinding {
+            if frame == scene_end {
+                scene_end = frame + 2;
+                events.extend(endless_turn(random));
+            }
+            let dt = random.random_range(-1.0..0.0).into();
+            return events.push(Event::Step { dt });
+        }
         if frame == scene_end {
             (scene_end, busy_until) = (frame + random.random_range(30..=150), frame);
             current = None;
@@ -34,6 +47,20 @@ pub(super) fn generator() -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
             dt: scene.dt(random),
         });
     }
+}
+
+/// A scene in which running backwards makes the progress -0, and its sign shows in the rotation.
+fn endless_turn(random: &mut Random) -> [Event; 2] {
+    let scene = Event::Scene {
+        position: point(random),
+        rotation: (-0.0).into(),
+        rand_state: random.random(),
+    };
+    let turn = Action::RotateBy {
+        duration: f32::INFINITY.into(),
+        angle: number(random, 720.0),
+    };
+    [scene, Event::Run(turn)]
 }
 
 /// The kind of time in a stretch of frames. Its steps and its durations are drawn to match.
