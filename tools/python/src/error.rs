@@ -27,7 +27,8 @@ pub fn from_program(error: shakedown_program::Error) -> PyErr {
     match error {
         shakedown_program::Error::Io { path, cause } if cause.raw_os_error().is_some() => {
             // From the number, Python picks the subclass, such as `FileNotFoundError`.
-            let reason = cause.kind().to_string();
+            let text = cause.to_string();
+            let reason = text.split(" (os error").next().map(str::to_owned);
             PyOSError::new_err((cause.raw_os_error(), reason, path.into_os_string()))
         }
         other => invalid(other),

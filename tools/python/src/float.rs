@@ -236,6 +236,15 @@ impl Float {
         f32::from_bits(self.bits).into()
     }
 
+    /// A format such as `.2f` applies to the number.
+    fn __format__(&self, py: Python, spec: &str) -> PyResult<String> {
+        if spec.is_empty() {
+            return Ok(self.__repr__());
+        }
+        let number = PyFloat::new(py, self.__float__());
+        number.call_method1("__format__", (spec,))?.extract()
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (u32,))> {
         let model = Bound::new(py, FloatModel(self.model))?;
         Ok((model.getattr("from_bits")?, (self.bits,)))

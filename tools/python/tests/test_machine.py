@@ -27,7 +27,7 @@ def test_programs_name_addresses_and_pickle(tmp_path):
 
 
 def test_bad_input_names_its_cause(tmp_path):
-    with pytest.raises(FileNotFoundError, match=r"absent\.elf"):
+    with pytest.raises(FileNotFoundError, match=r"No such file or directory: .*absent\.elf"):
         Program(tmp_path / "absent.elf")
     with pytest.raises(shakedown.Error, match=r"test_machine\.py"):
         Program(__file__)
@@ -81,6 +81,26 @@ def test_arguments_and_results_of_each_type():
     assert m.call(HOOKED, returns="float") == 1.5
 
 
+def test_a_name_is_passed_as_its_address():
+    m = Machine(stand_ins.CAMERA)
+    m.write("vibrateOffset+4", Float(3))
+    assert m.call("sceVu0InnerProduct", ["vibrateOffset"] * 2, returns="float") == 9
+
+
+@pytest.mark.parametrize("data", [(c_float * 4)(), Enemy(), b"text", None])
+def test_data_is_no_argument(data):
+    with pytest.raises(TypeError, match="`alloc` gives an address"):
+        machine([]).call(CODE, [data])
+
+
+@pytest.mark.parametrize("value", [16, 1.5, Enemy])
+def test_a_value_without_a_size_is_not_stored(value):
+    with pytest.raises(TypeError, match="with a size"):
+        machine([]).alloc(value)
+    with pytest.raises(TypeError, match="with a size"):
+        machine([]).write(CODE, value)
+
+
 def test_a_nested_call_keeps_the_outer_ones_registers_and_stack():
     m = machine([*CALLER, jr(RA), move(V0, SP)])
 
@@ -132,7 +152,7 @@ def test_floats_compute_by_their_model():
         *[True, *[False] * 3],
         "found",
     )
-    assert repr(x) == "<Float 6.0 0x40c00000>"
+    assert (repr(x), f"{x} {x:.2f}") == ("<Float 6.0 0x40c00000>", f"{x!r} 6.00")
 
 
 def test_floats_and_models_pickle():

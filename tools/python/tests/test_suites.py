@@ -240,6 +240,37 @@ def test_values_that_cannot_be_compared_exactly_are_refused(value):
     assert "`it` " in compare(value, value).fault.message
 
 
+def structure(**members):
+    return type("Mine", (ctypes.Structure,), members)
+
+
+HIDDEN = structure(_fields_=[("_0x0", ctypes.c_int32)])
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        (structure(_fields=[("hp", ctypes.c_int32)]), "no `_fields_`"),
+        (HIDDEN, "compares nothing"),
+        (structure(_fields_=[("hp", ctypes.c_int32), ("rest", HIDDEN * 2)]), "compares nothing"),
+    ],
+)
+def test_a_struct_that_would_equal_any_other_is_refused(kind, message):
+    assert message in compare(kind(), kind()).fault.message
+
+
+def test_a_field_may_be_called_origin():
+    kind = structure(_fields_=[("hp", ctypes.c_int32), ("_origin", ctypes.c_uint32)])
+    found = compare(lambda m: m.read("enemy", kind), {"hp": 1}).divergence
+    assert found.writer.address == shakedown.Program(Game.program).address("enemy")
+
+
+@pytest.mark.parametrize("port", [Port(console), type("Plain", (), {}), lambda: None])
+def test_a_port_must_take_the_float_model(port):
+    with pytest.raises(TypeError, match="takes the float model"):
+        shakedown.run(Game(port))
+
+
 def test_a_part_of_what_was_read_keeps_its_address():
     found = compare(lambda m: m.read("enemy", ctypes.c_int16 * 2 * 2)[1], [0, 1]).divergence
     assert found.writer.address == shakedown.Program(Game.program).address("enemy+6")

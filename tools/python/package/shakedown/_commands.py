@@ -1,5 +1,6 @@
 """The commands, for a built-in suite by its name or for a `Suite` of your own."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Unpack
@@ -76,9 +77,23 @@ def command(
     port_cmd = options.get("port_cmd") or (test_command and os.environ.get("SHAKEDOWN_PORT_CMD"))
     if isinstance(suite, Suite) and "port_cmd" in names and not (suite.port or port_cmd):
         raise TypeError("there is no port: give the suite one, or use the option `port_cmd`")
+    if isinstance(suite, Suite) and suite.port:
+        _require_port_maker(suite.port)
     keywords = {**options, "symbols": path_list(options.get("symbols"))}
     html = keywords.pop("html", None)
     return _native.Command(suite, keywords | {"test_command": test_command}, html, describe_replay)
+
+
+def _require_port_maker(port: Callable[..., object]) -> None:
+    try:
+        inspect.signature(port).bind(None)
+    except ValueError:
+        pass  # Native code need not tell its signature.
+    except TypeError:
+        raise TypeError(
+            "a port is a class or a function that takes the float model, as in "
+            f"`def __init__(self, ps2)`, and {port!r} is not"
+        ) from None
 
 
 def _replay_call(

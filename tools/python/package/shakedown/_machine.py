@@ -1,14 +1,25 @@
 """An emulated CPU and its memory."""
 
 import ctypes
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from ._base import Base, Place
-from ._native import FloatModel
+from ._native import Float, FloatModel
 from ._program import Program, StrPath
 from ._types import CData, require_guest_type
 
 _Data = TypeVar("_Data", bound=CData)
+_Stored: TypeAlias = "CData | Float | bytes | bytearray"
+
+
+def _bytes_of(value: _Stored) -> bytes:
+    if isinstance(value, Float):
+        return value.bits.to_bytes(4, "little")
+    if isinstance(value, CData):
+        require_guest_type(type(value))
+    elif not isinstance(value, bytes | bytearray):
+        raise TypeError(f"expected a value with a size, such as c_int32(1) or bytes(16): {value!r}")
+    return bytes(value)
 
 
 class Machine(Base):
@@ -29,23 +40,22 @@ class Machine(Base):
         require_guest_type(kind)
         data, origin = self._read(place, ctypes.sizeof(kind))
         value = kind.from_buffer_copy(data)
-        vars(value)["_origin"] = origin
+        vars(value)["_shakedown_origin"] = origin
         return value  # type: ignore[return-value]
 
-    def write(self, place: Place, value: CData | bytes | bytearray) -> None:
-        """Stores a `ctypes` value, or bytes."""
-        if not isinstance(value, bytes | bytearray):
-            require_guest_type(type(value))
-        self._write(place, bytes(value))
+    def write(self, place: Place, value: _Stored) -> None:
+        """Stores a `ctypes` value, a `Float` or bytes."""
+        self._write(place, _bytes_of(value))
 
     def c_string(self, place: Place) -> bytes:
         """The bytes up to the first zero."""
         return self._c_string(place)
 
-    def alloc(self, value: CData | bytes | bytearray) -> int:
+    def alloc(self, value: _Stored) -> int:
         """Copies a value to fresh memory outside the program's own, and gives its address."""
-        address = self._alloc(memoryview(value).nbytes)
-        self.write(address, value)
+        data = _bytes_of(value)
+        address = self._alloc(len(data))
+        self._write(address, data)
         return address
 
     def run_constructors(self) -> None:

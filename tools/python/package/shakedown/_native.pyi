@@ -51,7 +51,7 @@ __all__ = [
 _T = TypeVar("_T")
 _Place: TypeAlias = int | str
 _Model: TypeAlias = FloatModel | str
-_Argument: TypeAlias = int | float | Float | _SimpleCData[Any]
+_Argument: TypeAlias = int | float | str | Float | _SimpleCData[Any]
 _Bytes: TypeAlias = ReadableBuffer | Iterable[int]
 _Symbol: TypeAlias = tuple[str, int, int, str]
 _Point: TypeAlias = Sequence[SupportsFloat]
@@ -120,6 +120,7 @@ class Float:
     def __bool__(self) -> bool: ...
     def __int__(self) -> int: ...
     def __float__(self) -> float: ...
+    def __format__(self, spec: str, /) -> str: ...
 
 @final
 class Image:

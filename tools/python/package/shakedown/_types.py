@@ -30,9 +30,31 @@ def _layout(kind: Any) -> Layout:
         array: Any = kind
         return Layout.array(_layout(array._type_), array._length_, ctypes.sizeof(array._type_))
     if issubclass(kind, ctypes.Structure | ctypes.Union):
-        fields = [it for base in kind.__mro__[::-1] for it in vars(base).get("_fields_", ())]
-        return Layout.structure([_member(kind, *it) for it in fields if not it[0].startswith("_")])
+        if not (fields := _fields(kind)):
+            # ctypes takes a misspelt `_fields_` for an empty struct, which equals any other.
+            raise TypeError(f"{kind.__name__} has no `_fields_`")
+        return Layout.structure([_member(kind, *it) for it in _compared(fields)])
     return _number(kind, None)
+
+
+def _fields(struct: type[Any]) -> list[Any]:
+    return [it for base in struct.__mro__[::-1] for it in vars(base).get("_fields_", ())]
+
+
+def _compared(fields: list[Any]) -> list[Any]:
+    return [it for it in fields if not it[0].startswith("_")]
+
+
+@lru_cache(maxsize=1024)
+def _require_compared(kind: Any) -> None:
+    """Refuses a struct, at any depth, that would be equal whatever it held."""
+    if issubclass(kind, ctypes.Array):
+        _require_compared(kind._type_)
+    elif fields := _fields(kind):
+        if not _compared(fields):
+            raise TypeError(f"{kind.__name__} compares nothing: all of its fields start with `_`")
+        for field in _compared(fields):
+            _require_compared(field[1])
 
 
 def _member(
@@ -66,10 +88,11 @@ def sample(name: str, value: Any) -> tuple[Layout, bytes, tuple[int, int] | None
             f"`{name}` holds a {type(value).__name__}, which cannot be compared: give integers, "
             "floats, ctypes values, or lists and dicts of them"
         )
+    _require_compared(type(value))
     whole: Any = value
     while whole._b_base_ is not None:
         whole = whole._b_base_
-    origin = getattr(whole, "_origin", None)
+    origin = getattr(whole, "_shakedown_origin", None)
     if origin and whole is not value:
         origin = (origin[0] + ctypes.addressof(value) - ctypes.addressof(whole), origin[1])
     return _layout(type(value)), bytes(value), origin

@@ -52,9 +52,24 @@ impl FromPyObject<'_, '_> for Place {
     }
 }
 
+/// A number, or the address that a name stands for.
+#[inline]
+pub fn argument(core: &Bound<Core>, object: &Bound<PyAny>) -> PyResult<Value> {
+    if object.is_instance_of::<PyString>() {
+        let place: Place = object.extract()?;
+        return Core::with(core, |state| place.resolve(&state.machine)).map(Value::from);
+    }
+    value(object).map_err(|error| match error.is_instance_of::<PyTypeError>(core.py()) {
+        true => PyTypeError::new_err(format!(
+            "an argument is a number or a name, not {object:?}: `alloc` gives an address for data"
+        )),
+        false => error,
+    })
+}
+
 /// An argument, or a hook's result.
 #[inline]
-pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
+fn value(object: &Bound<PyAny>) -> PyResult<Value> {
     let int = |object: &Bound<PyAny>| object.extract::<Wrapped>();
     if object.is_instance_of::<PyInt>() {
         return Ok(int(object)?.word().into());
@@ -62,7 +77,8 @@ pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
         return Ok(Value::Float(object.extract::<Bits>()?.0));
     }
     // A `ctypes` number has a type code, as in the `struct` module.
-    let Some(code) = object.getattr_opt("_type_")? else {
+    let code = object.getattr_opt("_type_")?;
+    let Some(code) = code.filter(PyAnyMethods::is_instance_of::<PyString>) else {
         return Ok(int(object)?.word().into());
     };
     let number = object.getattr("value")?;

@@ -41,7 +41,7 @@ impl Core {
         let arguments: Vec<Value> = match args {
             Some(args) => args
                 .try_iter()?
-                .map(|it| call::value(&it?))
+                .map(|it| call::argument(this, &it?))
                 .collect::<PyResult<_>>()?,
             None => Vec::new(),
         };
