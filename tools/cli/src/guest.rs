@@ -1,5 +1,6 @@
 //! The machine that `call` and `exec` run, set up as their options say.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -75,7 +76,7 @@ impl Guest {
             // A low limit is meant for the call, so it does not bind the constructors.
             machine.set_limit(self.limit.unwrap_or(0).max(DEFAULT_LIMIT));
             shakedown_hooks::run_constructors(&mut machine).map_err(|error| {
-                stopped(error, printed)
+                stopped(error, program, printed)
                     .hint("this is in a constructor, which --no-constructors skips")
             })?;
         }
@@ -86,18 +87,30 @@ impl Guest {
 
 /// Resolves a name, a number or `name+offset`.
 pub(crate) fn address(program: &Program, text: &str) -> Result<u32> {
-    use shakedown_program::Error::OverlayNotLoaded;
+    use shakedown_program::Error::{OverlayNotLoaded, UnknownSymbol};
     program.address(text).map_err(|error| match &error {
         OverlayNotLoaded { overlays, .. } => {
             let hint = format!("add --overlay {}", overlays.join(" or "));
             Failure::from(error).hint(hint)
         }
+        UnknownSymbol { .. } if is_bare_hex(text) => {
+            Failure::from(error).hint(format!("write an address as 0x{text}"))
+        }
         _ => error.into(),
     })
 }
 
+/// Whether this is an address as disassemblers show it, which no C name can be.
+fn is_bare_hex(text: &str) -> bool {
+    text.starts_with(|it: char| it.is_ascii_digit()) && u32::from_str_radix(text, 16).is_ok()
+}
+
 /// Why the guest stopped, with the option that helps.
-pub(crate) fn stopped(error: shakedown_machine::Error, printed: &Printed) -> Failure {
+pub(crate) fn stopped(
+    error: shakedown_machine::Error,
+    program: &Program,
+    printed: &Printed,
+) -> Failure {
     use shakedown_machine::Error::Hook;
     let kind = error.fault_kind();
     let failure = match Error::from(error) {
@@ -114,8 +127,24 @@ pub(crate) fn stopped(error: shakedown_machine::Error, printed: &Printed) -> Fai
         Some(kind) if kind.wants_hook() => failure.hint(
             "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints",
         ),
+        // A call into an overlay that is not there runs through zeros, and faults far away.
+        Some(FaultKind::UnknownInstruction | FaultKind::Unmapped { .. })
+            if program.overlay().is_none() =>
+        {
+            overlay_hint(program)
+                .into_iter()
+                .fold(failure, Failure::hint)
+        }
         _ => failure,
     }
+}
+
+fn overlay_hint(program: &Program) -> Option<String> {
+    let symbols = program.search("").into_iter();
+    let mut names: BTreeSet<_> = symbols.filter_map(|it| it.overlay.as_deref()).collect();
+    names.retain(|name| program.has_overlay(name));
+    let names = Vec::from_iter(names).join(" or ");
+    (!names.is_empty()).then(|| format!("if this code uses an overlay, add --overlay {names}"))
 }
 
 /// Where the guest's output goes: to standard output, or into memory for a JSON object.

@@ -79,7 +79,7 @@ impl Call {
         if trace != Trace::Off {
             output::note(shakedown_diff::trace_lines(&machine).join("\n"));
         }
-        let returned = outcome.map_err(|error| guest::stopped(error, &printed))?;
+        let returned = outcome.map_err(|error| guest::stopped(error, &program, &printed))?;
         let steps = machine.steps();
 
         if self.format.json {

@@ -45,7 +45,7 @@ impl Exec {
             return Err(Failure::from(error).hint("`shakedown call` runs one of its functions"));
         }
         let code = shakedown_hooks::run_program(&mut machine)
-            .map_err(|error| guest::stopped(error, &printed))?;
+            .map_err(|error| guest::stopped(error, &program, &printed))?;
 
         let ending = shakedown_machine::Error::Exit(code).to_string();
         // Passed on as it is, the guest's own 1 or 2 would read as a divergence or as bad input.

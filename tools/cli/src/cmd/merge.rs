@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use shakedown_diff::{Error, Report};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::flags::Style;
 use crate::session;
 
@@ -35,7 +35,9 @@ impl Merge {
 }
 
 fn read(path: &Path) -> Result<Report> {
-    let report = Report::open(path)?;
+    let report = Report::open(path).map_err(|error| {
+        Failure::from(error).hint("each file is what one `run --shard K/N --json` printed")
+    })?;
     match report.plan {
         Some(_) => Ok(report),
         None => Err(Error::file(path, "a replay's report cannot be merged").into()),

@@ -175,3 +175,16 @@ fn an_unknown_word_is_a_fault_with_its_place() {
     let object = shell.fails("call f.elf 0x100000", 3, &parts);
     assert_eq!(object["fault"]["pc"], 0x10_0004);
 }
+
+#[test]
+fn a_forgotten_overlay_is_pointed_out() {
+    let (shell, line) = (Shell::new(), "call GAME.ELF checkCameraShakeRange sfList");
+    shell.fails(line, 3, &["add --overlay gcmn"]);
+    let loaded = shell.run("call GAME.ELF vectorLength 0x5ead0000 --overlay gcmn", 3);
+    assert!(!loaded.err.contains("--overlay"));
+}
+
+#[test]
+fn an_address_without_its_prefix_is_pointed_out() {
+    Shell::new().fails("call GAME.ELF 00162cd0", 2, &["as 0x00162cd0"]);
+}

@@ -44,3 +44,9 @@ fn a_damaged_recording_is_refused() {
     shell.fails("check GAME.ELF", 2, &["GAME.ELF", "not a recording"]);
     shell.fails("check b.rec", 2, &["b.rec", "No such file"]);
 }
+
+#[test]
+fn a_missing_folder_is_named_as_the_cause() {
+    let parts = ["absent/a.rec: its folder does not exist"];
+    Shell::new().fails("record camera absent/a.rec", 2, &parts);
+}

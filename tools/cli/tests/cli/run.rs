@@ -116,7 +116,11 @@ fn an_incomplete_merge_is_never_equal() {
     shell.fails("merge 1.json 3.json", 2, &["seeds 2 to 3"]);
     shell.fails("merge 1.json 2.json 2.json 3.json", 2, &["seeds 2 to 3"]);
     shell.write("cut.json", &shell.read("2.json")[..100]);
-    shell.fails("merge 1.json cut.json 3.json", 2, &["cut.json", "line 1"]);
+    shell.fails(
+        "merge 1.json cut.json 3.json",
+        2,
+        &["cut.json", "line 1", "--json"],
+    );
     shell.run("run --runs 6 --frames 6 --shard 2/3 --json > 2.json", 0);
     shell.fails("merge 1.json 2.json 3.json", 2, &["numbers of frames"]);
     shell.run("run --elf missing --json > 2.json", 2);
