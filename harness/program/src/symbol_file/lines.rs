@@ -160,8 +160,12 @@ fn nm(address: u32, size: u32, letter: &str, name: &str) -> Entry {
         "U" | "a" | "N" | "-" => return Ok(None),
         _ => SymbolKind::Other,
     };
-    // `nm -l` adds a tab and the source line.
-    symbol(name.split('\t').next().unwrap_or(name), address, size, kind).map(Some)
+    // `nm -l` adds a tab and the source line. `objdump -t` has a size and the real name there.
+    let (name, added) = name.split_once('\t').unwrap_or((name, ""));
+    if parse_hex(word(added).0).is_some() && !word(added).1.is_empty() {
+        return Err(expected("address letter name", added));
+    }
+    symbol(name, address, size, kind).map(Some)
 }
 
 fn pcsx2(address: u32, text: &str) -> Entry {

@@ -198,6 +198,10 @@ fn a_bad_entry_is_refused_with_its_line() {
             "Name,Start\nf,1048584",
             "line 2: `1048584` may be decimal or hex",
         ),
+        (
+            "SYMBOL TABLE:\n00100110 g     F .text\t0000009c rand",
+            "is in no known format",
+        ),
         ("Name,Location\n", "no symbols"),
         ("", "no symbols"),
     ] {
