@@ -86,7 +86,7 @@ pub use crate::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use crate::diff::Diff;
 pub use crate::error::{Error, Result};
 pub use crate::external::{JsonLines, Protocol, Replies, Served};
-pub use crate::files::{Recording, ScenarioFile, draft};
+pub use crate::files::{Draft, Recording, ScenarioFile};
 pub use crate::guest::GuestData;
 pub use crate::harness::Harness;
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Side, Source, Trace, View};

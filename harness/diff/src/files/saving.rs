@@ -14,7 +14,7 @@ pub(crate) fn private_folder() -> PathBuf {
 }
 
 /// A new file in `folder`, which is deleted unless it is given its final name.
-pub fn draft(folder: &Path) -> io::Result<NamedTempFile> {
+pub(super) fn temporary(folder: &Path) -> io::Result<NamedTempFile> {
     // The umask applies, as to any file that a user saves.
     tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o666))
@@ -24,7 +24,7 @@ pub fn draft(folder: &Path) -> io::Result<NamedTempFile> {
 /// Saves `text` as `stem.json`, or under another name if that holds something else.
 pub(super) fn write_new(folder: &Path, stem: &str, text: &str) -> io::Result<PathBuf> {
     make_folder(folder)?;
-    let mut draft = draft(folder)?;
+    let mut draft = temporary(folder)?;
     draft.write_all(text.as_bytes())?;
     let holds_text = |path: &Path| {
         let is_alike = |found: fs::Metadata| found.is_file() && found.len() == text.len() as u64;

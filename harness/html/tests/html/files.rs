@@ -36,3 +36,14 @@ fn a_path_is_checked_without_leaving_a_file() {
     check_path(&folder.path().join("page.html")).unwrap();
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[test]
+fn a_link_stays_a_link() {
+    let bench = Bench::new(|_, _, _| {});
+    let target = bench.path().with_file_name("published.html");
+    fs::write(&target, "").unwrap();
+    std::os::unix::fs::symlink(&target, bench.path()).unwrap();
+    let page = bench.page();
+    assert!(bench.path().is_symlink());
+    assert_eq!(fs::read_to_string(target).unwrap(), page);
+}
