@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::observations::Leaf;
-use super::{Entry, Location, Observations, Scalar};
+use super::{Entry, Location, Observations, Scalar, empty};
 use crate::Field;
 
 /// Bounds the memory and the search for a suite whose names keep changing.
@@ -44,6 +44,8 @@ impl Comparer {
         let correspond = ours.len() == theirs.len() && ours.iter().zip(&theirs).all(alike);
         let mut differing = pair_leaves(ours, theirs);
         differing.retain(|(field, _)| field.differs());
+        let unmatched = empty::unmatched([original, port]).into_iter();
+        differing.extend(unmatched.map(|field| (field, None)));
         if !differing.is_empty() {
             let mut numbered = differing.iter().enumerate();
             let location = numbered.find_map(|(index, (_, location))| Some((index, (*location)?)));

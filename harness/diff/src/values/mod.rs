@@ -1,6 +1,7 @@
 //! Named, typed values: how a side reports them and how two reports are compared.
 
 mod compare;
+mod empty;
 mod float;
 mod json;
 mod observations;

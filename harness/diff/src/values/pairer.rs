@@ -1,7 +1,7 @@
 //! Pairs the sides' numbers event after event, without building their names each time.
 
 use super::compare::{REMEMBERED_LAYOUTS, pair_leaves};
-use super::{Entry, Kind, Observations, Scalar};
+use super::{Entry, Kind, Observations, Scalar, empty};
 use crate::Field;
 
 /// Gives every number of either side, beside its namesake on the other.
@@ -13,7 +13,8 @@ pub(crate) struct Pairer {
 struct Layout {
     entries: [Vec<Entry>; 2],
     fields: Vec<Field>,
-    /// For each field, its kind and its index among each side's bits.
+    /// For each field, its kind and its index among each side's bits. Those of empty values come
+    /// last, and have none.
     places: Vec<[Option<(Kind, usize)>; 2]>,
 }
 
@@ -54,9 +55,10 @@ impl Layout {
         };
         let [original, port] = leaves;
         let pairs = pair_leaves(original, port).into_iter();
-        let (places, fields) = pairs
+        let (places, mut fields): (_, Vec<_>) = pairs
             .map(|(field, _)| ([place(0, field.original), place(1, field.port)], field))
             .unzip();
+        fields.extend(empty::unmatched(sides));
         Self {
             entries: sides.map(|side| side.entries.clone()),
             fields,

@@ -106,6 +106,24 @@ impl Shape {
         }
     }
 
+    /// The lists and structs in the value that hold nothing, each as the end of its name.
+    pub(super) fn empty_parts(&self) -> Vec<String> {
+        match self {
+            Self::Number { .. } => Vec::new(),
+            Self::List { count: 0, .. } => vec![String::new()],
+            Self::Struct(members) if members.is_empty() => vec![String::new()],
+            Self::List { item, count, .. } => (item.empty_parts().iter())
+                .flat_map(|part| (0..*count).map(move |index| format!("[{index}]{part}")))
+                .collect(),
+            Self::Struct(members) => (members.iter())
+                .flat_map(|Member { name, shape, .. }| {
+                    let parts = shape.empty_parts().into_iter();
+                    parts.map(move |part| format!(".{name}{part}"))
+                })
+                .collect(),
+        }
+    }
+
     /// How many numbers the value has.
     pub(super) fn numbers(&self) -> usize {
         match self {

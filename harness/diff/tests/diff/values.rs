@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shakedown_diff::prelude::*;
-use shakedown_diff::{Divergence, Kind, Member, Scalar, Shape};
+use shakedown_diff::{Divergence, Kind, Member, Scalar, Shape, Source, View};
 
 use crate::support::*;
 
@@ -160,4 +160,54 @@ fn a_value_may_be_shaped_at_run_time() {
     };
     assert!(compare(shaped, |out| out.add("all[0].hp", 5)).is_none());
     assert!(compare(shaped, |out| out.add("all[0].hp", 6)).is_some());
+}
+
+#[test]
+fn an_empty_list_that_only_one_side_has_differs() {
+    let without: Observer = |out| out.add("x", 1);
+    let empty: Observer = |out| {
+        out.add("x", 1);
+        out.add_list::<u8>("hits", &[]);
+    };
+    let filled: Observer = |out| {
+        out.add("x", 1);
+        out.add_list("hits", &[7]);
+    };
+    let sides = |found: Divergence| (found.field, found.original, found.port, found.others.len());
+    let (name, zero) = (String::from("hits.length"), Some(Scalar::Int(0)));
+    assert!(compare(empty, empty).is_none());
+    assert_eq!(
+        compare(empty, without).map(sides),
+        Some((name.clone(), zero, None, 0))
+    );
+    assert_eq!(
+        compare(without, empty).map(sides),
+        Some((name, None, zero, 0))
+    );
+    assert_eq!(
+        compare(empty, filled).map(sides),
+        Some(("hits[0]".into(), None, Some(Scalar::Int(7)), 0))
+    );
+}
+
+#[test]
+fn lists_of_empty_lists_differ_in_their_length() {
+    let rows = |count: usize| {
+        move |out: &mut Observations| {
+            out.add("x", 1);
+            out.add_list("rows", &vec![[0_u8; 0]; count]);
+        }
+    };
+    let diff = SuiteBuilder::new("values", GUEST)
+        .draw(|_| 0)
+        .original(move |_, _, _, out| {
+            rows(3)(out);
+            Ok(())
+        })
+        .port((), move |_, _, out| rows(2)(out));
+    let report = diff
+        .replay(&Source::Seed(0), View::default(), &sized(1, 1))
+        .unwrap();
+    assert_eq!(report.status, Status::Diverged);
+    assert_says(&report, "! rows[2].length: original 0, port has none");
 }
