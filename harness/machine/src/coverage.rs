@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::isa::Target;
 use crate::machine::Machine;
 
+/// This many zero words in a row are empty memory, which a branch never taken does not lead into.
+const MAX_NOPS: u32 = 64;
+
 /// A set of instructions and branch directions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
@@ -64,10 +67,11 @@ impl Coverage {
             .collect();
         // A jump table's cases cannot be found by following branches, but lie within the symbol.
         let mut addresses = self.reachable(machine);
-        let bodies = entered
-            .into_iter()
-            .flat_map(|(start, size)| (start..start.saturating_add(size)).step_by(4));
-        addresses.extend(bodies.filter(|&pc| machine.word_at(pc).is_some_and(|word| word.0 != 0)));
+        for (start, size) in entered {
+            let body = (start..start.saturating_add(size)).step_by(4);
+            let words = body.map_while(|pc| Some((pc, machine.word_at(pc)?)));
+            addresses.extend(words.filter(|(_, word)| word.0 != 0).map(|(pc, _)| pc));
+        }
 
         let owner = |pc: u32| program.symbol_at(pc).map(|symbol| symbol.address);
         let addresses = Vec::from_iter(addresses);
@@ -84,6 +88,10 @@ impl Coverage {
     /// What ran, and all that it can branch or fall through to without a call or a change of symbol.
     fn reachable(&self, machine: &Machine) -> BTreeSet<u32> {
         let owner = |pc: u32| machine.program().symbol_at(pc).map(|symbol| symbol.address);
+        let is_code = |pc: u32| {
+            let mut words = (0..MAX_NOPS).map_while(|n| machine.word_at(pc.wrapping_add(4 * n)));
+            words.any(|word| word.0 != 0)
+        };
         let mut found = self.instructions.clone();
         let mut pending = Vec::from_iter(self.directions.iter().map(|&(pc, _)| pc));
         while let Some(pc) = pending.pop() {
@@ -100,9 +108,9 @@ impl Coverage {
                 }
             }
             pending.extend(
-                next.into_iter()
-                    .flatten()
-                    .filter(|&next| owner(next) == owner(pc) && found.insert(next)),
+                next.into_iter().flatten().filter(|&next| {
+                    owner(next) == owner(pc) && is_code(next) && found.insert(next)
+                }),
             );
         }
         found

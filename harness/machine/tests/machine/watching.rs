@@ -2,10 +2,10 @@
 
 use shakedown_fixtures::KERNELS;
 use shakedown_machine::{
-    Coverage, Directions, Event, Machine, Model, Program, Ptr, Register, Writer, args,
+    Abi, Coverage, Directions, Event, Machine, Model, Program, Ptr, Register, Writer, args,
 };
 
-use crate::asm::{CODE, DATA, ps2};
+use crate::asm::{CODE, DATA, assemble, ps2};
 
 #[test]
 fn a_compiled_workload_gives_the_same_result_steps_and_coverage_however_it_is_watched() {
@@ -133,4 +133,31 @@ fn coverage_claims_only_what_ran() {
     }
     machine.call("f", args![0]).unwrap();
     assert_eq!(machine.take_coverage(), Coverage::default());
+}
+
+/// How many lines the coverage lists after one call of code that lies before a megabyte of zeros.
+fn listed(source: &str, symbols: Option<&str>) -> usize {
+    const START: u32 = 0x01f0_0000;
+    let code = bytemuck::cast_slice(&assemble(Abi::Eabi64, source)).to_vec();
+    let mut program =
+        Program::from_segments("raw", Abi::Eabi64, None, vec![(START, code)]).unwrap();
+    if let Some(text) = symbols {
+        program = program.with_symbol_bytes("names", text.as_bytes()).unwrap();
+    }
+    let mut machine = Machine::new(&program, Model::Console).unwrap();
+    machine.call(START, args![1]).unwrap();
+    let functions = machine.take_coverage().functions(&machine);
+    functions.iter().map(|function| function.lines.len()).sum()
+}
+
+#[test]
+fn coverage_of_stripped_code_does_not_run_on_into_empty_memory() {
+    let source = "beq a0, zero, .fail; nop; jr ra; nop; .fail: nop; nop; nop; break";
+    assert_eq!(listed(source, None), 8);
+}
+
+#[test]
+fn coverage_of_a_symbol_with_a_wrong_size_ends_with_its_memory() {
+    let symbols = "f = 0x01f00000; // type:func size:0x21000000";
+    assert_eq!(listed("jr ra; addiu v0, zero, 1", Some(symbols)), 2);
 }
