@@ -6,16 +6,14 @@ use std::io;
 use std::ops::Range;
 
 use bytemuck::{Pod, bytes_of};
-use shakedown_program::{Abi, RAM_SIZE};
+use shakedown_program::{Abi, RAM_MIRRORS, RAM_SIZE, SCRATCHPAD};
 
 use crate::fault::{Access, FaultKind};
 use crate::pages::{PAGE, Pages};
 use crate::trace::WriteLog;
 
 const RAM: usize = RAM_SIZE as usize;
-const MIRRORS: [u32; 4] = [0x2000_0000, 0x3000_0000, 0x8000_0000, 0xa000_0000];
-const SCRATCHPAD: u32 = 0x7000_0000;
-const SCRATCHPAD_SIZE: usize = 0x4000;
+const SCRATCHPAD_SIZE: usize = (SCRATCHPAD.end - SCRATCHPAD.start) as usize;
 const VU0_CODE: u32 = 0x1100_0000;
 pub const VU0_DATA: u32 = 0x1100_4000;
 const HARDWARE: Range<u32> = 0x1000_0000..0x2000_0000;
@@ -63,7 +61,7 @@ impl Memory {
     pub fn new<'a>(abi: Abi, segments: impl Iterator<Item = (u32, &'a [u8])>) -> io::Result<Self> {
         let mut buffer = Pages::new()?;
         for (address, bytes) in segments {
-            buffer.bytes_mut()[address as usize..][..bytes.len()].copy_from_slice(bytes);
+            buffer.load(address as usize, bytes);
         }
         Ok(Self {
             buffer,
@@ -108,7 +106,7 @@ impl Memory {
     /// The lowest address of the same byte.
     pub fn unmirrored(address: u32) -> u32 {
         let offset = address % RAM_SIZE;
-        if MIRRORS.contains(&(address - offset)) {
+        if RAM_MIRRORS.contains(&(address - offset)) {
             offset
         } else {
             address
@@ -129,7 +127,7 @@ impl Memory {
                 let page = address & !(PAGE as u32 - 1);
                 let dropped = access == Access::Write && self.sinks.contains(&page);
                 within(address - Self::unmirrored(address), 0, RAM)
-                    .or_else(|| within(SCRATCHPAD, SCRATCHPAD_OFFSET, SCRATCHPAD_SIZE))
+                    .or_else(|| within(SCRATCHPAD.start, SCRATCHPAD_OFFSET, SCRATCHPAD_SIZE))
                     .or_else(|| within(VU0_CODE, VU0_CODE_OFFSET, PAGE))
                     .or_else(|| within(VU0_DATA, VU0_DATA_OFFSET, PAGE))
                     .or_else(|| within(page, SINK_OFFSET, PAGE).filter(|_| dropped))

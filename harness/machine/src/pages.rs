@@ -15,6 +15,14 @@ impl<const N: usize> Pages<N> {
         Ok(Self(MmapOptions::new().len(N).map_anon()?.into()))
     }
 
+    /// Copies `bytes` to untouched pages.
+    pub fn load(&mut self, offset: usize, bytes: &[u8]) {
+        // One request is much cheaper than a fault for each page. It is only a hint.
+        #[cfg(target_os = "linux")]
+        let _ = (self.0).advise_range(memmap2::Advice::PopulateWrite, offset, bytes.len());
+        self.bytes_mut()[offset..][..bytes.len()].copy_from_slice(bytes);
+    }
+
     pub fn pointer(&self) -> *mut u8 {
         self.0.as_mut_ptr()
     }

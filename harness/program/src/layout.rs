@@ -13,15 +13,16 @@ pub const IMPORT_BASE: u32 = 0x0f00_0000;
 /// The address of the first imported data object. A machine maps nothing from here up to
 /// [`IMPORT_BASE`], so using such an object is a fault at an address that has its name.
 pub const IMPORT_DATA_BASE: u32 = 0x0b00_0000;
-
-pub(crate) const SCRATCHPAD: Range<u64> = 0x7000_0000..0x7000_4000;
-const MIRRORS: [u64; 5] = [0, 0x2000_0000, 0x3000_0000, 0x8000_0000, 0xa000_0000];
+/// The PS2's scratchpad.
+pub const SCRATCHPAD: Range<u32> = 0x7000_0000..0x7000_4000;
+/// The other addresses at which the PS2's RAM starts.
+pub const RAM_MIRRORS: [u32; 4] = [0x2000_0000, 0x3000_0000, 0x8000_0000, 0xa000_0000];
 
 /// The RAM offsets of `size` bytes at `address`, which may lie in a mirror.
 pub(crate) fn ram_range(address: u64, size: u64) -> Parsed<Range<u32>> {
-    MIRRORS
-        .iter()
-        .filter_map(|mirror| address.checked_sub(*mirror))
+    std::iter::once(0)
+        .chain(RAM_MIRRORS)
+        .filter_map(|mirror| address.checked_sub(mirror.into()))
         .find(|start| start + size <= RAM_SIZE.into())
         .map(|start| start as u32..(start + size) as u32)
         .ok_or_else(|| format!("{size:#x} bytes at {address:#010x} do not fit in the 32 MB of RAM"))

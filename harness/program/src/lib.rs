@@ -27,7 +27,7 @@ mod symbols;
 pub use abi::Abi;
 pub use elf::{Import, ProgramHeader};
 pub use error::{Error, Result};
-pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_SIZE};
+pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_MIRRORS, RAM_SIZE, SCRATCHPAD};
 pub use number::parse_number;
 pub use overlay::Overlay;
 pub use program::Program;

@@ -125,7 +125,8 @@ impl Executable {
                 file_size: header.p_filesz as u32,
                 memory_size: size as u32,
             });
-            let in_scratchpad = SCRATCHPAD.start <= address && address + size <= SCRATCHPAD.end;
+            let in_scratchpad =
+                address >= SCRATCHPAD.start.into() && address + size <= SCRATCHPAD.end.into();
             if header.p_type != PT_LOAD || header.p_filesz == 0 && (size == 0 || in_scratchpad) {
                 continue;
             }
