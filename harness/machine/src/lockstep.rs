@@ -232,6 +232,41 @@ fn random_programs_give_the_same_state_steps_and_faults() {
     }
 }
 
+/// The translator follows calls while it can trust ra, and drops a `lui` that changes nothing.
+/// Programs from the whole table seldom repeat a constant or touch ra, so these do little else.
+#[test]
+fn followed_calls_and_repeated_constants_give_the_same_state() {
+    const JAL: u32 = 0x0c00_0000;
+    const LENGTH: u32 = 24;
+    let rng = &mut ChaCha8Rng::seed_from_u64(4);
+    let (mut pair, mut finished) = (Pair::new(Abi::Eabi64), 0);
+    for _ in 0..3000 {
+        let word = |at: u32| {
+            let ahead = rng.random_range(at + 1..=LENGTH);
+            let register = *[2, 26, 31].choose(rng).unwrap();
+            let (rs, rt, rd) = (register << 21, register << 16, register << 11);
+            let slot = u32::from(BASE) << 21 | 31 << 16;
+            *[
+                /* jal    */ JAL | (CODE / 4 + ahead),
+                /* bltzal */ 0x0410_0000 | rs | (ahead - at - 1),
+                /* jr     */ JR_RA,
+                /* lui    */ 0x3c00_0000 | rt | CODE >> 16,
+                /* lui    */ 0x3c00_0000 | rt | CODE >> 16,
+                /* ori    */ 0x3400_0000 | rs | rt | (4 * ahead),
+                /* addiu  */ 0x2400_0004 | rs | rt,
+                /* por    */ 0x7000_04a9 | u32::from(POINTER) << 21 | rd,
+                /* sd     */ 0xfc00_0000 | slot,
+                /* ld     */ 0xdc00_0000 | slot,
+            ]
+            .choose(rng)
+            .unwrap()
+        };
+        let code: Vec<_> = (0..LENGTH).map(word).collect();
+        finished += usize::from(pair.compare(rng, &code));
+    }
+    assert!(finished > 300, "only {finished} programs ran to their end");
+}
+
 #[test]
 fn random_words_never_crash_or_hang_the_host() {
     let rng = &mut ChaCha8Rng::seed_from_u64(3);

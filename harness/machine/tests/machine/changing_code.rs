@@ -1,6 +1,6 @@
 //! Code that changes after it has run.
 
-use shakedown_machine::{Abi, Machine, Ptr, args};
+use shakedown_machine::{Abi, Machine, Model, Program, Ptr, args};
 
 use crate::asm::{CODE, assemble, ps2};
 
@@ -89,4 +89,19 @@ fn a_program_may_have_more_functions_than_the_translation_cache() {
     for n in (0..5000).chain(0..100) {
         assert_eq!(machine.call(CODE + 8 * n, &[]).unwrap().int() as u32, n);
     }
+}
+
+#[test]
+fn one_call_may_run_more_code_than_unicorn_has_room_for() {
+    const LOADS: usize = 300_000;
+    let words = |source| assemble(Abi::Eabi64, source);
+    let body = words("lw v1, 0(a0); addu v0, v0, v1").repeat(LOADS);
+    let code = bytemuck::cast_slice(&[body, words("jr ra; nop")].concat()).to_vec();
+    let program = Program::from_segments("long", Abi::Eabi64, None, vec![(CODE, code)]).unwrap();
+    let mut machine = Machine::new(&program, Model::Console).unwrap();
+    let three = machine.alloc().unwrap();
+    machine.write(three, 3).unwrap();
+    let sum = machine.call(CODE, args![three]).unwrap().int();
+    assert_eq!(sum as usize, 3 * LOADS);
+    assert_eq!(machine.steps() as usize, 2 * LOADS + 2);
 }
