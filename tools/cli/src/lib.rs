@@ -11,6 +11,7 @@ mod interrupt;
 mod output;
 mod progress;
 mod session;
+mod unknown_suite;
 
 use std::ffi::OsString;
 

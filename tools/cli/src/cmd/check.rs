@@ -7,7 +7,7 @@ use shakedown_diff::Recording;
 
 use crate::failure::Result;
 use crate::flags::{self, Format, Page, Port, Style};
-use crate::session;
+use crate::{session, unknown_suite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,8 +30,12 @@ pub(crate) struct Check {
 
 impl Check {
     pub fn run(self) -> Result<u8> {
-        let harness = session::suite_of(&self.file, &Recording::open(&self.file)?.suite)?;
+        let suite = Recording::open(&self.file)?.suite;
         let options = flags::options(&[&self.port]);
+        let harness = match session::suite_of(&self.file, &suite) {
+            Err(_) if options.port_cmd.is_some() => unknown_suite::harness(suite),
+            known => known.map_err(|it| it.hint("or name a port for it with --port-cmd"))?,
+        };
         // A recording holds no code, so it has no coverage.
         let style = Style {
             unreached: false,

@@ -50,3 +50,28 @@ fn a_missing_folder_is_named_as_the_cause() {
     let parts = ["absent/a.rec: its folder does not exist"];
     Shell::new().fails("record camera absent/a.rec", 2, &parts);
 }
+
+#[test]
+fn a_users_recording_is_checked_against_a_command() {
+    use shakedown_diff::prelude::*;
+
+    let shell = Shell::new();
+    let suite = SuiteBuilder::new("mine", shell.path("GAME.ELF"))
+        .draw(|rng| rng.random_range(-9..9))
+        .original(|_, m, &n: &i32, out| {
+            out.add("n", m.call("fptosi", args![n as f32])?.int());
+            Ok(())
+        });
+    let diff = suite.port((), |_, _, _| ());
+    diff.record(&shell.path("mine.rec"), &Options::default())
+        .unwrap();
+
+    shell.write("right.sed", r#"s/.*/{"n":&}/"#);
+    shell.write("wrong.sed", r#"s/-//; s/.*/{"n":&}/"#);
+    shell.run("check mine.rec --port-cmd 'sed -uf right.sed'", 0);
+    shell.run(
+        "check mine.rec --port-cmd 'sed -uf wrong.sed' --html page.html",
+        1,
+    );
+    shell.fails("check mine.rec", 2, &["`mine`", "--port-cmd"]);
+}
