@@ -37,6 +37,8 @@ pub enum FaultKind {
     Hardware { access: Access, address: u32 },
     #[error("call through a null pointer")]
     NullCall,
+    #[error("no code here, only zeros, as where an overlay is not loaded")]
+    NoCode,
     #[error("start of a VU microprogram, which is not emulated")]
     Microprogram,
     #[error("{0}, which is not emulated")]

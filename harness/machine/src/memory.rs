@@ -163,10 +163,17 @@ impl Memory {
     pub fn fetch(&self, pc: u32) -> Result<(u32, usize), FaultKind> {
         let offset = self.locate_aligned(pc, 4, Access::Execute)?;
         match self.value_at(offset) {
-            // Zeros are nops, and would slide from a null pointer into the program's start.
+            // Zeros are nops, and would slide on into whichever function comes next.
             0 if pc == 0 => Err(FaultKind::NullCall),
+            0 if self.is_empty_around(offset) => Err(FaultKind::NoCode),
             word => Ok((word, offset)),
         }
+    }
+
+    /// Whether a page's worth of zeros starts one word before `offset`, which spares a delay slot.
+    fn is_empty_around(&self, offset: usize) -> bool {
+        let rest = &self.buffer.bytes()[offset.saturating_sub(4)..];
+        rest.starts_with(&[0; PAGE])
     }
 
     #[inline(always)]

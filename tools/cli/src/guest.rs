@@ -127,14 +127,9 @@ pub(crate) fn stopped(
         Some(kind) if kind.wants_hook() => failure.hint(
             "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints",
         ),
-        // A call into an overlay that is not there runs through zeros, and faults far away.
-        Some(FaultKind::UnknownInstruction | FaultKind::Unmapped { .. })
-            if program.overlay().is_none() =>
-        {
-            overlay_hint(program)
-                .into_iter()
-                .fold(failure, Failure::hint)
-        }
+        Some(FaultKind::NoCode) if program.overlay().is_none() => overlay_hint(program)
+            .into_iter()
+            .fold(failure, Failure::hint),
         _ => failure,
     }
 }

@@ -87,7 +87,9 @@ fn random_words_and_wild_pointers() {
             let is_wanted = |word: &u32| round % 4 == 0 || machine.knows(*word);
             let code: Vec<u32> = std::iter::repeat_with(|| rng.random())
                 .filter(is_wanted)
-                .take(LENGTH as usize)
+                .take([2, 8, LENGTH as usize][round % 3])
+                // j CODE: those that get so far go round again.
+                .chain([0x0800_0000 | CODE >> 2, 0])
                 .collect();
             let areas = [
                 CODE,

@@ -91,19 +91,24 @@ fn long_stretches_without_a_branch_do_not_crash_the_translator() {
         "slt v1, a0, a1",
         "add.s f0, f0, f0",
     ] {
-        let mut machine = ps2(&(format!("{word};").repeat(2000) + "jr ra; nop"));
+        // 1,024 nops in a row would count as empty memory.
+        let half = format!("{word};").repeat(1000);
+        let mut machine = ps2(&format!("{half} ori v0, zero, 1; {half} jr ra; nop"));
         machine.call(CODE, &[]).unwrap();
-        assert_eq!(machine.steps(), 2002, "{word}");
+        assert_eq!(machine.steps(), 2003, "{word}");
     }
 }
 
 #[test]
-fn a_slide_through_zeroed_memory_ends_in_a_fault() {
-    let error = ps2("nop").call(0x01f8_0000, &[]).unwrap_err();
-    assert_eq!(
-        error.to_string().lines().next(),
-        Some("jump to unmapped address 0x02000000")
-    );
+fn a_call_into_zeroed_memory_faults_at_once() {
+    let mut machine = ps2("f: jr ra; nop");
+    // The second is below code that would return as if all were well.
+    for address in [0x01f8_0000, CODE - 0x8000] {
+        let error = machine.call(address, &[]).unwrap_err().to_string();
+        assert!(error.starts_with("no code here"), "{error}");
+        assert!(error.contains(&format!("at {address:#010x}")), "{error}");
+    }
+    machine.call(CODE, &[]).unwrap();
 }
 
 #[test]
