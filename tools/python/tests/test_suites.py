@@ -212,6 +212,8 @@ def test_values_that_are_equal(original, port):
         (ctypes.c_double(0.5), 0.5, "it"),
         (console.from_bits(0x7F800001), console.from_bits(0x7FC00001), "it"),
         ([1, 2], [1], "it[1]"),
+        ([[1], []], [[1]], "it[1].length"),
+        ({"a": 1}, {"a": 1, "b": {}}, "it.b.length"),
         ([[1], [2, 3]], [[1, 2], [3]], "it[1][0]"),
         ({"a": 1, "b": 2}, {"b": 1, "a": 2}, "it.a"),
         (SLOT, {"power": 15, "cycle": 14, "at": (-2, 2)}, "it.power"),
