@@ -70,7 +70,9 @@ impl Machine {
     /// Runs from one address until another is reached, with the registers as they are.
     pub fn run(&mut self, from: u32, until: u32) -> Result<()> {
         let mut run = self.start_at(from, until);
-        self.complete(&mut run)
+        let outcome = self.complete(&mut run);
+        self.finish(run);
+        outcome
     }
 
     /// Prepares a call at the top of the stack, for [`advance`](Self::advance).
@@ -134,8 +136,10 @@ impl Machine {
     pub fn finish(&mut self, mut run: Run) -> Returned {
         self.leave_breakpoint(&mut run);
         let returned = Returned::new(&self.cpu, self.program.abi());
-        if let Some(outer) = run.outer {
-            self.cpu.restore_general(&outer);
+        if let Some(outer) = &run.outer {
+            self.cpu.restore_general(outer);
+        }
+        if run.outer.is_some() || self.depth > 0 {
             for steps in [run.charged_outside, run.charged, run.steps] {
                 self.charge(steps);
             }

@@ -14,7 +14,7 @@ pub mod field;
 mod game;
 mod probe;
 
-use shakedown_diff::{Error, Harness, Result};
+use shakedown_diff::prelude::*;
 
 /// The names of the suites, the default first.
 pub const NAMES: &[&str] = &["camera", "field", "cocos"];
@@ -30,4 +30,9 @@ pub fn by_name(name: &str) -> Result<Box<dyn Harness>> {
             NAMES.join(", ")
         ))),
     }
+}
+
+/// One of `choices`, each as likely as the others.
+fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
+    choices[random.random_range(0..N)]
 }

@@ -88,12 +88,17 @@ fn a_hook_may_carry_on_after_a_nested_fault() {
 
 #[test]
 fn the_work_of_hooks_counts_against_the_limit() {
-    let hooks: [fn(&mut Machine) -> Result<()>; 2] = [
+    let hooks: [fn(&mut Machine) -> Result<()>; 3] = [
         |machine| {
             machine.charge(3000);
             Ok(())
         },
         |machine| (0..2).try_for_each(|_| machine.call("spin", args![500]).map(drop)),
+        |machine| {
+            let spin = machine.program().address("spin")?;
+            machine.set_register(Register::Gpr(4), 1000);
+            machine.run(spin, spin + 12)
+        },
     ];
     for hook in hooks {
         let mut machine = ps2(&format!(

@@ -7,6 +7,7 @@ use std::array::from_fn;
 use shakedown_diff::prelude::*;
 
 use super::{Event, Point, Shake, View};
+use crate::pick;
 
 /// A point before it is rounded to floats.
 pub(crate) type Exact = [f64; 3];
@@ -127,8 +128,4 @@ pub(crate) fn sign(random: &mut Random) -> f64 {
 pub(crate) fn nudge(random: &mut Random, value: f64) -> f64 {
     let float = value as f32;
     pick(random, [float.next_down(), float, float.next_up()]).into()
-}
-
-pub(crate) fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
-    choices[random.random_range(0..N)]
 }

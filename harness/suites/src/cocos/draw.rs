@@ -3,6 +3,7 @@
 use shakedown_diff::prelude::*;
 
 use super::{Action, Event, Point};
+use crate::pick;
 
 /// How many actions may lie around an innermost one.
 const MAX_DEPTH: u32 = 3;
@@ -216,8 +217,4 @@ fn number(random: &mut Random, size: f32) -> F32 {
         _ => any,
     }
     .into()
-}
-
-fn pick<T: Copy, const N: usize>(random: &mut Random, choices: [T; N]) -> T {
-    choices[random.random_range(0..N)]
 }

@@ -6,8 +6,9 @@ use shakedown_diff::prelude::*;
 
 use super::places::Area;
 use super::{Effect, Event, Note, Range};
-use crate::camera::draw::{Exact, around, flood, pick, rounded, shake};
+use crate::camera::draw::{Exact, around, flood, rounded, shake};
 use crate::camera::{Shake, View};
+use crate::pick;
 
 const SHAKE_EVENT: u32 = shakedown_camera::Note::SHAKE;
 

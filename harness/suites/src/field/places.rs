@@ -6,8 +6,9 @@ use std::f64::consts::TAU;
 use shakedown_diff::prelude::*;
 
 use super::Bounds;
-use crate::camera::draw::{Exact, around, look, nudge, pick, rounded, sight, sign, sum, view};
+use crate::camera::draw::{Exact, around, look, nudge, rounded, sight, sign, sum, view};
 use crate::camera::{Point, View};
+use crate::pick;
 
 const RANGE: f64 = 2000.0;
 /// Half of the cone, in the game's angle units.
