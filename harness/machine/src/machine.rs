@@ -38,6 +38,8 @@ pub struct Machine {
     pub(crate) hooks: FxHashMap<u32, Option<Hook>>,
     pub(crate) on_syscall: Option<Hook>,
     pub(crate) on_poll: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
+    /// Kept here, since the program may have to search its symbols for it.
+    pub(crate) gp: u32,
     pub(crate) stack_top: u32,
     pub(crate) limit: u64,
     pub(crate) steps: u64,
@@ -67,6 +69,7 @@ impl Machine {
             hooks: FxHashMap::default(),
             on_syscall: None,
             on_poll: None,
+            gp: program.gp().unwrap_or(0),
             stack_top: STACK_TOP,
             limit: DEFAULT_LIMIT,
             steps: 0,

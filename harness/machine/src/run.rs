@@ -95,7 +95,7 @@ impl Machine {
     #[inline]
     fn start_below(&mut self, stack_top: u32, address: u32, arguments: &[Value]) -> Result<Run> {
         (self.cpu.core.gpr, self.cpu.upper) = ([0; 32], [0; 32]);
-        self.cpu.set32(GP, self.program.gp().unwrap_or(0));
+        self.cpu.set32(GP, self.gp);
         self.cpu.set32(RA, RETURN_ADDRESS);
         if self.program.abi() == crate::Abi::O32 {
             // Position-independent code derives gp from its own address.
