@@ -55,13 +55,19 @@ impl Machine {
     ///
     /// The general registers start from zero, apart from gp, sp and ra. Inside a hook, the call
     /// uses the stack below the hooked function's, whose registers are restored afterwards.
+    #[inline(always)]
     pub fn call(&mut self, place: impl Place, arguments: &[Value]) -> Result<Returned> {
-        let address = place.resolve(&self.program)?;
+        self.call_address(place.resolve(&self.program)?, arguments)
+    }
+
+    /// Unicorn stops by a `longjmp`, after which the host mispredicts every return on the way out.
+    /// So all from here down to the engine is inlined.
+    fn call_address(&mut self, address: u32, arguments: &[Value]) -> Result<Returned> {
         let mut run = if self.depth == 0 {
-            self.start(address, arguments)
+            self.start(address, arguments)?
         } else {
-            self.start_nested(address, arguments)
-        }?;
+            self.start_nested(address, arguments)?
+        };
         let outcome = self.complete(&mut run);
         let returned = self.finish(run);
         outcome.map(|()| returned)
@@ -76,7 +82,7 @@ impl Machine {
     }
 
     /// Prepares a call at the top of the stack, for [`advance`](Self::advance).
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
         self.start_below(self.stack_top, address, arguments)
     }
@@ -92,7 +98,7 @@ impl Machine {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_below(&mut self, stack_top: u32, address: u32, arguments: &[Value]) -> Result<Run> {
         (self.cpu.core.gpr, self.cpu.upper) = ([0; 32], [0; 32]);
         self.cpu.set32(GP, self.gp);
@@ -132,7 +138,7 @@ impl Machine {
     }
 
     /// Ends a run, and gives what is in the result registers.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, mut run: Run) -> Returned {
         self.leave_breakpoint(&mut run);
         let returned = Returned::new(&self.cpu, self.program.abi());
@@ -148,6 +154,7 @@ impl Machine {
     }
 
     /// Advances `run` to its end. A breakpoint's function returns at once.
+    #[inline(always)]
     pub fn complete(&mut self, run: &mut Run) -> Result<()> {
         loop {
             match (self.advance(run)?, &self.on_poll) {
@@ -159,7 +166,7 @@ impl Machine {
     }
 
     /// Runs the guest and its hooks until the next pause.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, run: &mut Run) -> Result<Pause> {
         self.leave_breakpoint(run);
         let pause = self.next_pause(run);
@@ -174,6 +181,7 @@ impl Machine {
         }
     }
 
+    #[inline(always)]
     fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
         // After the engine stops, the instruction there is the stepper's unless it is hooked.
         let mut engine_stopped = false;

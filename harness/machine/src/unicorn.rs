@@ -215,7 +215,7 @@ impl Unicorn {
 
     /// Runs until a `wait`, an exception or a refused page. Translated code leaves the reason in
     /// a register, since Unicorn's result and PC are unreliable after an exception.
-    #[inline]
+    #[inline(always)]
     pub fn run<C: Callbacks>(&mut self, pc: u64, callbacks: &mut C) {
         // SAFETY: `C` is the type that `new` was given, and the callbacks use the slot only
         // during this call, one at a time.

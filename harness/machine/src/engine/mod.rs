@@ -101,6 +101,7 @@ impl Engine {
     }
 
     /// Runs from `pc` to a stop, a fault or something unusual, or until about `budget` steps.
+    #[inline(always)]
     pub fn run(
         &mut self,
         cpu: &mut Cpu,
