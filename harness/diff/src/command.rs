@@ -14,12 +14,14 @@ struct Setting<'a> {
     value: String,
 }
 
-/// The command that replays `source` with the settings of the run that found it.
+/// The command that replays `source` with the settings of the run that found it, and shows
+/// only `frame` if one is given.
 pub(crate) fn replay(
     suite: &impl Suite,
     options: &Options,
     model: Model,
     source: &Source,
+    frame: Option<usize>,
 ) -> String {
     let mut settings = Vec::new();
     let mut set = |option, variable, value| {
@@ -35,6 +37,9 @@ pub(crate) fn replay(
         || in_test && env::var_os("SHAKEDOWN_FRAMES").is_some();
     if odd_frames && matches!(source, Source::Seed(_)) {
         set("--frames", "SHAKEDOWN_FRAMES", options.frames.to_string());
+    }
+    if let Some(frame) = frame {
+        set("--frame", "SHAKEDOWN_FRAME", frame.to_string());
     }
     // So may a file have a model of its own.
     let overrode = options.float.is_some() && (in_test || matches!(source, Source::File(_)));

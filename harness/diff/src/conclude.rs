@@ -10,7 +10,7 @@ use crate::shrink::Shrinker;
 use crate::sides::Emulated;
 use crate::{
     Divergence, Executable, Fault, Report, Result, Scenario, ScenarioFile, Shrunk, Side, Site,
-    Source, Status, Suite, command, explain,
+    Source, Status, Suite, View, command, explain,
 };
 
 impl<'a, S: Suite> Player<'a, S> {
@@ -70,7 +70,8 @@ impl<'a, S: Suite> Player<'a, S> {
         };
 
         let (source, scenario) = last();
-        let replay = command::replay(self.suite, self.options, self.model, &source);
+        let frame = View::needed(scenario.frames().len(), failure.at.frame);
+        let replay = command::replay(self.suite, self.options, self.model, &source, frame);
         let mut site = site(source, &scenario, failure, replay);
         // A process that dies or hangs would use up the budget in a few attempts.
         let external =
@@ -129,6 +130,7 @@ impl<'a, S: Suite> Player<'a, S> {
             self.options,
             self.model,
             &source,
+            View::needed(shrunk.frames, shrunk.frames - 1),
         ));
         shrunk.file = Some(file);
         Ok(())

@@ -10,8 +10,8 @@ use crate::replay::Timeline;
 use crate::run::Tally;
 use crate::sides::{Local, MakePort};
 use crate::{
-    Error, Harness, Options, Plan, Port, Recording, Report, Result, Scenario, ScenarioFile, See,
-    Side, Source, Status, Suite, View, external, record, run, watch,
+    Harness, Options, Plan, Port, Recording, Report, Result, Scenario, ScenarioFile, See, Side,
+    Source, Status, Suite, View, external, record, run, watch,
 };
 
 /// A suite and the port to compare with it. Its commands are those of [`Harness`].
@@ -122,12 +122,7 @@ impl<S: Suite> Harness for Diff<S> {
 
     fn replay(&self, source: &Source, view: View, options: &Options) -> Result<Report> {
         let (mut player, scenario) = self.load(source, options)?;
-        let last = scenario.frames().len() - 1;
-        if let Some(frame) = view.frame.filter(|&frame| frame > last) {
-            return Err(Error::invalid(format!(
-                "there is no frame {frame}: the last is {last}"
-            )));
-        }
+        view.validate(scenario.frames().len())?;
         let mut original = player.emulate(&self.program(options)?)?;
         let mut timeline = Timeline::new(view);
         let tally = Tally::of(

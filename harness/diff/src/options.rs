@@ -233,6 +233,35 @@ pub struct View {
     pub trace: Trace,
 }
 
+impl View {
+    /// The most frames that are shown at once, since every value in them is held in memory.
+    fn most_frames(self) -> usize {
+        match self.trace {
+            Trace::Instructions => 2_000,
+            Trace::Off | Trace::Calls => 20_000,
+        }
+    }
+
+    /// `frame`, if a scenario of `frames` is too long to show whole.
+    pub(crate) fn needed(frames: usize, frame: usize) -> Option<usize> {
+        (frames > Self::default().most_frames()).then_some(frame)
+    }
+
+    pub(crate) fn validate(self, frames: usize) -> Result {
+        let most = self.most_frames();
+        let fault = match self.frame {
+            Some(frame) if frame >= frames => {
+                format!("there is no frame {frame}: the last is {}", frames - 1)
+            }
+            None if frames > most => format!(
+                "{frames} frames are too many to show, since the limit is {most}: name one frame, and all are still compared"
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(fault))
+    }
+}
+
 /// How much of the guest's work a replay shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Trace {

@@ -63,3 +63,22 @@ fn a_file_names_its_own_suite() {
     shell.write("mine.json", saved.replace("\"field\"", "\"mine\""));
     shell.fails("replay mine.json", 2, &["mine.json", "`mine`"]);
 }
+
+#[test]
+fn a_long_scenario_is_shown_one_frame_at_a_time() {
+    let shell = Shell::new();
+    shell.fails("replay 0 --frames 20001", 2, &["too many to show", "20000"]);
+    shell.fails(
+        "replay 0 --frames 2001 --instructions",
+        2,
+        &["limit is 2000:"],
+    );
+    let run =
+        "run --runs 1 --frames 20001 --no-shrink --port-cmd 'shakedown probe --float truncate'";
+    let divergence = &shell.json(run, 1)["divergence"];
+    let shown = shell.line(text(&divergence["replay"]), 1).out;
+    assert!(
+        shown.starts_with(&format!("frame {}\n", divergence["frame"])),
+        "{shown}"
+    );
+}
