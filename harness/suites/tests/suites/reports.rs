@@ -107,7 +107,7 @@ fn the_job_count_changes_nothing() {
 #[test]
 fn a_panic_is_reported_and_shrunk() {
     let diff = twisted(|port, event, out| match event {
-        Event::Shake(Shake { dirc: 3, .. }) => unimplemented!("inheriting a direction"),
+        Event::Shake(Shake { dirc: 3, .. }) => panic!("inheriting a direction"),
         _ => port.apply(event, out),
     });
     let folder = tempfile::tempdir().unwrap();
