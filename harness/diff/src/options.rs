@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use shakedown_machine::Model;
+use shakedown_machine::{Machine, Model};
 
 use crate::{Error, Result};
 
@@ -118,6 +118,15 @@ impl Cancel {
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Makes a long call on `machine` end with [`Error::Interrupted`] once this is raised.
+    pub fn watch(&self, machine: &mut Machine) {
+        let cancel = self.clone();
+        machine.on_poll(move || match cancel.is_raised() {
+            true => Err(shakedown_machine::Error::hook(Error::Interrupted)),
+            false => Ok(()),
+        });
     }
 }
 

@@ -59,11 +59,7 @@ impl Guest {
     /// A machine with its imports served, its hooks in place and its constructors run.
     pub fn start(&self, program: &Program, printed: &Printed) -> Result<Machine> {
         let mut machine = Machine::new(program, self.floats.float.unwrap_or_default())?;
-        let cancel = interrupt::catch()?;
-        machine.on_poll(move || match cancel.is_raised() {
-            true => Err(shakedown_machine::Error::hook(Error::Interrupted)),
-            false => Ok(()),
-        });
+        interrupt::catch()?.watch(&mut machine);
 
         let sink = printed.clone();
         let runtime = Runtime::new(&mut machine)?.with_output(move |_, bytes| sink.add(bytes));

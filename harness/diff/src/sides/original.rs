@@ -3,7 +3,7 @@
 use serde_json::Value;
 use shakedown_machine::{Machine, Model, Program};
 
-use crate::{Cancel, Error, Observations, Result, Served, Suite};
+use crate::{Cancel, Observations, Result, Served, Suite};
 
 /// The original: in a machine, or as it was recorded.
 pub(crate) trait Original<E> {
@@ -28,11 +28,7 @@ pub(crate) struct Emulated<'a, S: Suite> {
 impl<'a, S: Suite> Emulated<'a, S> {
     pub fn new(suite: &'a S, program: &Program, model: Model, cancel: &Cancel) -> Result<Self> {
         let mut machine = Machine::new(program, model)?;
-        let cancel = cancel.clone();
-        machine.on_poll(move || match cancel.is_raised() {
-            true => Err(shakedown_machine::Error::hook(Error::Interrupted)),
-            false => Ok(()),
-        });
+        cancel.watch(&mut machine);
         let start = suite.set_up(&mut machine)?;
         machine.checkpoint();
         Ok(Self {
