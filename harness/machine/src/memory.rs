@@ -99,6 +99,7 @@ impl Memory {
             Some(address as usize)
         } else {
             let distance = address.wrapping_sub(ARENA) as usize;
+            // The arena never outgrows its size. Saying so lets the compiler drop a bounds check.
             (distance < self.arena_used.min(ARENA_SIZE)).then_some(ARENA_OFFSET + distance)
         }
     }

@@ -52,9 +52,8 @@ class Program(shakedown.Program):
 
     def cstr(self, address: int, limit: int = 256) -> bytes:
         """The bytes up to the first zero, at most `limit` of them."""
-        return self.read(address, max(1, min(limit, RAM_SIZE - address)))[:limit].partition(b"\0")[
-            0
-        ]
+        data = self.read(address, max(1, min(limit, RAM_SIZE - address)))
+        return data[:limit].partition(b"\0")[0]
 
 
 def loaded(program: Any) -> shakedown.Program:
