@@ -1,5 +1,6 @@
 //! Stand-ins named by text, as on a command line.
 
+use std::fmt;
 use std::str::FromStr;
 
 use shakedown_machine::Value;
@@ -17,16 +18,43 @@ impl Kind {
     pub fn names() -> impl Iterator<Item = &'static str> {
         library::kinds().map(|(name, _)| name)
     }
+}
 
-    /// Splits `WHERE=KIND` into the place, as text, and the kind.
-    pub fn parse_request(request: &str) -> Result<(String, Self), HookError> {
+/// A hook that a user asks for, as `WHERE=KIND`. It shows as it was written.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// A name, an address or `name+offset`.
+    pub place: String,
+    /// What goes there.
+    pub kind: Kind,
+    text: String,
+}
+
+impl FromStr for Request {
+    type Err = HookError;
+
+    fn from_str(text: &str) -> Result<Self, HookError> {
         // The last sign, since a C++ name such as `operator=` can hold one.
-        match request.rsplit_once('=') {
-            Some((place, kind)) if !place.trim().is_empty() => {
-                Ok((place.trim().into(), kind.parse()?))
-            }
-            _ => Err(HookError::BadRequest(request.into())),
+        match text.rsplit_once('=') {
+            Some((place, kind)) if !place.trim().is_empty() => Ok(Self {
+                place: place.trim().into(),
+                kind: kind.parse()?,
+                text: text.trim().into(),
+            }),
+            _ => Err(HookError::BadRequest(text.into())),
         }
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
     }
 }
 

@@ -1,26 +1,24 @@
-//! Reusable stand-ins for guest functions.
+//! Brings a program up, and stands in for guest functions.
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | Replace a function by name of its [`Kind`], or serve a shared object's imports | [`Runtime`] |
+//! | Make a new machine ready for calls | [`Startup`] |
+//! | Replace a function by name of its [`Kind`] | [`Runtime`] |
 //! | Read and set a random generator | [`Rand`], [`Lrand48`], [`Random`] |
 //! | See what a function was given | [`Capture`] |
 //! | Skip a function | [`returning`] |
 //! | Run a whole PS2 program | [`run_program`] |
 //!
 //! Every stand-in keeps its state in guest memory, so a reset leaves nothing behind. Call
-//! [`Machine::checkpoint`] after installing them, or the reset takes the state itself away.
+//! [`Machine::checkpoint`] after installing one yourself, or the reset takes the state itself away.
 //!
 //! ```
-//! use shakedown_hooks::Runtime;
+//! use shakedown_hooks::Startup;
 //! use shakedown_machine::{Machine, Model, Program, args};
 //!
 //! let program = Program::from_bytes("libimports.so", shakedown_fixtures::IMPORTS)?;
 //! let mut machine = Machine::new(&program, Model::Console)?;
-//! let runtime = Runtime::new(&mut machine)?;
-//! runtime.serve_imports(&mut machine)?;
-//! shakedown_hooks::run_constructors(&mut machine)?;
-//! machine.checkpoint();
+//! let runtime = Startup::default().bring_up(&mut machine)?;
 //!
 //! runtime.lrand48.seed(&mut machine, 1)?;
 //! assert_eq!(machine.call("draw_below", args![1000])?.int(), 484);
@@ -35,6 +33,7 @@ mod kind;
 mod library;
 mod random;
 mod runtime;
+mod startup;
 mod state;
 mod strings;
 
@@ -43,22 +42,16 @@ use shakedown_machine::{Machine, Place, Result, Value};
 pub use crate::capture::Capture;
 pub use crate::error::HookError;
 pub use crate::kernel::{run_program, serve_kernel};
-pub use crate::kind::{Kind, parse_value};
+pub use crate::kind::{Kind, Request, parse_value};
 pub use crate::random::{Lrand48, Rand, Random};
-pub use crate::runtime::Runtime;
+pub use crate::runtime::{Output, Runtime};
+pub use crate::startup::{Startup, run_constructors, skip_constructors};
 pub use crate::strings::{STRING_FUNCTIONS, hook_string_functions};
 
 /// Makes the function at `place` do nothing but return `value`.
 pub fn returning(machine: &mut Machine, place: impl Place, value: impl Into<Value>) -> Result<()> {
     let value = value.into();
     machine.hook(place, move |machine| finish(machine, value))
-}
-
-/// Calls the constructors of a shared object, or of the resident overlay, in order.
-pub fn run_constructors(machine: &mut Machine) -> Result<()> {
-    let program = machine.program().clone();
-    let mut constructors = program.constructors().iter();
-    constructors.try_for_each(|&address| machine.call(address, &[]).map(drop))
 }
 
 /// Ends a hook with a result.

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use shakedown_machine::{Error, Machine, Place, Result};
 
 use crate::heap::Heap;
+use crate::state::State;
 use crate::{Kind, Lrand48, Rand, Random, library};
 
-type Sink = dyn Fn(i32, &[u8]) -> io::Result<()> + Send + Sync;
+/// Takes what the guest writes to a file descriptor.
+pub type Output = Arc<dyn Fn(i32, &[u8]) -> io::Result<()> + Send + Sync>;
 
 /// One machine's C library: its generators, its heap and where its output goes.
 #[derive(Clone)]
@@ -20,22 +22,32 @@ pub struct Runtime {
     /// The generator of `random` and `srandom`.
     pub random: Random,
     pub(crate) heap: Heap,
-    sink: Arc<Sink>,
+    /// A byte that says whether the constructors are behind us.
+    pub(crate) constructed: State,
+    pub(crate) output: Output,
 }
 
 impl Runtime {
-    /// Allocates the state, and hooks nothing yet. Output goes to standard output.
+    /// The machine's one runtime. The first call allocates its state, and hooks nothing. Output
+    /// goes to standard output.
     pub fn new(machine: &mut Machine) -> Result<Self> {
-        Ok(Self {
+        let alive = |runtime: &&Self| runtime.constructed.contents::<u8>(machine).is_ok();
+        if let Some(runtime) = machine.attached().filter(alive) {
+            return Ok(runtime.clone());
+        }
+        let runtime = Self {
             rand: Rand::find(machine)?,
             lrand48: Lrand48::new(machine)?,
             random: Random::new(machine)?,
             heap: Heap::new(machine)?,
-            sink: Arc::new(|_, bytes| {
+            constructed: State::new(machine, 1)?,
+            output: Arc::new(|_, bytes| {
                 let mut output = io::stdout();
                 output.write_all(bytes).and_then(|()| output.flush())
             }),
-        })
+        };
+        machine.attach(runtime.clone());
+        Ok(runtime)
     }
 
     /// Gives the output of hooks installed from now on to `sink`, with its file descriptor.
@@ -44,8 +56,8 @@ impl Runtime {
         self,
         sink: impl Fn(i32, &[u8]) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let sink = Arc::new(sink);
-        Self { sink, ..self }
+        let output = Arc::new(sink);
+        Self { output, ..self }
     }
 
     /// Replaces the function at `place`.
@@ -68,6 +80,6 @@ impl Runtime {
     }
 
     pub(crate) fn output(&self, descriptor: i32, bytes: &[u8]) -> Result<()> {
-        (self.sink)(descriptor, bytes).map_err(Error::hook)
+        (self.output)(descriptor, bytes).map_err(Error::hook)
     }
 }

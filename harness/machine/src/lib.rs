@@ -12,6 +12,7 @@
 //! ```
 
 mod abi;
+mod attachment;
 mod coverage;
 mod cpu;
 mod data;

@@ -49,6 +49,7 @@ pub struct Machine {
     pub(crate) depth: u32,
     pub(crate) coverage: Recorder,
     pub(crate) trace: Option<Trace>,
+    pub(crate) attachments: Vec<Box<dyn std::any::Any + Send + Sync>>,
 }
 
 impl Machine {
@@ -77,6 +78,7 @@ impl Machine {
             depth: 0,
             coverage: Recorder::default(),
             trace: None,
+            attachments: Vec::new(),
         };
         // Any byte of a RAM dump may be live, zeros included.
         if program.ram().is_some() || program.end() > STACK_TOP - STACK_SIZE {

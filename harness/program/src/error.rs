@@ -59,6 +59,16 @@ pub enum Error {
         /// The overlays that hold it.
         overlays: Vec<String>,
     },
+    /// A value is larger than the global that it is read from or written to.
+    #[error("`{name}` has {room} bytes, so a value of {size} would run into what follows it")]
+    GlobalTooSmall {
+        /// The name asked for, with any offset.
+        name: String,
+        /// The bytes from there to the global's end.
+        room: u32,
+        /// The size of the value.
+        size: usize,
+    },
     /// A number, or a name plus an offset, does not fit in 32 bits, or is hex without `0x`.
     #[error("`{0}` is not a 32-bit address, in decimal or in hex with 0x")]
     BadAddress(String),

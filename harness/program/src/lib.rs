@@ -16,6 +16,7 @@
 mod abi;
 mod elf;
 mod error;
+mod files;
 mod input;
 mod layout;
 mod number;
@@ -27,6 +28,7 @@ mod symbols;
 pub use abi::Abi;
 pub use elf::{Import, ProgramHeader};
 pub use error::{Error, Result};
+pub use files::Files;
 pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_MIRRORS, RAM_SIZE, SCRATCHPAD};
 pub use number::parse_number;
 pub use overlay::Overlay;

@@ -322,16 +322,32 @@ impl Program {
 
     /// Resolves a decimal or `0x` number, a name, or `name+offset`.
     pub fn address(&self, text: &str) -> Result<u32> {
-        let split = text
-            .rsplit_once('+')
-            .and_then(|(name, by)| Some((name, parse_number(by)?)));
-        let (name, offset) = split.unwrap_or((text, 0));
+        let (name, offset) = split_offset(text);
         let base = match parse_number(name) {
             Some(_) => parse_address(name).and_then(to_address),
             None => Some(self.symbol(name)?.address),
         };
         let address = base.and_then(|base| base.checked_add(offset.try_into().ok()?));
         address.ok_or_else(|| Error::BadAddress(text.into()))
+    }
+
+    /// Like [`Self::address`], for a value of `size` bytes, which must end within the global that it
+    /// starts in. A number, or a symbol of unknown size, has no end to check.
+    pub fn global(&self, text: &str, size: usize) -> Result<u32> {
+        let (name, offset) = split_offset(text);
+        if parse_number(name).is_some() {
+            return self.address(text);
+        }
+        let symbol = self.symbol(name)?;
+        match u64::from(symbol.size).saturating_sub(offset) {
+            0 => self.address(text),
+            room if room >= size as u64 => Ok(symbol.address.wrapping_add(offset as u32)),
+            room => Err(Error::GlobalTooSmall {
+                name: text.into(),
+                room: room as u32,
+                size,
+            }),
+        }
     }
 
     /// The symbol that contains an address. One without a size reaches to the next symbol, or to
@@ -360,6 +376,11 @@ impl Program {
     pub fn search(&self, pattern: &str) -> Vec<&Symbol> {
         self.table.search(pattern)
     }
+}
+
+fn split_offset(text: &str) -> (&str, u64) {
+    let split = text.rsplit_once('+');
+    (split.and_then(|(name, by)| Some((name, parse_number(by)?)))).unwrap_or((text, 0))
 }
 
 impl fmt::Debug for Program {

@@ -1,6 +1,6 @@
 //! Hooks and values as users type them.
 
-use shakedown_hooks::{HookError, Kind, Runtime, parse_value, returning};
+use shakedown_hooks::{HookError, Request, Runtime, parse_value, returning};
 use shakedown_machine::Value::{Double, Float, Int, Long};
 
 use crate::asm::ps2;
@@ -37,8 +37,8 @@ fn values() {
 fn a_request_installs_its_kind() {
     let mut machine = ps2("f: break");
     let runtime = Runtime::new(&mut machine).unwrap();
-    let mut result = |request| {
-        let (place, kind) = Kind::parse_request(request).unwrap();
+    let mut result = |request: &str| {
+        let Request { place, kind, .. } = request.parse().unwrap();
         runtime.hook(&mut machine, place.as_str(), kind).unwrap();
         machine.call("f", &[]).unwrap()
     };
@@ -52,7 +52,7 @@ fn a_request_installs_its_kind() {
     assert_eq!(result("f=RAND").int(), 1_481_765_933);
     assert_eq!(result("f=nop").int(), 0);
     assert_eq!(
-        Kind::parse_request("A::operator==nop").unwrap().0,
+        "A::operator==nop".parse::<Request>().unwrap().place,
         "A::operator="
     );
 
@@ -75,7 +75,7 @@ fn a_bad_request_says_what_is_wanted() {
         ),
         ("f=return:x", "`x` is not a value"),
     ] {
-        let message = Kind::parse_request(request).unwrap_err().to_string();
+        let message = request.parse::<Request>().unwrap_err().to_string();
         assert!(message.starts_with(start), "{message}");
     }
 }

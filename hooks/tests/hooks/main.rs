@@ -10,5 +10,6 @@ mod kernel;
 mod kinds;
 mod library;
 mod random;
+mod startup;
 mod strings;
 mod support;

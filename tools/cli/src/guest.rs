@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 use shakedown_diff::Error;
-use shakedown_hooks::{Kind, Runtime};
+use shakedown_hooks::{Kind, Request, Startup};
 use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
 
 use crate::failure::{Failure, Result};
@@ -31,9 +31,8 @@ pub(crate) struct Guest {
     /// Do not first run the constructors of the overlay or shared object
     #[arg(long)]
     no_constructors: bool,
-    #[arg(long, value_name = "WHERE=KIND", value_parser = Kind::parse_request,
-          help = HOOK_HELP, long_help = hook_help())]
-    hook: Vec<(String, Kind)>,
+    #[arg(long, value_name = "WHERE=KIND", help = HOOK_HELP, long_help = hook_help())]
+    hook: Vec<Request>,
     #[arg(long, value_name = "N", value_parser = parse::number::<u64>,
           help = format!("Stop with a fault after this many instructions [default: {DEFAULT_LIMIT}]"))]
     pub limit: Option<u64>,
@@ -61,21 +60,21 @@ impl Guest {
         let mut machine = Machine::new(program, self.floats.float.unwrap_or_default())?;
         interrupt::catch()?.watch(&mut machine);
 
+        for request in &self.hook {
+            address(program, &request.place)?;
+        }
         let sink = printed.clone();
-        let runtime = Runtime::new(&mut machine)?.with_output(move |_, bytes| sink.add(bytes));
-        runtime.serve_imports(&mut machine)?;
-        shakedown_hooks::serve_kernel(&mut machine)?;
-        for (place, kind) in &self.hook {
-            runtime.hook(&mut machine, address(program, place)?, *kind)?;
-        }
-        if !self.no_constructors {
-            // A low limit is meant for the call, so it does not bind the constructors.
-            machine.set_limit(self.limit.unwrap_or(0).max(DEFAULT_LIMIT));
-            shakedown_hooks::run_constructors(&mut machine).map_err(|error| {
-                stopped(error, program, printed)
-                    .hint("this is in a constructor, which --no-constructors skips")
-            })?;
-        }
+        let startup = Startup {
+            hooks: self.hook.clone(),
+            skip_constructors: self.no_constructors,
+            output: Some(Arc::new(move |_, bytes| sink.add(bytes))),
+        };
+        // A low limit is meant for the call, so it does not bind the constructors.
+        machine.set_limit(self.limit.unwrap_or(0).max(DEFAULT_LIMIT));
+        startup.bring_up(&mut machine).map_err(|error| {
+            stopped(error, program, printed)
+                .hint("this is in a constructor, which --no-constructors skips")
+        })?;
         machine.set_limit(self.limit.unwrap_or(DEFAULT_LIMIT));
         Ok(machine)
     }

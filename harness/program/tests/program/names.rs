@@ -213,3 +213,15 @@ fn a_search_matches_either_spelling() {
     assert_eq!(names("cccam::*view"), ["SetView__5ccCamFv"]);
     assert_eq!(names("").len(), 3);
 }
+
+#[test]
+fn a_value_must_end_within_its_global() {
+    let program = with_symbols("00100000 00000008 D pair\n00100008 D unsized\n").unwrap();
+    assert_eq!(program.global("pair", 8).unwrap(), 0x10_0000);
+    assert_eq!(program.global("pair+4", 4).unwrap(), 0x10_0004);
+    assert_fails(program.global("pair", 9), &["`pair` has 8 bytes", "of 9"]);
+    assert_fails(program.global("pair+6", 4), &["`pair+6` has 2 bytes"]);
+    for unchecked in ["unsized", "pair+8", "0x100008"] {
+        assert_eq!(program.global(unchecked, 64).unwrap(), 0x10_0008);
+    }
+}

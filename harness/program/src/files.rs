@@ -1,0 +1,30 @@
+//! The files that users name beside an executable.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Program, Result};
+
+/// What every front end adds to an executable to make a [`Program`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Files {
+    /// For [`Program::with_symbols`].
+    pub symbols: Vec<PathBuf>,
+    /// For [`Program::with_overlay`].
+    pub overlay: Option<String>,
+    /// For [`Program::with_ram`].
+    pub ram: Option<PathBuf>,
+}
+
+impl Files {
+    /// Loads `executable`, and adds the files to it.
+    pub fn open(&self, executable: impl AsRef<Path>) -> Result<Program> {
+        self.add_to(Program::open(executable)?)
+    }
+
+    /// Adds the files to `program`.
+    pub fn add_to(&self, program: Program) -> Result<Program> {
+        let program = (self.symbols.iter()).try_fold(program, Program::with_symbols)?;
+        let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
+        self.ram.iter().try_fold(program, Program::with_ram)
+    }
+}

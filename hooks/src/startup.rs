@@ -1,0 +1,117 @@
+//! The one way in which every front end makes a new machine ready for calls.
+
+use std::fmt;
+
+use shakedown_machine::{Error, Machine, Ptr, Result};
+
+use crate::{Output, Request, Runtime, serve_kernel};
+
+/// What a user can choose about bringing a program up.
+#[derive(Clone, Default)]
+pub struct Startup {
+    /// Functions to replace. They are in place for the constructors, and outrank any other hook.
+    pub hooks: Vec<Request>,
+    /// Leaves out the constructors of the overlay, the shared object and its libraries.
+    pub skip_constructors: bool,
+    /// Where the guest's text goes, if not to standard output.
+    pub output: Option<Output>,
+}
+
+impl Startup {
+    /// Serves the program's imports and kernel calls, installs the hooks, runs the constructors and
+    /// takes a checkpoint.
+    pub fn bring_up(&self, machine: &mut Machine) -> Result<Runtime> {
+        self.bring_up_with(machine, Runtime::new)
+    }
+
+    /// As [`bring_up`](Self::bring_up), with `set_up` between the constructors and the checkpoint.
+    ///
+    /// Constructors that fail are undone, and left to `set_up`, which may hook what they need and
+    /// call [`run_constructors`], or call [`skip_constructors`]. If it does neither, their failure
+    /// is the result.
+    pub fn bring_up_with<T, E: From<Error>>(
+        &self,
+        machine: &mut Machine,
+        set_up: impl FnOnce(&mut Machine) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let runtime = self.serve(machine)?;
+        machine.checkpoint();
+        let constructed = match self.skip_constructors {
+            true => skip_constructors(machine),
+            false => run_constructors(machine),
+        };
+        if let Err(error) = constructed {
+            machine.reset();
+            // Whatever else `set_up` meets may well follow from the missing constructors.
+            let outcome = set_up(machine);
+            return match machine.read(constructed_flag(machine, &runtime)?)? {
+                0 => Err(error.into()),
+                _ => self.finish(machine, &runtime, outcome?),
+            };
+        }
+        let made = set_up(machine)?;
+        self.finish(machine, &runtime, made)
+    }
+
+    fn serve(&self, machine: &mut Machine) -> Result<Runtime> {
+        let mut runtime = Runtime::new(machine)?;
+        if let Some(output) = &self.output {
+            runtime.output = output.clone();
+            machine.attach(runtime.clone());
+        }
+        runtime.serve_imports(machine)?;
+        serve_kernel(machine)?;
+        self.hook(machine, &runtime).map(|()| runtime)
+    }
+
+    fn hook(&self, machine: &mut Machine, runtime: &Runtime) -> Result<()> {
+        (self.hooks.iter()).try_for_each(|it| runtime.hook(machine, it.place.as_str(), it.kind))
+    }
+
+    fn finish<T, E: From<Error>>(
+        &self,
+        machine: &mut Machine,
+        runtime: &Runtime,
+        made: T,
+    ) -> Result<T, E> {
+        self.hook(machine, runtime)?;
+        machine.checkpoint();
+        Ok(made)
+    }
+}
+
+impl fmt::Debug for Startup {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Startup")
+            .field("hooks", &self.hooks)
+            .field("skip_constructors", &self.skip_constructors)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Calls the program's constructors in order, unless they have run or were skipped.
+pub fn run_constructors(machine: &mut Machine) -> Result<()> {
+    let runtime = Runtime::new(machine)?;
+    if machine.read(constructed_flag(machine, &runtime)?)? != 0 {
+        return Ok(());
+    }
+    for &address in machine.program().clone().constructors() {
+        machine.call(address, &[]).map_err(|mut error| {
+            if let Error::Fault(fault) = &mut error {
+                fault.callers.push("the program's constructors".into());
+            }
+            error
+        })?;
+    }
+    skip_constructors(machine)
+}
+
+/// Says that the program is to do without its constructors.
+pub fn skip_constructors(machine: &mut Machine) -> Result<()> {
+    let runtime = Runtime::new(machine)?;
+    machine.write(constructed_flag(machine, &runtime)?, 1)
+}
+
+fn constructed_flag(machine: &Machine, runtime: &Runtime) -> Result<Ptr<u8>> {
+    runtime.constructed.contents(machine)
+}
