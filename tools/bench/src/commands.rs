@@ -13,9 +13,9 @@ use crate::measure::{Cli, best, output, seconds, source};
 use crate::table::{self, Figure::Seconds};
 
 /// What is timed, and its command line. `{}` is the suite.
-const COMMANDS: [(&str, &str); 10] = [
+const COMMANDS: [(&str, &str); 8] = [
     ("`run`", "run {}"),
-    ("`run --runs 1000`", "run {} --runs 1000"),
+    ("`run --runs 200`", "run {} --runs 200"),
     ("`replay`", "replay 7 --suite {}"),
     ("`replay --trace`", "replay 7 --suite {} --trace"),
     ("`record`", "record {} {}.rec"),
@@ -25,8 +25,6 @@ const COMMANDS: [(&str, &str); 10] = [
         "`run --port-cmd`",
         "run {} --port-cmd '$SHAKEDOWN probe {}'",
     ),
-    ("`record --runs 200`", "record {} {}.rec --runs 200"),
-    ("`check` of those", "check {}.rec"),
 ];
 
 pub fn print(cli: &Cli) -> Result<()> {

@@ -1,116 +1,173 @@
-//! The emulator against the same C built for the host.
+//! The emulator against qemu, and against the same C built for the host.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use shakedown_fixtures::{KERNELS, KERNELS_MIPS32};
-use shakedown_machine::{Machine, Model, Program, args};
+use anyhow::{Result, ensure};
+use shakedown_machine::Model;
 
-use crate::measure::{best, output, seconds, source};
+use crate::measure::{best, source};
+use crate::runners::Runner;
 use crate::table::{self, Figure::Seconds, Target};
 
-const ITERATIONS: i32 = 200_000;
+const ROUNDS: usize = 9;
 
+#[derive(Clone, Copy)]
 struct Kernel {
-    about: &'static str,
     function: &'static str,
     file: &'static str,
-    executable: &'static [u8],
-    /// Whether the host computes the same, which it does not with the PS2's floats.
-    matches_host: bool,
-    target: Target,
+    about: &'static str,
+    /// Enough for some tens of milliseconds in the machine.
+    iterations: u32,
+}
+
+const fn kernel(
+    function: &'static str,
+    file: &'static str,
+    about: &'static str,
+    iterations: u32,
+) -> Kernel {
+    Kernel {
+        function,
+        file,
+        about,
+        iterations,
+    }
 }
 
 #[rustfmt::skip]
-fn kernels() -> [Kernel; 8] {
-    let ps2 = |about, function, file, matches_host| Kernel { about, function, file, executable: KERNELS, matches_host, target: Target::None };
+const INTEGERS: [Kernel; 7] = [
+    kernel("integer_kernel", "kernels.c", "a table of slots", 200_000),
+    kernel("dispatch_kernel", "dispatch.c", "multiply and divide, indirect calls", 200_000),
+    kernel("hash_kernel", "hashing.c", "SHA-1 and a CRC", 10_000),
+    kernel("compression_kernel", "compression.c", "LZSS there and back", 200),
+    kernel("sort_kernel", "sorting.c", "merge sort and heap sort", 200),
+    kernel("match_kernel", "matching.c", "backtracking patterns", 4_000),
+    kernel("tree_kernel", "trees.c", "a treap and a list", 50_000),
+];
+#[rustfmt::skip]
+const FLOATS: [Kernel; 4] = [
+    kernel("float_kernel", "kernels.c", "sines", 200_000),
+    kernel("vector_kernel", "vectors.c", "vector maths with compares", 100_000),
+    kernel("orbit_kernel", "orbits.c", "gravity, with roots and divisions", 8_000),
+    kernel("fourier_kernel", "fourier.c", "a Fourier transform", 3_000),
+];
+const SPLINES: Kernel = kernel("spline_kernel", "splines.c", "hardware doubles", 10_000);
+const MATRICES: Kernel = kernel("matrix_kernel", "matrices.c", "VU0 matrices", 100_000);
+#[rustfmt::skip]
+const PS2_INTEGERS: [Kernel; 2] = [
+    kernel("string_kernel", "strings.c", "MMI string routines", 200_000),
+    kernel("double_kernel", "doubles.c", "software doubles", 100_000),
+];
+const DIVISIONS: Kernel = kernel("division_kernel", "quotients.c", "divisions", 500_000);
+const ROOTS: Kernel = kernel("root_kernel", "quotients.c", "square roots", 500_000);
+
+const PS2: &str = "kernels.elf";
+const MIPS32_INTEGERS: &str = "integers-mips32.elf";
+const MIPS32_FLOATS: &str = "vectors-mips32.elf";
+
+/// What our time is divided by.
+#[derive(Clone, Copy, PartialEq)]
+enum Baseline {
+    Qemu,
+    Host,
+    /// The host, where it cannot give the PS2's checksum.
+    HostFloats,
+    Truncating,
+}
+
+struct Row {
+    kernel: Kernel,
+    executable: PathBuf,
+    baseline: Baseline,
+    target: Target,
+}
+
+fn rows(kernels: &[Kernel], executable: &str, baseline: Baseline, target: Target) -> Vec<Row> {
+    let row = |&kernel| Row {
+        kernel,
+        executable: source("fixtures/built/kernels").join(executable),
+        baseline,
+        target,
+    };
+    kernels.iter().map(row).collect()
+}
+
+/// Each table's title, the name of its baseline, and its rows.
+#[rustfmt::skip]
+fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
+    use {Baseline::*, Target::AtMost};
+    let join = |parts: Vec<Vec<Row>>| parts.into_iter().flatten().collect();
     [
-        Kernel { target: Target::AtMost(38.0), ..ps2("sines, console floats", "float_kernel", "kernels.c", false) },
-        Kernel { target: Target::AtMost(12.0), ..ps2("a table of slots", "integer_kernel", "kernels.c", true) },
-        ps2("vector maths with float compares", "vector_kernel", "vectors.c", false),
-        ps2("VU0 matrices", "matrix_kernel", "matrices.c", false),
-        ps2("MMI string routines", "string_kernel", "strings.c", true),
-        ps2("multiply and divide, indirect calls", "dispatch_kernel", "dispatch.c", true),
-        ps2("software doubles", "double_kernel", "doubles.c", true),
-        Kernel { executable: KERNELS_MIPS32, ..ps2("MIPS32 with IEEE floats", "vector_kernel", "vectors.c", true) },
+        ("MIPS32 code: time of one iteration", "qemu", join(vec![
+            rows(&INTEGERS, MIPS32_INTEGERS, Qemu, AtMost(2.2)),
+            rows(&FLOATS, MIPS32_FLOATS, Qemu, AtMost(0.6)),
+            rows(&[SPLINES], MIPS32_FLOATS, Qemu, AtMost(0.6)),
+        ])),
+        ("PS2 code: time of one iteration", "Host build", join(vec![
+            rows(&INTEGERS[..1], PS2, Host, AtMost(12.0)),
+            rows(&INTEGERS[1..], PS2, Host, Target::None),
+            rows(&PS2_INTEGERS, PS2, Host, Target::None),
+            rows(&FLOATS[..1], PS2, HostFloats, AtMost(25.0)),
+            rows(&FLOATS[1..], PS2, HostFloats, Target::None),
+            rows(&[MATRICES], PS2, HostFloats, Target::None),
+        ])),
+        ("The console's divider: time of one iteration", "`truncate`", join(vec![
+            rows(&[DIVISIONS], PS2, Truncating, AtMost(2.0)),
+            rows(&[ROOTS], PS2, Truncating, Target::None),
+        ])),
     ]
 }
 
-pub fn print() -> Result<()> {
-    table::ratios("Time of one iteration", "Kernel", "Host build");
-    for kernel in kernels() {
-        let [guest, host] = kernel
-            .times(ITERATIONS, 15)?
-            .map(|time| time / f64::from(ITERATIONS));
-        let work = format!("`{}`: {}", kernel.function, kernel.about);
-        table::ratio(&work, Seconds(guest), Seconds(host), kernel.target);
+/// Prints the rows whose function's name holds `only`.
+pub fn print(only: &str) -> Result<()> {
+    for (title, baseline, mut rows) in tables() {
+        rows.retain(|row| row.kernel.function.contains(only));
+        if !rows.is_empty() {
+            table::ratios(title, "Kernel", baseline);
+        }
+        for row in rows {
+            let [ours, theirs] = row.times(row.kernel.iterations, ROUNDS)?;
+            let work = format!("`{}`: {}", row.kernel.function, row.kernel.about);
+            table::ratio(&work, Seconds(ours), Seconds(theirs), row.target);
+        }
     }
     Ok(())
 }
 
-impl Kernel {
-    /// The guest's time and the host's. Fails if their checksums should agree and do not.
-    fn times(&self, iterations: i32, rounds: usize) -> Result<[f64; 2]> {
-        let program = Program::from_bytes(self.file, self.executable)?;
-        let mut machine = Machine::new(&program, Model::Console)?;
-        let mut host = self.start_host()?;
-        let mut requests = host.stdin.take().context("no pipe")?;
-        let mut replies = BufReader::new(host.stdout.take().context("no pipe")?).lines();
-        let (mut guest_sum, mut host_sum) = (0, 0);
+impl Row {
+    /// Our time and the baseline's. Fails if their checksums should agree and do not.
+    fn times(&self, iterations: u32, rounds: usize) -> Result<[f64; 2]> {
+        let Kernel { function, file, .. } = self.kernel;
+        let mut ours = Runner::ours(&self.executable, function, Model::Console)?;
+        let mut theirs = match self.baseline {
+            Baseline::Qemu => Runner::qemu(&self.executable, function)?,
+            Baseline::Host | Baseline::HostFloats => Runner::host(file, function)?,
+            Baseline::Truncating => Runner::ours(&self.executable, function, Model::Truncate)?,
+        };
         let times = best(
             rounds,
-            [
-                &mut || {
-                    seconds(|| {
-                        guest_sum = machine.call(self.function, args![iterations])?.int() as u32;
-                        Ok(())
-                    })
-                },
-                &mut || {
-                    writeln!(requests, "{iterations}")?;
-                    let reply = replies.next().context("the host build died")??;
-                    let (sum, time) = reply.split_once(' ').context("no time")?;
-                    host_sum = sum.parse()?;
-                    Ok(time.parse()?)
-                },
-            ],
-        );
-        drop(requests);
-        host.wait()?;
-        let times = times?;
+            [&mut || ours.time(iterations), &mut || {
+                theirs.time(iterations)
+            }],
+        )?;
+        let exact = matches!(self.baseline, Baseline::Qemu | Baseline::Host);
         ensure!(
-            !self.matches_host || guest_sum == host_sum,
-            "{}: the guest's checksum is {guest_sum:08x}, and the host's {host_sum:08x}",
-            self.function
+            !exact || ours.checksum == theirs.checksum,
+            "{function}: our checksum is {:08x}, and the baseline's {:08x}",
+            ours.checksum,
+            theirs.checksum
         );
         Ok(times)
-    }
-
-    fn start_host(&self) -> Result<Child> {
-        let folder = tempfile::tempdir()?;
-        let built = folder.path().join("host");
-        let mut compiler = Command::new("cc");
-        compiler.args([
-            "-O2",
-            "-ffp-contract=off",
-            "-fno-math-errno",
-            &format!("-DKERNEL={}", self.function),
-        ]);
-        compiler.args([
-            source("tools/bench/host.c"),
-            source("fixtures/kernels").join(self.file),
-        ]);
-        output(compiler.arg("-o").arg(&built), 0)?;
-        Ok(Command::new(built)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?)
     }
 }
 
 #[test]
 fn kernels_without_ps2_floats_give_the_hosts_checksums() -> Result<()> {
-    let mut exact = kernels().into_iter().filter(|kernel| kernel.matches_host);
-    exact.try_for_each(|kernel| kernel.times(5000, 1).map(drop))
+    for mut row in tables().into_iter().flat_map(|(.., rows)| rows) {
+        if matches!(row.baseline, Baseline::Qemu | Baseline::Host) {
+            row.baseline = Baseline::Host;
+            row.times(row.kernel.iterations / 10, 1)?;
+        }
+    }
+    Ok(())
 }

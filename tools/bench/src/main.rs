@@ -1,10 +1,12 @@
 //! Prints the tables of `docs/performance.md`. `ci/bench` builds everything and runs this.
 
 mod calls;
+mod cold_code;
 mod commands;
 mod kernels;
 mod large_program;
 mod measure;
+mod runners;
 mod runs;
 mod scaling;
 mod table;
@@ -18,6 +20,7 @@ use crate::measure::Cli;
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Part {
     Kernels,
+    Cold,
     Calls,
     Runs,
     Scaling,
@@ -30,6 +33,12 @@ enum Part {
 struct Arguments {
     /// The parts to run [default: all]
     parts: Vec<Part>,
+    /// Of the kernels, only those whose names hold this text
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
+    /// Another build of the `shakedown` command, as a baseline for `cold` and `runs`
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
     /// A Python that has this checkout's package and PyPI's unicorn
     #[arg(long, default_value = "python3")]
     python: PathBuf,
@@ -41,6 +50,8 @@ struct Arguments {
 fn main() -> anyhow::Result<()> {
     let Arguments {
         parts,
+        only,
+        against,
         python,
         peak_of,
     } = Arguments::parse();
@@ -48,12 +59,14 @@ fn main() -> anyhow::Result<()> {
     if !peak_of.is_empty() {
         return cli.print_peak(&peak_of);
     }
+    let other = against.as_deref().map(Cli::at).transpose()?;
     let wanted = |part: &&Part| parts.is_empty() || parts.contains(part);
     for part in Part::value_variants().iter().filter(wanted) {
         match part {
-            Part::Kernels => kernels::print(),
+            Part::Kernels => kernels::print(only.as_deref().unwrap_or_default()),
+            Part::Cold => cold_code::print(&cli, other.as_ref()),
             Part::Calls => calls::print(),
-            Part::Runs => runs::print(&cli, &python),
+            Part::Runs => runs::print(&cli, other.as_ref(), &python),
             Part::Scaling => scaling::print(&cli),
             Part::Commands => commands::print(&cli),
             Part::Python => commands::print_python(&python),

@@ -3,10 +3,11 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::time::ClockId;
 
 /// Gives a time in seconds.
 pub type Trial<'a> = &'a mut dyn FnMut() -> Result<f64>;
@@ -15,6 +16,13 @@ pub fn seconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let start = Instant::now();
     std::hint::black_box(work()?);
     Ok(start.elapsed().as_secs_f64())
+}
+
+/// By this thread's clock, which stands still while other programs have the core.
+pub fn processor_seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = ClockId::CLOCK_THREAD_CPUTIME_ID.now()?;
+    work()?;
+    Ok(Duration::from(ClockId::CLOCK_THREAD_CPUTIME_ID.now()? - start).as_secs_f64())
 }
 
 /// The least time of each trial. They take turns, so that a busy spell slows them all alike.
@@ -58,8 +66,12 @@ pub struct Cli {
 
 impl Cli {
     pub fn beside_this_program() -> Result<Self> {
+        Self::at(&std::env::current_exe()?.with_file_name("shakedown"))
+    }
+
+    pub fn at(path: &Path) -> Result<Self> {
         Ok(Self {
-            path: std::env::current_exe()?.with_file_name("shakedown"),
+            path: std::path::absolute(path)?,
             folder: tempfile::tempdir()?,
         })
     }
@@ -68,6 +80,14 @@ impl Cli {
     pub fn time(&self, line: &str, status: i32) -> Result<f64> {
         let mut command = self.command(&self.path, line)?;
         seconds(|| output(&mut command, status))
+    }
+
+    /// The time of a command line that may use only the first `cores` cores.
+    pub fn time_on(&self, cores: usize, line: &str) -> Result<f64> {
+        let pinned = format!("--cpu-list 0-{}", cores - 1);
+        let mut command = self.command("taskset", &pinned)?;
+        command.arg(&self.path).args(line.split(' '));
+        seconds(|| output(&mut command, 0))
     }
 
     /// The peak memory of a command line, in KB. A process knows only the largest of all its

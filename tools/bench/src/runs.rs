@@ -13,7 +13,7 @@ use crate::table::{self, Figure::PerSecond, Figure::Seconds, Target};
 const RUNS: u64 = 500;
 const FRAMES: usize = 400;
 
-pub fn print(cli: &Cli, python: &Path) -> Result<()> {
+pub fn print(cli: &Cli, other: Option<&Cli>, python: &Path) -> Result<()> {
     let scenarios: Vec<_> = (0..RUNS)
         .map(|seed| Scenario::draw(&CameraSuite, seed, FRAMES))
         .collect();
@@ -35,12 +35,14 @@ pub fn print(cli: &Cli, python: &Path) -> Result<()> {
     };
 
     let frames = RUNS as f64 * FRAMES as f64;
-    let run = |jobs| Ok(cli.time(&format!("run camera --runs {RUNS} --jobs {jobs}"), 0)? / frames);
+    let run = |cli: &Cli, jobs| {
+        Ok(cli.time(&format!("run camera --runs {RUNS} --jobs {jobs}"), 0)? / frames)
+    };
     let [one, two, alone, script] = best(
-        5,
+        3,
         [
-            &mut || run(1),
-            &mut || run(2),
+            &mut || run(cli, 1),
+            &mut || run(cli, 2),
             &mut || Ok(seconds(&mut guest_alone)? / frames),
             &mut || script_frame_time(python),
         ],
@@ -70,6 +72,20 @@ pub fn print(cli: &Cli, python: &Path) -> Result<()> {
         rate(one),
         Target::AtLeast(1.8),
     );
+    if let Some(other) = other {
+        let [ours, theirs] = best(3, [&mut || run(cli, 1), &mut || run(other, 1)])?;
+        let work = "One job, against the other build";
+        table::ratio(work, rate(ours), rate(theirs), Target::AtLeast(1.4));
+    }
+    for (name, line) in [
+        ("record", format!("record camera cores.rec --runs {RUNS}")),
+        ("check", "check cores.rec".to_owned()),
+    ] {
+        let on = |cores| Ok(cli.time_on(cores, &line)? / frames);
+        let [two, one] = best(3, [&mut || on(2), &mut || on(1)])?;
+        let work = format!("`{name}` on two cores, against one");
+        table::ratio(&work, rate(two), rate(one), Target::AtLeast(1.7));
+    }
     Ok(())
 }
 

@@ -14,14 +14,14 @@ pub fn print(cli: &Cli) -> Result<()> {
     table::ratios("Growth", "Work, and its baseline", "Baseline");
     let compare =
         |work: &str, [large, usual]: [&str; 2], [time, memory]: [Target; 2]| -> Result<()> {
-            let times = best(5, [&mut || cli.time(large, 0), &mut || cli.time(usual, 0)])?;
+            let times = best(3, [&mut || cli.time(large, 0), &mut || cli.time(usual, 0)])?;
             table::ratio(
                 &format!("{work}: time"),
                 Seconds(times[0]),
                 Seconds(times[1]),
                 time,
             );
-            let peaks = best(3, [&mut || cli.peak(large), &mut || cli.peak(usual)])?;
+            let peaks = best(1, [&mut || cli.peak(large), &mut || cli.peak(usual)])?;
             table::ratio(
                 &format!("{work}: peak memory"),
                 Kilobytes(peaks[0]),
