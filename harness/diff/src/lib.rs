@@ -97,6 +97,7 @@ pub use crate::report::{
 };
 pub use crate::scenario::Scenario;
 pub use crate::suite::{Event, Port, Random, Suite};
+pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot};
 pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
 pub use crate::watch::See;
 

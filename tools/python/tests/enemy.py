@@ -3,6 +3,7 @@
 import importlib
 import sys
 
+import shakedown
 from guest import ROOT
 
 EXAMPLE = ROOT / "examples/python/test_enemy.py"
@@ -23,3 +24,12 @@ class RaisesOnHardHits(Port):
         if hit["damage"] > 50:
             raise LookupError(f"no table for {hit['damage']}")
         super().apply(hit, out)
+
+
+def compare(original, port):
+    class Fixed(Game):
+        def apply(self, m, _, out):
+            out.add("it", original(m) if callable(original) else original)
+
+    side = type("Side", (), {"apply": lambda _, __, out: out.add("it", port)})
+    return shakedown.run(Fixed(lambda _: side()), runs=1, frames=2, shrink=False)

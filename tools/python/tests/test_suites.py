@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import shakedown
-from enemy import EXAMPLE, Enemy, Game, Port, RaisesOnHardHits, SurvivesAtZero
+from enemy import EXAMPLE, Enemy, Game, Port, RaisesOnHardHits, SurvivesAtZero, compare
 from shakedown import Float, console, truncate
 
 ENDLESS = []
@@ -163,15 +163,6 @@ def test_a_buffer_that_outlives_the_loan_is_an_error_and_stays_safe():
     with pytest.raises(BufferError, match="released"):
         shakedown.run(Keeper(Port))
     assert kept[0][0x200000] == 7
-
-
-def compare(original, port):
-    class Fixed(Game):
-        def apply(self, m, _, out):
-            out.add("it", original(m) if callable(original) else original)
-
-    side = type("Side", (), {"apply": lambda _, __, out: out.add("it", port)})
-    return shakedown.run(Fixed(lambda _: side()), runs=1, frames=2, shrink=False)
 
 
 class Slot(ctypes.Structure):

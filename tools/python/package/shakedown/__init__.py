@@ -12,6 +12,7 @@ from ._program import Program, Symbol
 from ._report import Report
 from ._suite import Port, Suite
 from ._testing import assert_equal
+from ._types import guest_struct
 
 __version__ = VERSION
 
@@ -36,6 +37,7 @@ __all__ = [
     "assert_equal",
     "check",
     "console",
+    "guest_struct",
     "merge",
     "port",
     "record",

@@ -1,12 +1,11 @@
 """An emulated CPU and its memory."""
 
-import ctypes
 from typing import TypeAlias, TypeVar
 
 from ._base import Base, Place
 from ._native import Float, FloatModel
 from ._program import Program, StrPath
-from ._types import CData, require_guest_type
+from ._types import CData, form, layout_of
 
 _Data = TypeVar("_Data", bound=CData)
 _Stored: TypeAlias = "CData | Float | bytes | bytearray"
@@ -16,7 +15,7 @@ def _bytes_of(value: _Stored) -> bytes:
     if isinstance(value, Float):
         return value.bits.to_bytes(4, "little")
     if isinstance(value, CData):
-        require_guest_type(type(value))
+        layout_of(value)
     elif not isinstance(value, bytes | bytearray):
         raise TypeError(f"expected a value with a size, such as c_int32(1) or bytes(16): {value!r}")
     return bytes(value)
@@ -37,11 +36,11 @@ class Machine(Base):
 
     def read(self, place: Place, kind: type[_Data]) -> _Data:
         """A copy of the guest's value, as a `ctypes` type. A report can name its last writer."""
-        require_guest_type(kind)
-        data, origin = self._read(place, ctypes.sizeof(kind))
-        value = kind.from_buffer_copy(data)
+        layout, holder, _ = form(kind)
+        data, origin = self._read(place, layout.size)
+        value: _Data = holder.from_buffer_copy(data)
         vars(value)["_shakedown_origin"] = origin
-        return value  # type: ignore[return-value]
+        return value
 
     def write(self, place: Place, value: _Stored) -> None:
         """Stores a `ctypes` value, a `Float` or bytes."""

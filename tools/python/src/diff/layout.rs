@@ -1,103 +1,91 @@
-//! Where the numbers of a `ctypes` value lie in its bytes.
+//! The harness's layout of a C type, for `ctypes` declarations to be turned into.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use shakedown_diff::{Kind, Member, Shape};
-
-/// One number: `width` bits, which start `shift` bits into the bytes at `offset`.
-#[derive(Clone, Copy)]
-struct Number {
-    offset: usize,
-    size: usize,
-    shift: u32,
-    width: u32,
-    is_signed: bool,
-}
+use shakedown_diff::{ByteOrder, Declaration, Number, Packing, Shape, Slot};
 
 #[pyclass(frozen, module = "shakedown._native")]
 pub struct Layout {
-    pub(super) shape: Arc<Shape>,
-    numbers: Vec<Number>,
+    pub(super) layout: shakedown_diff::Layout,
+    compared: OnceLock<(Arc<Shape>, Vec<Slot>)>,
+}
+
+fn refuse(error: shakedown_diff::Error) -> PyErr {
+    PyTypeError::new_err(error.to_string())
 }
 
 impl Layout {
-    fn moved(&self, by: usize) -> impl Iterator<Item = Number> {
-        self.numbers.iter().map(move |&it| Number {
-            offset: it.offset + by,
-            ..it
+    fn new(made: shakedown_diff::Result<shakedown_diff::Layout>) -> PyResult<Self> {
+        Ok(Self {
+            layout: made.map_err(refuse)?,
+            compared: OnceLock::new(),
         })
     }
 
-    /// Adds the bits of each number in `bytes`, which must be a whole value.
-    pub(super) fn push(&self, bytes: &[u8], bits: &mut Vec<u64>) {
-        bits.extend(self.numbers.iter().map(|number| {
-            let mut word = [0; 8];
-            word[..number.size].copy_from_slice(&bytes[number.offset..][..number.size]);
-            let spare = 64 - number.width;
-            let raised = u64::from_le_bytes(word) >> number.shift << spare;
-            if number.is_signed {
-                (raised as i64 >> spare) as u64
-            } else {
-                raised >> spare
+    /// Adds the bits of each number in `bytes`, which must be a whole value, and gives their shape.
+    pub(super) fn push(&self, bytes: &[u8], bits: &mut Vec<u64>) -> PyResult<Arc<Shape>> {
+        let (shape, slots) = match self.compared.get() {
+            Some(known) => known,
+            None => {
+                let shape = Arc::new(self.layout.shape().map_err(refuse)?);
+                self.compared.get_or_init(|| (shape, self.layout.slots()))
             }
-        }));
+        };
+        bits.extend(slots.iter().map(|it| it.read(bytes, ByteOrder::Little)));
+        Ok(shape.clone())
     }
 }
 
 #[pymethods]
 impl Layout {
-    /// A number with the `struct` module's `code`, held in the bits of `mask`.
+    /// A number with the `struct` module's `code`.
     #[staticmethod]
-    fn number(code: char, size: usize, mask: u64) -> Self {
-        let (is_signed, width) = ("bhilq".contains(code), mask.count_ones());
-        let kind = match code {
-            'f' => Kind::F32,
-            'd' => Kind::F64,
-            _ if width == 64 && !is_signed => Kind::Unsigned,
-            _ => Kind::Int,
+    fn number(code: char, size: u32) -> PyResult<Self> {
+        let number = match code {
+            'f' | 'd' => Number::Float,
+            'b' | 'h' | 'i' | 'l' | 'q' => Number::Signed,
+            '?' => Number::Bool,
+            _ => Number::Unsigned,
         };
-        Self {
-            shape: Arc::new(Shape::Number {
-                kind,
-                size: size as u32,
-            }),
-            numbers: vec![Number {
-                offset: 0,
-                size,
-                shift: mask.trailing_zeros(),
-                width,
-                is_signed,
-            }],
-        }
+        Self::new(shakedown_diff::Layout::number(number, size))
     }
 
     #[staticmethod]
-    fn array(item: &Self, count: usize, stride: u32) -> Self {
-        Self {
-            shape: Arc::new(Shape::List {
-                item: Box::new(Shape::clone(&item.shape)),
-                count,
-                stride,
-            }),
-            numbers: (0..count)
-                .flat_map(|index| item.moved(index * stride as usize))
-                .collect(),
-        }
+    fn array(item: &Self, count: u32) -> PyResult<Self> {
+        Self::new(shakedown_diff::Layout::array(item.layout.clone(), count))
     }
 
-    /// Each member is a name, an offset and a layout.
+    /// Each member is a name, a layout and, for a bit-field, a width.
     #[staticmethod]
-    fn structure(members: Vec<(String, u32, Bound<Self>)>) -> Self {
-        let shapes = members
-            .iter()
-            .map(|(name, offset, it)| Member::at(name, *offset, Shape::clone(&it.get().shape)));
-        Self {
-            shape: Arc::new(Shape::Struct(shapes.collect())),
-            numbers: members
-                .iter()
-                .flat_map(|(_, offset, it)| it.get().moved(*offset as usize))
-                .collect(),
-        }
+    fn record(
+        members: Vec<(String, Bound<Self>, Option<u32>)>,
+        is_union: bool,
+        pack: Option<u32>,
+        align: Option<u32>,
+    ) -> PyResult<Self> {
+        let members = members.into_iter().map(|(name, it, width)| Declaration {
+            name,
+            layout: it.get().layout.clone(),
+            width,
+        });
+        let packing = Packing {
+            is_union,
+            pack,
+            align,
+        };
+        Self::new(shakedown_diff::Layout::record(members.collect(), packing))
+    }
+
+    #[getter]
+    fn size(&self) -> u32 {
+        self.layout.size()
+    }
+
+    /// The first bit of each member.
+    #[getter]
+    fn places(&self) -> Vec<u64> {
+        self.layout.places()
     }
 }

@@ -197,11 +197,16 @@ impl Reader<'_> {
             .call1((self.name, value))?;
         let (layout, bytes, origin): (Bound<Layout>, PyBackedBytes, Option<_>) =
             sample.extract()?;
-        layout.get().push(&bytes, &mut self.bits);
         if depth == 0 {
             self.origin = origin.map(|(address, moment)| Origin { address, moment });
         }
-        Ok(layout.get().shape.clone())
+        let shape = layout.get().push(&bytes, &mut self.bits);
+        shape.map_err(|error| {
+            self.refuse(format_args!(
+                "cannot be compared: {}",
+                error.value(value.py())
+            ))
+        })
     }
 
     fn refuse(&self, why: std::fmt::Arguments) -> PyErr {
