@@ -20,6 +20,7 @@ mod files;
 mod input;
 mod layout;
 mod number;
+pub mod object;
 mod overlay;
 mod program;
 mod symbol_file;

@@ -82,6 +82,9 @@ impl Executable {
     }
 
     pub fn parse(bytes: Bytes) -> Parsed<(Self, Vec<Symbol>)> {
+        if crate::object::is_relocatable(&bytes) {
+            return crate::object::load(bytes);
+        }
         let file = File::parse(&bytes)?;
         let bias = if file.header.e_type == ET_DYN {
             LOAD_BIAS

@@ -84,7 +84,7 @@ fn files_for_other_machines_are_refused_by_name() {
         (big_endian, "big-endian"),
         (patched(game(), 4, &[2]), "64-bit"),
         (patched(game(), 18, &[3]), "not MIPS"),
-        (patched(game(), 16, &[1]), "neither a linked executable"),
+        (patched(game(), 16, &[4]), "neither a linked executable"),
         (b"#!/bin/sh".to_vec(), "not an ELF"),
     ] {
         assert_fails(Program::from_bytes("game.elf", bytes), &["game.elf", why]);

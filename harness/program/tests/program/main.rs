@@ -5,6 +5,7 @@ mod damage;
 mod executables;
 mod linking;
 mod names;
+mod objects;
 mod overlays;
 mod stand_ins;
 mod symbol_files;

@@ -6,6 +6,7 @@ mod help;
 mod inputs;
 mod interrupt;
 mod mips;
+mod objects;
 mod ports;
 mod recordings;
 mod replay;

@@ -1,0 +1,6 @@
+int shared = 10;
+
+int twice(int n)
+{
+    return 2 * n;
+}
