@@ -35,12 +35,12 @@ pub use bezier::Bezier;
 pub use ease::EaseInOut;
 pub use manager::{ActionId, Manager};
 pub use node::{Node, Point};
-pub use parabola::parabola_to;
+pub use parabola::{Cosine, parabola_to, parabola_to_with};
 pub use rotate::RotateBy;
 pub use shake::Shake;
 pub use spawn::Spawn;
 
-/// The correctly rounded `powf` and `cos` that the actions use.
+/// The correctly rounded `powf`, `cos` and `cosf` that the actions use.
 pub mod maths {
-    pub use pxfm::{f_cos as cos, f_powf as powf};
+    pub use pxfm::{f_cos as cos, f_cosf as cosf, f_powf as powf};
 }

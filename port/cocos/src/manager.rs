@@ -20,7 +20,7 @@ pub struct Manager<K = usize> {
     /// The scheduler's factor on every time step. It starts at 1.
     pub time_scale: f32,
     /// Only nodes that have actions, in the order that they got their first.
-    lists: LinkedHashMap<K, Vec<Running>>,
+    entries: LinkedHashMap<K, Entry>,
     started: u64,
 }
 
@@ -28,7 +28,7 @@ impl<K> Default for Manager<K> {
     fn default() -> Self {
         Self {
             time_scale: 1.0,
-            lists: LinkedHashMap::new(),
+            entries: LinkedHashMap::new(),
             started: 0,
         }
     }
@@ -51,9 +51,9 @@ impl<K: Copy + Eq + Hash> Manager<K> {
             serial,
         };
         // `entry` would send a node that has actions to the back.
-        match self.lists.get_mut(&key) {
-            Some(list) => list.push(running),
-            None => _ = self.lists.insert(key, vec![running]),
+        match self.entries.get_mut(&key) {
+            Some(entry) => entry.actions.push(running),
+            None => _ = self.entries.insert(key, Entry::new(running)),
         }
         ActionId { key, serial }
     }
@@ -61,9 +61,9 @@ impl<K: Copy + Eq + Hash> Manager<K> {
     /// `stopAction`. The action is dropped without its [`stop`](Action::stop), so a shaking node
     /// stays displaced. Nothing happens if it has already ended.
     pub fn cancel(&mut self, id: ActionId<K>) {
-        if let Some(list) = self.lists.get_mut(&id.key) {
-            list.retain(|running| running.serial != id.serial);
-            if list.is_empty() {
+        if let Some(Entry { actions, .. }) = self.entries.get_mut(&id.key) {
+            actions.retain(|running| running.serial != id.serial);
+            if actions.is_empty() {
                 self.cancel_all(id.key);
             }
         }
@@ -71,12 +71,41 @@ impl<K: Copy + Eq + Hash> Manager<K> {
 
     /// `stopAllActions`. Call it before removing a node from the collection.
     pub fn cancel_all(&mut self, key: K) {
-        self.lists.remove(&key);
+        self.entries.remove(&key);
+    }
+
+    /// `pauseSchedulerAndActions`. The pause lasts only while the node has actions: it does nothing
+    /// to a node without any, and cancelling them all forgets it.
+    pub fn pause(&mut self, key: K) {
+        self.overrule(key, Some(true));
+    }
+
+    /// `resumeSchedulerAndActions`. It lasts as a pause does, and works outside the scene too.
+    pub fn resume(&mut self, key: K) {
+        self.overrule(key, Some(false));
+    }
+
+    /// `onEnter`: the node joins the running scene, which ends a pause.
+    pub fn enter(&mut self, key: K, node: &mut Node) {
+        node.paused = false;
+        self.overrule(key, None);
+    }
+
+    /// `onExit`: the node leaves the running scene. Its actions wait, and so do later ones.
+    pub fn exit(&mut self, key: K, node: &mut Node) {
+        node.paused = true;
+        self.overrule(key, None);
+    }
+
+    fn overrule(&mut self, key: K, paused: Option<bool>) {
+        if let Some(entry) = self.entries.get_mut(&key) {
+            entry.paused = paused;
+        }
     }
 
     /// `numberOfRunningActions`.
     pub fn running(&self, key: K) -> usize {
-        self.lists.get(&key).map_or(0, Vec::len)
+        (self.entries.get(&key)).map_or(0, |entry| entry.actions.len())
     }
 
     /// Runs one frame of `dt` seconds. `rand` is C's, from 0 to `i32::MAX`.
@@ -89,13 +118,29 @@ impl<K: Copy + Eq + Hash> Manager<K> {
         N: IndexMut<K, Output = Node> + ?Sized,
     {
         let dt = dt * self.time_scale;
-        self.lists.retain_with_order(|&key, list| {
-            let node = &mut nodes[key];
-            if !node.paused {
-                list.retain_mut(|running| running.step(dt, node, rand));
+        self.entries.retain_with_order(|&key, entry| {
+            let (node, actions) = (&mut nodes[key], &mut entry.actions);
+            if !entry.paused.unwrap_or(node.paused) {
+                actions.retain_mut(|running| running.step(dt, node, rand));
             }
-            !list.is_empty()
+            !actions.is_empty()
         });
+    }
+}
+
+/// What the manager knows of a node, for as long as the node has actions.
+struct Entry {
+    actions: Vec<Running>,
+    /// What the last pause or resume said. Without one, the node's place in the scene decides.
+    paused: Option<bool>,
+}
+
+impl Entry {
+    fn new(first: Running) -> Self {
+        Self {
+            actions: vec![first],
+            paused: None,
+        }
     }
 }
 

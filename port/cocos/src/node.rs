@@ -51,7 +51,8 @@ pub struct Node {
     pub rotation_x: f32,
     /// The Y rotation. The node is skewed when the two differ.
     pub rotation_y: f32,
-    /// Whether its actions wait, as they do outside the running scene.
+    /// Whether it is outside the running scene, where its actions wait.
+    /// [`Manager::pause`](crate::Manager::pause) and `resume` overrule this.
     pub paused: bool,
 }
 

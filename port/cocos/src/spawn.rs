@@ -86,8 +86,12 @@ impl Child {
     fn update(&mut self, t: f32, node: &mut Node, rand: &mut dyn FnMut() -> i32) {
         match self.split {
             None => self.action.update(t, node, rand),
-            // When time runs backwards, a child that has stopped begins afresh.
             Some(split) if t < split => {
+                // A child's clock stays at 0, so one of negative duration is done once started.
+                if self.phase == Phase::Running && self.action.duration() < 0.0 {
+                    return;
+                }
+                // When time runs backwards, a child that has stopped begins afresh.
                 self.start(node);
                 self.action.update(t / split, node, rand);
             }

@@ -136,6 +136,36 @@ def test_managing_actions():
     assert [manager.running(node) for node in nodes] == [0, 0, 1, 1]
 
 
+def test_a_pause_lasts_only_while_the_node_has_actions():
+    manager, nodes, turn = Manager(), [Node() for _ in range(5)], Action.rotate_by(1, 80)
+    manager.pause(nodes[0])
+    for node in nodes[2:]:
+        manager.exit(node)
+    for node in nodes:
+        manager.run(node, turn)
+    manager.pause(nodes[1])
+    manager.resume(nodes[3])
+    manager.enter(nodes[4])
+    manager.step(0)
+    manager.step(0.25)
+    assert [node.rotation[0] for node in nodes] == [20, 0, 0, 20, 20]
+    assert [node.paused for node in nodes] == [False, False, True, True, False]
+
+
+def test_a_parabola_has_either_cosine():
+    def height(**cosine):
+        manager, node = Manager(), Node()
+        # The height cancels the cosine of 60 degrees, as a float.
+        manager.run(node, Action.parabola_to(1, (1, 0), (1, 0), -0.50000077, **cosine))
+        manager.step(0)
+        manager.step(0.5)
+        return node.position[1]
+
+    assert height() == height(cosine="double") > height(cosine="float") == 0
+    with pytest.raises(ValueError, match="cosf"):
+        height(cosine="cosf")
+
+
 def test_an_action_that_would_be_huge_is_refused():
     action = Action.rotate_by(1, 80)
     with pytest.raises(ValueError, match="at most 1000 parts"):

@@ -80,6 +80,17 @@ fn a_spawn_of_negative_durations_stops_its_shorter_child_itself() {
 }
 
 #[test]
+fn a_shorter_child_of_negative_duration_is_done_after_one_update() {
+    assert_eq!(
+        calls(&[0.0, 0.0], |spy| Spawn::new(
+            spy("endless", f32::NAN),
+            Spawn::new(spy("a", -1.0), spy("b", -2.0))
+        )),
+        "+endless +a | endless1 a1 +b b0.5 | endless1 a1"
+    );
+}
+
+#[test]
 fn a_shake_is_about_the_origin_and_cancelling_leaves_it_there() {
     let (mut manager, mut nodes) = (Manager::new(), [Node::new(HOME, 0.0)]);
     let shake = manager.run(0, &nodes[0], Shake::new(1.0, 10.0, 3.0));
@@ -116,6 +127,41 @@ fn time_is_scaled_and_stands_still_for_a_paused_node() {
         manager.step(1.0, &mut nodes, &mut || 0);
     }
     assert_eq!(nodes.map(|node| node.rotation_x), [25.0, 0.0]);
+}
+
+#[test]
+fn a_pause_lasts_only_while_the_node_has_actions() {
+    for (calls, moves) in [
+        ("run pause", false),
+        ("run pause run", false),
+        ("run pause resume", true),
+        ("pause run", true),
+        ("run pause cancel run", true),
+        ("run pause enter", true),
+        ("run exit", false),
+        ("exit run", false),
+        ("exit resume run", false),
+        ("exit run resume", true),
+        ("exit run resume exit", false),
+        ("exit run resume cancel run", false),
+        ("exit run enter", true),
+    ] {
+        let (mut manager, mut nodes) = (Manager::new(), [Node::default()]);
+        for call in calls.split(' ') {
+            match call {
+                "run" => _ = manager.run(0, &nodes[0], RotateBy::new(1.0, 90.0)),
+                "cancel" => manager.cancel_all(0),
+                "pause" => manager.pause(0),
+                "resume" => manager.resume(0),
+                "enter" => manager.enter(0, &mut nodes[0]),
+                _ => manager.exit(0, &mut nodes[0]),
+            }
+        }
+        for _ in 0..2 {
+            manager.step(0.5, &mut nodes, &mut || 0);
+        }
+        assert_eq!(nodes[0].rotation_x == 45.0, moves, "{calls}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use shakedown_camera::Rand;
-use shakedown_cocos::{self as port, Point};
+use shakedown_cocos::{self as port, Cosine, Point};
 
 /// Actions run by recursion, and one that is used twice is built twice.
 const MAX_PARTS: usize = 1000;
@@ -57,13 +57,28 @@ impl Action {
         })
     }
 
-    /// `ParabolaTo`. The angle is in degrees.
+    /// `ParabolaTo`. The angle is in degrees. `cosine` is "double" for `cos`, or "float" for `cosf`.
     #[staticmethod]
-    #[pyo3(signature = (duration, start, end, height = 0.0, angle = 60.0))]
-    fn parabola_to(duration: f32, start: [f32; 2], end: [f32; 2], height: f32, angle: f32) -> Self {
-        Self::new("parabola_to", move || {
-            port::parabola_to(duration, point(start), point(end), height, angle)
-        })
+    #[pyo3(signature = (duration, start, end, height = 0.0, angle = 60.0, *, cosine = "double"))]
+    fn parabola_to(
+        duration: f32,
+        start: [f32; 2],
+        end: [f32; 2],
+        height: f32,
+        angle: f32,
+        cosine: &str,
+    ) -> PyResult<Self> {
+        let cosine = match cosine {
+            "double" => Cosine::Double,
+            "float" => Cosine::Float,
+            other => {
+                let cause = format!("cosine is \"double\" or \"float\", not {other:?}");
+                return Err(PyValueError::new_err(cause));
+            }
+        };
+        Ok(Self::new("parabola_to", move || {
+            port::parabola_to_with(cosine, duration, point(start), point(end), height, angle)
+        }))
     }
 
     /// `CCBezierBy`.
@@ -147,7 +162,7 @@ impl Node {
         [self.0.rotation_x, self.0.rotation_y] = rotation;
     }
 
-    /// Whether its actions stand still.
+    /// Whether it is outside the running scene, where its actions wait.
     #[getter]
     fn paused(&self) -> bool {
         self.0.paused
@@ -190,7 +205,7 @@ impl Manager {
 
     /// `runAction`. The action starts at once, from the node as it is.
     fn run(&mut self, node: Bound<Node>, action: &Action) -> ActionId {
-        let key = node.as_ptr().addr();
+        let key = key(&node);
         let id = self.manager.run(key, &node.borrow().0, (action.build)());
         self.nodes.insert(key, node.unbind());
         ActionId(id)
@@ -203,12 +218,32 @@ impl Manager {
 
     /// `stopAllActions`.
     fn cancel_all(&mut self, node: &Bound<Node>) {
-        self.manager.cancel_all(node.as_ptr().addr());
+        self.manager.cancel_all(key(node));
+    }
+
+    /// `pauseSchedulerAndActions`. The pause lasts only while the node has actions.
+    fn pause(&mut self, node: &Bound<Node>) {
+        self.manager.pause(key(node));
+    }
+
+    /// `resumeSchedulerAndActions`.
+    fn resume(&mut self, node: &Bound<Node>) {
+        self.manager.resume(key(node));
+    }
+
+    /// `onEnter`: the node joins the running scene, which ends a pause.
+    fn enter(&mut self, node: &Bound<Node>) {
+        self.manager.enter(key(node), &mut node.borrow_mut().0);
+    }
+
+    /// `onExit`: the node leaves the running scene. Its actions wait, and so do later ones.
+    fn exit(&mut self, node: &Bound<Node>) {
+        self.manager.exit(key(node), &mut node.borrow_mut().0);
     }
 
     /// `numberOfRunningActions`.
     fn running(&self, node: &Bound<Node>) -> usize {
-        self.manager.running(node.as_ptr().addr())
+        self.manager.running(key(node))
     }
 
     /// Runs one frame of `dt` seconds.
@@ -253,6 +288,11 @@ impl Manager {
             .sum();
         format!("<Manager with {running} running>")
     }
+}
+
+/// The manager knows a node by its identity.
+fn key(node: &Bound<Node>) -> usize {
+    node.as_ptr().addr()
 }
 
 struct Borrowed<'py>(HashMap<usize, PyRefMut<'py, Node>>);
