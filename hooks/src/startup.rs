@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakedown_machine::{Error, Machine, Ptr, Result};
+use shakedown_machine::{Error, FaultKind, Machine, Ptr, Result};
 
 use crate::{Output, Request, Runtime, serve_kernel};
 
@@ -91,17 +91,35 @@ impl fmt::Debug for Startup {
 
 /// Calls the program's constructors in order, unless they have run or were skipped.
 pub fn run_constructors(machine: &mut Machine) -> Result<()> {
+    construct(machine, |_, _| false)
+}
+
+/// As [`run_constructors`], for a library of which only a part is needed. A constructor that calls
+/// an import that nothing serves ends there, and the next one runs. Gives those that ended so.
+pub fn attempt_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
+    let mut cut_short = Vec::new();
+    construct(machine, |constructor, kind| {
+        let unserved = kind == FaultKind::UnservedImport;
+        cut_short.extend(unserved.then_some(constructor));
+        unserved
+    })?;
+    Ok(cut_short)
+}
+
+fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> bool) -> Result<()> {
     let runtime = Runtime::new(machine)?;
     if machine.read(constructed_flag(machine, &runtime)?)? != 0 {
         return Ok(());
     }
     for &address in machine.program().clone().constructors() {
-        machine.call(address, &[]).map_err(|mut error| {
-            if let Error::Fault(fault) = &mut error {
+        match machine.call(address, &[]) {
+            Err(Error::Fault(fault)) if excused(address, fault.kind) => {}
+            Err(Error::Fault(mut fault)) => {
                 fault.callers.push("the program's constructors".into());
+                return Err(Error::Fault(fault));
             }
-            error
-        })?;
+            outcome => _ = outcome?,
+        }
     }
     skip_constructors(machine)
 }
