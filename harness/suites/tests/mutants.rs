@@ -1,8 +1,5 @@
 //! What `ci/mutants` runs on each mutant: default-sized differential runs, and nothing else.
 
-#[path = "cocos/stage.rs"]
-mod stage;
-
 use shakedown_diff::prelude::*;
 use shakedown_suites::{camera, cocos, field};
 
@@ -28,6 +25,4 @@ fn camera() {
 #[test]
 fn cocos() {
     equal(&*cocos::harness(), Model::default());
-    let stage = Diff::new(stage::Stage, |_| stage::StagePort::default());
-    equal(&stage, Model::default());
 }

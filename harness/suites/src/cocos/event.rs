@@ -1,54 +1,40 @@
-//! What can happen to the node.
+//! What can happen to the nodes.
 
-use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
-use shakedown_diff::{F32, observe};
+use shakedown_diff::F32;
 
-/// Keeps the arithmetic from overflowing. What follows an overflow is a NaN, whose bits are the
-/// processor's choice and not the engine's.
-const LARGEST: f32 = 1e9;
+use super::action::check_place;
+use super::{Action, Cosine, Point};
 
-/// `CCPoint`. In JSON it is `[x, y]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
-#[serde(from = "[F32; 2]", into = "[F32; 2]")]
-#[repr(C)]
-pub struct Point {
-    /// To the right.
-    pub x: F32,
-    /// Upward.
-    pub y: F32,
-}
+/// The number of nodes.
+pub const NODES: usize = 3;
 
-observe!(Point { x, y });
+/// How many of a node's last actions can be cancelled one by one.
+pub const REACH: usize = 4;
 
-impl<T: Into<F32>> From<[T; 2]> for Point {
-    fn from(coordinates: [T; 2]) -> Self {
-        let [x, y] = coordinates.map(Into::into);
-        Self { x, y }
-    }
-}
-
-impl From<Point> for [F32; 2] {
-    fn from(Point { x, y }: Point) -> Self {
-        [x, y]
-    }
-}
-
-/// Something that happens to the node. Times are in seconds, and angles in degrees.
+/// Something that happens. Times are in seconds, and angles in degrees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    /// Cancels every action, and begins afresh.
+    /// Tells the port what the suite found out about the library. It is in no scenario.
+    Library {
+        /// The cosine that `ParabolaTo` takes.
+        #[serde(with = "CosineName")]
+        cosine: Cosine,
+    },
+    /// Cancels every action, undoes every cue, and begins afresh.
     Scene {
-        /// Where the node is put.
+        /// Where the first node is put.
         position: Point,
         /// Both of its rotations.
         rotation: F32,
         /// The state of newlib's `rand`.
         rand_state: u64,
     },
-    /// Creates an action, and runs it on the node.
+    /// Creates an action, and runs it on the first node.
     Run(Action),
+    /// Anything else that a game does between frames. After it, a scene compares all its nodes.
+    Cue(Cue),
     /// Advances the scheduler. Only this event is followed by a comparison.
     Step {
         /// The time since the last step.
@@ -56,125 +42,81 @@ pub enum Event {
     },
 }
 
-/// An action, as the arguments of its factory.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Cosine", rename_all = "snake_case")]
+pub(super) enum CosineName {
+    Double,
+    Float,
+}
+
+/// A call on one of the nodes, or on the scheduler.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[allow(missing_docs, reason = "the fields are the factories' parameters")]
-pub enum Action {
-    /// `CCShake`.
-    Shake {
-        duration: F32,
-        strength_x: F32,
-        strength_y: F32,
+#[allow(missing_docs, reason = "the fields are the calls' parameters")]
+pub enum Cue {
+    /// Sets the position and both rotations, under whatever is running.
+    Place {
+        node: Below<NODES>,
+        position: Point,
+        rotation: F32,
     },
-    /// `ParabolaTo`.
-    ParabolaTo {
-        duration: F32,
-        start: Point,
-        end: Point,
-        height: F32,
-        angle: F32,
+    /// `runAction`.
+    Run { node: Below<NODES>, action: Action },
+    /// `stopAction`, for the action after which the node was given `later` more in this scene.
+    /// That action may have ended, or there may be none.
+    Cancel {
+        node: Below<NODES>,
+        later: Below<REACH>,
     },
-    /// `CCRotateBy`.
-    RotateBy { duration: F32, angle: F32 },
-    /// `CCBezierBy`.
-    BezierBy {
-        duration: F32,
-        control_1: Point,
-        control_2: Point,
-        end: Point,
-    },
-    /// `CCBezierTo`.
-    BezierTo {
-        duration: F32,
-        control_1: Point,
-        control_2: Point,
-        end: Point,
-    },
-    /// `CCEaseInOut`.
-    EaseInOut { rate: F32, inner: Box<Action> },
-    /// `CCSpawn`.
-    Spawn {
-        first: Box<Action>,
-        second: Box<Action>,
-    },
+    /// `stopAllActions`.
+    CancelAll { node: Below<NODES> },
+    /// `pauseSchedulerAndActions`.
+    Pause { node: Below<NODES> },
+    /// `resumeSchedulerAndActions`.
+    Resume { node: Below<NODES> },
+    /// `onEnter`.
+    Enter { node: Below<NODES> },
+    /// `onExit`.
+    Exit { node: Below<NODES> },
+    /// `CCScheduler::setTimeScale`.
+    TimeScale { scale: F32 },
+}
+
+/// A number from 0 to `N - 1`. No file or request can hold another, so it is safe as an index.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "usize")]
+pub struct Below<const N: usize>(pub(super) usize);
+
+impl<const N: usize> Below<N> {
+    /// The number.
+    pub fn get(self) -> usize {
+        self.0
+    }
+}
+
+impl<const N: usize> TryFrom<usize> for Below<N> {
+    type Error = String;
+
+    fn try_from(number: usize) -> Result<Self, String> {
+        (number < N)
+            .then_some(Self(number))
+            .ok_or_else(|| format!("expected a number from 0 to {}, found {number}", N - 1))
+    }
 }
 
 impl Event {
-    /// Refuses what would turn the node's position or rotation into a NaN. No time can.
+    /// Refuses what would turn a node's position or rotation into a NaN. No time can.
     pub(super) fn validate(&self) -> Result<(), String> {
         match *self {
+            Self::Library { .. } => Err("`library` is for the suite to find out".into()),
             Self::Scene {
                 position, rotation, ..
-            } => {
-                check_points([("position", position)])?;
-                check([("rotation", rotation)])
             }
-            Self::Run(ref action) => action.validate(),
-            Self::Step { .. } => Ok(()),
+            | Self::Cue(Cue::Place {
+                position, rotation, ..
+            }) => check_place(position, rotation),
+            Self::Run(ref action) | Self::Cue(Cue::Run { ref action, .. }) => action.validate(),
+            Self::Cue(_) | Self::Step { .. } => Ok(()),
         }
-    }
-}
-
-impl Action {
-    fn validate(&self) -> Result<(), String> {
-        match *self {
-            Self::Shake {
-                strength_x,
-                strength_y,
-                ..
-            } => check([("strength_x", strength_x), ("strength_y", strength_y)]),
-            Self::ParabolaTo {
-                start,
-                end,
-                height,
-                angle,
-                ..
-            } => {
-                check_points([("start", start), ("end", end)])?;
-                check([("height", height), ("angle", angle)])
-            }
-            Self::RotateBy { angle, .. } => check([("angle", angle)]),
-            Self::BezierBy {
-                control_1,
-                control_2,
-                end,
-                ..
-            }
-            | Self::BezierTo {
-                control_1,
-                control_2,
-                end,
-                ..
-            } => check_points([
-                ("control_1", control_1),
-                ("control_2", control_2),
-                ("end", end),
-            ]),
-            Self::EaseInOut { rate, ref inner } => {
-                check_from(0.0, "rate", rate).and_then(|()| inner.validate())
-            }
-            Self::Spawn {
-                ref first,
-                ref second,
-            } => first.validate().and_then(|()| second.validate()),
-        }
-    }
-}
-
-fn check_points<const N: usize>(points: [(&str, Point); N]) -> Result<(), String> {
-    (points.into_iter()).try_for_each(|(name, Point { x, y })| check([(name, x), (name, y)]))
-}
-
-fn check<const N: usize>(numbers: [(&str, F32); N]) -> Result<(), String> {
-    (numbers.into_iter()).try_for_each(|(name, number)| check_from(-LARGEST, name, number))
-}
-
-fn check_from(least: f32, name: &str, number: F32) -> Result<(), String> {
-    match number.get() {
-        number if (least..=LARGEST).contains(&number) => Ok(()),
-        number => Err(format!(
-            "`{name}` must be from {least} to {LARGEST}, not {number:?}"
-        )),
     }
 }

@@ -1,40 +1,35 @@
-//! The suite `cocos`: Cocos2d-x actions on one node, against an Android MIPS32 library.
+//! The suite `cocos`: Cocos2d-x actions, against a game's MIPS32 library.
 
+mod action;
 mod draw;
-mod engine;
 mod event;
+mod names;
+mod original;
 mod port;
 mod protocol;
 
+pub use shakedown_cocos::Cosine;
 use shakedown_diff::Protocol;
 use shakedown_diff::prelude::*;
 
-pub use self::draw::Scene;
-pub use self::engine::{Engine, GuestNode};
-pub use self::event::{Action, Event, Point};
+pub use self::action::{Action, Point};
+pub use self::event::{Below, Cue, Event, NODES, REACH};
+pub use self::original::Stage;
 pub use self::port::{CocosPort, Replace};
-
-/// The names of what both sides observe.
-mod names {
-    pub const POSITION: &str = "position";
-    pub const ROTATION_X: &str = "rotation_x";
-    pub const ROTATION_Y: &str = "rotation_y";
-    pub const RUNNING: &str = "running";
-    pub const RAND_STATE: &str = "rand_state";
-}
 
 /// The suite with the port in `shakedown-cocos`.
 pub fn harness() -> Box<dyn Harness> {
     Box::new(Diff::new(Cocos, |_| CocosPort::default()))
 }
 
-/// The suite. It starts with an unrotated node at the origin, and the state of `rand` at 1.
+/// The suite. It starts with its nodes unrotated at the origin, in the running scene, and the state
+/// of `rand` at 1.
 #[derive(Clone, Copy, Debug)]
 pub struct Cocos;
 
 impl Suite for Cocos {
     type Event = Event;
-    type Guest = (Engine, GuestNode);
+    type Guest = Stage;
 
     fn name(&self) -> &str {
         "cocos"
@@ -48,7 +43,7 @@ impl Suite for Cocos {
     }
 
     fn set_up(&self, m: &mut Machine) -> Result<Self::Guest> {
-        Ok((Engine::start(m)?, GuestNode::create(m)?))
+        Stage::set_up(m)
     }
 
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
@@ -57,38 +52,12 @@ impl Suite for Cocos {
 
     fn apply(
         &self,
-        (engine, node): &mut Self::Guest,
+        stage: &mut Stage,
         m: &mut Machine,
         event: &Event,
         out: &mut Observations,
     ) -> Result {
-        match *event {
-            Event::Scene {
-                position,
-                rotation,
-                rand_state,
-            } => {
-                engine.cancel_all(m, node)?;
-                node.place(m, position, rotation)?;
-                m.write(engine.rand_state, rand_state)?;
-                out.count("scenes", 1);
-            }
-            Event::Run(ref action) => {
-                engine.run(m, node, action)?;
-                out.count("actions", 1);
-            }
-            Event::Step { dt } => {
-                engine.step(m, dt)?;
-                let running = engine.running(m, node)?;
-                out.add(names::POSITION, m.sample(node.position)?);
-                out.add(names::ROTATION_X, m.sample(node.rotation_x)?);
-                out.add(names::ROTATION_Y, m.sample(node.rotation_y)?);
-                out.add(names::RUNNING, running);
-                out.add(names::RAND_STATE, m.sample(engine.rand_state)?);
-                out.count("busy_frames", (running > 0).into());
-            }
-        }
-        Ok(())
+        stage.apply(m, event, out)
     }
 
     fn validate(&self, scenario: &Scenario<Event>) -> Result<(), String> {

@@ -5,8 +5,6 @@ use std::path::Path;
 use shakedown_diff::prelude::*;
 use shakedown_suites::cocos::harness;
 
-use crate::stage::{Stage, StagePort};
-
 #[test]
 fn the_port_equals_the_original() {
     let regressions = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/regressions");
@@ -15,11 +13,6 @@ fn the_port_equals_the_original() {
         regressions: Some(regressions),
         ..Options::default()
     });
-}
-
-#[test]
-fn so_it_does_with_several_nodes_that_are_paused_and_cancelled() {
-    Diff::new(Stage, |_| StagePort::default()).test();
 }
 
 #[test]
@@ -49,4 +42,11 @@ fn a_default_run_is_busy_and_takes_every_branch_both_ways() {
             assert!(starts.any(|start| start == symbol.address), "{symbol:?}");
         }
     }
+}
+
+#[test]
+fn a_recording_of_one_node_holds() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cocos/samples/one-node.rec");
+    let report = harness().check(&path, &Options::default()).unwrap();
+    assert_eq!((report.status, report.frames), (Status::Equal, 400));
 }

@@ -60,19 +60,27 @@ fn run_on(executable: &[u8]) -> Result<Report> {
     })
 }
 
+/// The stand-in, with the last letter of an import's name changed to `q`.
+fn misspelling(import: &str) -> Vec<u8> {
+    let (mut library, name) = (shakedown_fixtures::COCOS.to_vec(), format!("{import}\0"));
+    while let Some(at) = (library.windows(name.len())).position(|it| it == name.as_bytes()) {
+        library[at + import.len() - 1] = b'q';
+    }
+    library
+}
+
 #[test]
 fn an_import_that_nobody_serves_is_named() {
-    let mut library = shakedown_fixtures::COCOS.to_vec();
-    while let Some(at) = library.windows(5).position(|name| name == b"powf\0") {
-        library[at + 3] = b'q';
-    }
-    let fault = run_on(&library).unwrap().fault.unwrap();
+    let fault = run_on(&misspelling("rand")).unwrap().fault.unwrap();
     assert_eq!(fault.side, Side::Original);
-    assert!(
-        fault.message.contains("import") && fault.message.contains("powq"),
-        "{}",
-        fault.message
-    );
+    let in_set_up = run_on(&misspelling("powf")).unwrap_err();
+    assert_eq!(in_set_up.exit_status(), 3);
+    for (message, name) in [(fault.message, "ranq"), (in_set_up.to_string(), "powq")] {
+        assert!(
+            message.contains("import") && message.contains(name),
+            "{message}"
+        );
+    }
 }
 
 #[test]

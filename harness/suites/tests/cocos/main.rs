@@ -1,7 +1,7 @@
 //! The suite `cocos`.
 
+mod cues;
 mod differential;
 mod inputs;
 mod probe;
-mod stage;
 mod wrong_ports;

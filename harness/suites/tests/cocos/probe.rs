@@ -8,7 +8,7 @@ use shakedown_diff::Side;
 use shakedown_diff::prelude::*;
 use shakedown_suites::cocos::{Cocos, harness};
 
-fn probe(side: Side, requests: &str) -> Result<Vec<Value>> {
+pub fn probe(side: Side, requests: &str) -> Result<Vec<Value>> {
     let mut output = Vec::new();
     harness().probe(
         side,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use shakedown_cocos::{self as port, Bezier, EaseInOut, Node, Point};
 use shakedown_diff::prelude::*;
 use shakedown_diff::{Divergence, Source, View};
-use shakedown_suites::cocos::{Action, Cocos, CocosPort, Replace, harness};
+use shakedown_suites::cocos::{Action, Cocos, CocosPort, Cosine, Replace, harness};
 
 /// Expects a divergence that shrinks to one action and at most `frames` frames.
 fn caught(frames: usize, replace: Replace) -> Divergence {
@@ -48,7 +48,11 @@ type Update = fn(&mut dyn port::Action, Point, f32, &mut Node, Rand);
 struct Altered(Box<dyn port::Action>, Point, Update);
 
 fn altered(action: &Action, update: Update) -> Box<dyn port::Action> {
-    Box::new(Altered(action.build(|_| None), Point::default(), update))
+    Box::new(Altered(
+        action.build(Cosine::Double, |_| None),
+        Point::default(),
+        update,
+    ))
 }
 
 impl port::Action for Altered {

@@ -1,72 +1,16 @@
-//! Draws scenarios: a row of scenes, each with its own kind of time.
+//! Draws times, actions and their numbers.
 
 use shakedown_diff::prelude::*;
 
-use super::{Action, Event, Point};
+use crate::cocos::{Action, Point};
 use crate::pick;
 
 /// How many actions may lie around an innermost one.
 const MAX_DEPTH: u32 = 3;
 
-/// Scenes are short enough that stacked curves cannot fling the node to infinity.
-pub(super) fn generator() -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
-    let mut current = None;
-    // The frames at which the scene ends, and at which its actions should have.
-    let (mut scene_end, mut busy_until) = (0, 0);
-    let mut rewinding = false;
-    move |random, frame, events| {
-        if frame == scene_end {
-            // The first scene is an ordinary one, so that even a short run is busy.
-            rewinding = frame > 0 && random.random_ratio(1, 6);
-        }
-        if rewinding {
-            if frame == scene_end {
-                scene_end = frame + 2;
-                events.extend(endless_turn(random));
-            }
-            let dt = random.random_range(-1.0..0.0).into();
-            return events.push(Event::Step { dt });
-        }
-        if frame == scene_end {
-            (scene_end, busy_until) = (frame + random.random_range(30..=150), frame);
-            current = None;
-        }
-        let scene = *current.get_or_insert_with(|| {
-            events.push(Event::Scene {
-                position: point(random),
-                rotation: number(random, 360.0),
-                rand_state: random.random(),
-            });
-            Scene::draw(random)
-        });
-        while random.random_ratio(if frame < busy_until { 1 } else { 16 }, 20) {
-            let (action, frames) = scene.action(random);
-            busy_until = busy_until.max(frame + frames);
-            events.push(Event::Run(action));
-        }
-        events.push(Event::Step {
-            dt: scene.dt(random),
-        });
-    }
-}
-
-/// A scene in which running backwards makes the progress -0, and its sign shows in the rotation.
-fn endless_turn(random: &mut Random) -> [Event; 2] {
-    let scene = Event::Scene {
-        position: point(random),
-        rotation: (-0.0).into(),
-        rand_state: random.random(),
-    };
-    let turn = Action::RotateBy {
-        duration: f32::INFINITY.into(),
-        angle: number(random, 720.0),
-    };
-    [scene, Event::Run(turn)]
-}
-
 /// The kind of time in a stretch of frames. Its steps and its durations are drawn to match.
 #[derive(Clone, Copy, Debug)]
-pub struct Scene {
+pub(super) struct Tempo {
     /// The usual length of a frame.
     tick: f32,
     /// Whether all times are whole ticks. If a tick is a power of two, ties are then exact.
@@ -75,7 +19,7 @@ pub struct Scene {
     rewinds: bool,
 }
 
-impl Scene {
+impl Tempo {
     /// A random kind.
     pub fn draw(random: &mut Random) -> Self {
         // The last makes durations that lie on both sides of the engine's least divisor.
@@ -168,7 +112,7 @@ fn tree(random: &mut Random, depth: u32, duration: &impl Fn(&mut Random) -> F32)
     }
 }
 
-fn leaf(random: &mut Random, duration: F32) -> Action {
+pub(super) fn leaf(random: &mut Random, duration: F32) -> Action {
     let [control_1, control_2, end] = std::array::from_fn(|_| point(random));
     // A shake hides all other movement while it lasts, so curves outnumber it.
     match random.random_range(0..12) {
@@ -203,12 +147,12 @@ fn leaf(random: &mut Random, duration: F32) -> Action {
     }
 }
 
-fn point(random: &mut Random) -> Point {
+pub(super) fn point(random: &mut Random) -> Point {
     [number(random, 480.0), number(random, 320.0)].into()
 }
 
 /// Mostly within `size` either way.
-fn number(random: &mut Random, size: f32) -> F32 {
+pub(super) fn number(random: &mut Random, size: f32) -> F32 {
     let any = random.random_range(-size..size);
     match random.random_range(0..40) {
         0..3 => 0.0_f32.copysign(any),
