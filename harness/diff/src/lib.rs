@@ -52,54 +52,36 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod builder;
-mod command;
-mod conclude;
-mod diff;
 mod error;
-mod explain;
-mod external;
 mod files;
-mod guest;
-mod harness;
 mod options;
-mod play;
-mod record;
-mod regressions;
-mod replay;
 mod report;
 mod run;
 mod scenario;
-mod shrink;
-mod sides;
+mod side;
 mod suite;
 mod testing;
 mod values;
-mod watch;
 
 pub use {
     bytemuck, rand, shakedown_float as float, shakedown_hooks as hooks,
     shakedown_machine as machine,
 };
 
-pub use crate::builder::{ClosureSuite, SuiteBuilder, WithEvents};
-pub use crate::diff::Diff;
 pub use crate::error::{Error, Result};
-pub use crate::external::{JsonLines, Protocol, Replies, Served};
 pub use crate::files::{Draft, Recording, ScenarioFile};
-pub use crate::guest::GuestData;
-pub use crate::harness::Harness;
-pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Side, Source, Trace, View};
-pub use crate::replay::{TRACED_STEPS, trace_lines};
+pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Trace, View};
 pub use crate::report::{
-    Divergence, Executable, Fault, Field, FloatHint, Frame, FunctionReport, HookedCalls,
-    LastWriter, Plan, Reached, Report, Shrunk, Site, Status, Step, words,
+    Divergence, Executable, Field, FloatHint, Frame, FunctionReport, HookedCalls, LastWriter, Plan,
+    Reached, Reason, Report, Shrunk, SideFault, Site, Status, Step, Timeline, words,
 };
-pub use crate::scenario::Scenario;
-pub use crate::suite::{Event, Port, Random, Suite};
+pub use crate::run::{Checker, Diff, ExternalPort, Harness, ShowValues, TRACED_STEPS, trace_lines};
+pub use crate::scenario::{Random, Scenario, Source};
+pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
+pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
+pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot};
 pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
-pub use crate::watch::See;
 
 /// What a suite and its test need, in one `use`.
 pub mod prelude {
@@ -108,7 +90,7 @@ pub mod prelude {
     pub use shakedown_machine::{Abi, Machine, Model, Program, Ptr, Sample, args};
 
     pub use crate::{
-        Diff, Error, F32, GuestData as _, Harness, Observations, Options, Port, Random, Result,
-        Scenario, Status, Suite, SuiteBuilder, guest_struct, observe,
+        Checker as _, Diff, Error, F32, GuestData as _, Harness, Observations, Options, Port,
+        Random, Result, Scenario, Status, Suite, SuiteBuilder, guest_struct, observe,
     };
 }

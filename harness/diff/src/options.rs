@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use shakedown_hooks::Request;
 use shakedown_machine::{Machine, Model};
 
 use crate::{Error, Result};
@@ -34,9 +35,15 @@ pub struct Options {
     pub elf: Option<PathBuf>,
     /// Symbol files for the executable.
     pub symbols: Vec<PathBuf>,
+    /// Overlays to load, each by its name or path.
+    pub overlays: Vec<String>,
+    /// Shared libraries whose symbols serve the executable's imports.
+    pub libraries: Vec<PathBuf>,
+    /// Guest functions to replace, each parsed from `WHERE=KIND`.
+    pub hooks: Vec<Request>,
     /// A shell command that serves the port, in place of the one in this process.
     pub port_cmd: Option<String>,
-    /// How long that command may take over one reply.
+    /// How long a port may take over one event.
     pub port_timeout: Duration,
     /// How long shrinking may take, or `None` for no shrinking.
     pub shrink: Option<Duration>,
@@ -45,9 +52,8 @@ pub struct Options {
     pub save_in: PathBuf,
     /// A folder of scenario files, subfolders included. A run replays those of its suite first.
     pub regressions: Option<PathBuf>,
-    /// The command that runs the calling test. With it, a report's replay commands set
-    /// environment variables for that test; without it, they call `shakedown replay`.
-    pub test_command: Option<String>,
+    /// Whether `record` may replace a recording of another suite or another executable.
+    pub replace: bool,
     /// Stops the work. The report then tells what was compared so far.
     pub cancel: Cancel,
     /// Called on the calling thread, after each scenario of that thread.
@@ -68,12 +74,15 @@ impl Default for Options {
             float: None,
             elf: None,
             symbols: Vec::new(),
+            overlays: Vec::new(),
+            libraries: Vec::new(),
+            hooks: Vec::new(),
             port_cmd: None,
             port_timeout: Duration::from_secs(10),
             shrink: Some(Duration::from_secs(5)),
             save_in: crate::files::private_folder(),
             regressions: None,
-            test_command: None,
+            replace: false,
             cancel: Cancel::default(),
             progress: None,
         }
@@ -95,6 +104,11 @@ impl Options {
             return Ok(());
         };
         Err(Error::Invalid(fault))
+    }
+
+    /// The float model, given that of the file being read.
+    pub(crate) fn model(&self, file: Option<Model>) -> Model {
+        self.float.or(file).unwrap_or_default()
     }
 
     pub(crate) fn tell_progress(&self, done: u64, planned: u64) {
@@ -198,41 +212,6 @@ impl From<Shard> for String {
     }
 }
 
-/// Where a scenario comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Source {
-    /// The suite's generator, with this seed.
-    Seed(u64),
-    /// A scenario file.
-    File(PathBuf),
-}
-
-impl Source {
-    /// The seed and the file, as a report has them.
-    pub(crate) fn split(self) -> (Option<u64>, Option<PathBuf>) {
-        match self {
-            Self::Seed(seed) => (Some(seed), None),
-            Self::File(file) => (None, Some(file)),
-        }
-    }
-}
-
-/// A decimal or `0x` number is a seed, and anything else a file.
-impl From<&str> for Source {
-    fn from(text: &str) -> Self {
-        shakedown_program::parse_number(text).map_or_else(|| Self::File(text.into()), Self::Seed)
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Seed(seed) => write!(f, "{seed}"),
-            Self::File(path) => write!(f, "{}", path.display()),
-        }
-    }
-}
-
 /// What a replay shows.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {
@@ -240,35 +219,6 @@ pub struct View {
     pub frame: Option<usize>,
     /// How much of the guest's work to show in those frames.
     pub trace: Trace,
-}
-
-impl View {
-    /// The most frames that are shown at once, since every value in them is held in memory.
-    fn most_frames(self) -> usize {
-        match self.trace {
-            Trace::Instructions => 2_000,
-            Trace::Off | Trace::Calls => 20_000,
-        }
-    }
-
-    /// `frame`, if a scenario of `frames` is too long to show whole.
-    pub(crate) fn needed(frames: usize, frame: usize) -> Option<usize> {
-        (frames > Self::default().most_frames()).then_some(frame)
-    }
-
-    pub(crate) fn validate(self, frames: usize) -> Result {
-        let most = self.most_frames();
-        let fault = match self.frame {
-            Some(frame) if frame >= frames => {
-                format!("there is no frame {frame}: the last is {}", frames - 1)
-            }
-            None if frames > most => format!(
-                "{frames} frames are too many to show, since the limit is {most}: name one frame, and all are still compared"
-            ),
-            _ => return Ok(()),
-        };
-        Err(Error::Invalid(fault))
-    }
 }
 
 /// How much of the guest's work a replay shows.
@@ -281,23 +231,4 @@ pub enum Trace {
     Calls,
     /// Its calls, and every instruction with its results.
     Instructions,
-}
-
-/// One of the two things compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// The emulated executable.
-    Original,
-    /// The code under test.
-    Port,
-}
-
-impl fmt::Display for Side {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Original => "original",
-            Self::Port => "port",
-        })
-    }
 }

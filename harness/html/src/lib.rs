@@ -14,14 +14,14 @@ mod series;
 
 use std::path::Path;
 
-use shakedown_diff::{Harness, Options, Report, Result};
+use shakedown_diff::{Checker, Options, Report, Result};
 
 pub use file::check_path;
 
 /// Writes the page of `report`, which `harness` gave for these `options`.
 ///
 /// The file appears whole or not at all, and replaces only an earlier page.
-pub fn write(path: &Path, harness: &dyn Harness, report: &Report, options: &Options) -> Result {
+pub fn write(path: &Path, harness: &dyn Checker, report: &Report, options: &Options) -> Result {
     check_path(path)?;
     let mut samples = samples::Samples::new(report);
     let mut options = options.clone();

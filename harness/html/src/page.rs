@@ -102,6 +102,7 @@ impl<'a> Page<'a> {
     fn verdict(&self) -> (&'static str, &'static str) {
         match self.report.status {
             Status::Equal => ("equal", "Equal"),
+            Status::Inconclusive => ("undecided", "Inconclusive"),
             Status::Diverged => ("diverged", "Diverged"),
             Status::Fault => ("fault", "Fault"),
             Status::Interrupted => ("undecided", "Interrupted"),

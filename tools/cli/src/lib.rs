@@ -10,8 +10,8 @@ mod guest;
 mod interrupt;
 mod output;
 mod progress;
+mod replays;
 mod session;
-mod unknown_suite;
 
 use std::ffi::OsString;
 
@@ -19,6 +19,7 @@ use clap::Parser;
 
 use crate::cmd::Cli;
 use crate::failure::Failure;
+pub use crate::replays::name_replays;
 
 /// Runs one command line, whose first word is the program's name, and gives its exit status.
 ///

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use shakedown_diff::{Error, Harness, Options, Report, Status};
+use shakedown_diff::{Checker, Error, Harness, Options, Report, Status};
 
 use crate::failure::{Failure, Result};
 use crate::flags::Style;
@@ -29,14 +29,15 @@ pub(crate) fn watched<T>(
 
 /// Makes a report, writes its page if one is wanted, prints it, and gives the exit status.
 pub(crate) fn compare(
-    harness: &dyn Harness,
+    harness: &dyn Checker,
     mut options: Options,
     page: Option<&Path>,
     style: &Style,
     work: impl FnOnce(&Options) -> shakedown_diff::Result<Report>,
 ) -> Result<u8> {
     page.map(shakedown_html::check_path).transpose()?;
-    let report = watched(&mut options, work)?;
+    let mut report = watched(&mut options, work)?;
+    crate::name_replays(&mut report, &options);
     let written = page.map_or(Ok(()), |path| {
         shakedown_html::write(path, harness, &report, &options)?;
         output::note(format_args!("wrote {}", path.display()));

@@ -10,7 +10,7 @@ use super::saving::temporary;
 
 /// A recording or a page being written. Dropping it unsaved leaves nothing behind.
 pub struct Draft {
-    pub(super) file: NamedTempFile,
+    file: NamedTempFile,
     path: PathBuf,
 }
 

@@ -1,18 +1,17 @@
 //! The files that are saved: scenarios and recordings.
 
-mod changes;
+mod container;
 mod draft;
 mod event_json;
 mod recording;
 mod saving;
 mod scenario_file;
-mod sealed;
 mod text;
 
 pub use draft::Draft;
 pub(crate) use event_json::{readable, shown};
 pub use recording::Recording;
-pub(crate) use recording::{Recorded, Recorder};
+pub(crate) use recording::{Recorder, pack};
 pub(crate) use saving::private_folder;
 pub use scenario_file::ScenarioFile;
 pub(crate) use text::{parse, read_text};

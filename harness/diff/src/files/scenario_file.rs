@@ -11,7 +11,8 @@ use shakedown_machine::Model;
 use super::event_json::unknown_field;
 use super::saving::write_new;
 use super::text::{MAX_BYTES, parse, read_text, too_long};
-use crate::{Error, MAX_FRAMES, Result, Scenario, Suite};
+use crate::suite::Generator;
+use crate::{Error, Event, MAX_FRAMES, Result, Scenario, Suite};
 
 const VERSION: u64 = 1;
 
@@ -68,15 +69,19 @@ impl ScenarioFile {
 
     /// The events, which `suite` must know and find valid.
     pub fn scenario<S: Suite>(&self, suite: &S) -> Result<Scenario<S::Event>> {
+        self.load(suite.name(), suite)
+    }
+
+    pub(crate) fn load<E: Event>(
+        &self,
+        suite: &str,
+        generator: &dyn Generator<E>,
+    ) -> Result<Scenario<E>> {
         let refuse = |cause: String| Err(Error::file(&self.path, cause));
-        if self.suite != suite.name() {
-            return refuse(format!(
-                "`suite` is `{}`, not `{}`",
-                self.suite,
-                suite.name()
-            ));
+        if self.suite != suite {
+            return refuse(format!("`suite` is `{}`, not `{suite}`", self.suite));
         }
-        let scenario = parse::<Contents<Scenario<S::Event>>>(&self.path, &self.text)?.frames;
+        let scenario = parse::<Contents<Scenario<E>>>(&self.path, &self.text)?.frames;
         if scenario.events().is_empty() || scenario.frames().len() > MAX_FRAMES {
             return refuse(format!(
                 "`frames` must hold an event, and at most {MAX_FRAMES} frames"
@@ -87,7 +92,7 @@ impl ScenarioFile {
         if let Some(field) = unknown_field(&given, &serde_json::to_value(&scenario)?) {
             return refuse(format!("unknown field `frames{field}`"));
         }
-        suite
+        generator
             .validate(&scenario)
             .map_or_else(refuse, |()| Ok(scenario))
     }

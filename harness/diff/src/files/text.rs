@@ -16,7 +16,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::file(path, error))?;
-    if bytes.starts_with(super::sealed::NAME) {
+    if bytes.starts_with(super::container::NAME) {
         return Err(Error::file(path, "it is a recording, which `check` reads"));
     } else if bytes.len() > MAX_BYTES {
         return Err(Error::file(path, too_long()));

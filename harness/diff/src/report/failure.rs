@@ -14,6 +14,7 @@ pub struct Site {
     /// The scenario's seed, unless it came from a file.
     pub seed: Option<u64>,
     /// The scenario's file, if it came from one.
+    #[serde(serialize_with = "super::path_as_text")]
     pub file: Option<PathBuf>,
     /// The frame, counting from 0.
     pub frame: usize,
@@ -21,7 +22,8 @@ pub struct Site {
     pub index: usize,
     /// The event.
     pub event: Value,
-    /// The shell command that shows the failure again.
+    /// The command that shows the failure again. It is empty until a front end
+    /// [names it](crate::Report::name_replays).
     pub replay: String,
     /// A smaller scenario that fails in the same way.
     pub shrunk: Option<Shrunk>,
@@ -53,9 +55,26 @@ pub struct Divergence {
     pub vanishes: Option<FloatHint>,
 }
 
+impl Divergence {
+    /// Of the `fields` that differ, which are at least one. It is yet to be explained.
+    pub(crate) fn new(site: Site, fields: &[Field]) -> Self {
+        Self {
+            site,
+            field: fields[0].name.clone(),
+            original: fields[0].original,
+            port: fields[0].port,
+            ulps: fields[0].ulps(),
+            others: fields[1..].to_vec(),
+            writer: None,
+            hooked_calls: None,
+            vanishes: None,
+        }
+    }
+}
+
 /// A side that could not go on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fault {
+pub struct SideFault {
     /// Where. In JSON its keys stand beside the others.
     #[serde(flatten)]
     pub site: Site,
@@ -66,7 +85,7 @@ pub struct Fault {
 }
 
 /// One number, as each side observed it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     /// Its name, such as `slots[3].time`.
     pub name: String,
@@ -96,8 +115,9 @@ pub struct Shrunk {
     /// Its number of events.
     pub events: usize,
     /// Where it was saved, unless that failed.
+    #[serde(serialize_with = "super::path_as_text")]
     pub file: Option<PathBuf>,
-    /// The shell command that replays that file.
+    /// The command that replays that file, once a front end has named it.
     pub replay: Option<String>,
     /// The events of each frame.
     pub scenario: Vec<Vec<Value>>,

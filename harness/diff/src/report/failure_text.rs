@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::words::{counted, distance, plain, row};
-use super::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
+use super::{Divergence, Field, FloatHint, HookedCalls, LastWriter, Shrunk, SideFault, Site};
 use crate::{Scalar, Side};
 
 /// How many other differing values are named.
@@ -65,7 +65,7 @@ impl Display for Divergence {
     }
 }
 
-impl Display for Fault {
+impl Display for SideFault {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.site
             .write_heading(f, &format!("FAULT in the {}", self.side))?;
@@ -94,14 +94,13 @@ impl Site {
         if let Some(shrunk) = &self.shrunk {
             write!(f, "\n\n{shrunk}")?;
         }
-        write!(f, "\n\nReplay it:\n  {}", self.replay)?;
-        match self
-            .shrunk
-            .as_ref()
-            .and_then(|shrunk| shrunk.replay.as_ref())
-        {
-            Some(command) => write!(f, "\nReplay the shrunk scenario:\n  {command}"),
-            None => Ok(()),
+        if !self.replay.is_empty() {
+            write!(f, "\n\nReplay it:\n  {}", self.replay)?;
+        }
+        match self.shrunk.as_ref().map(|it| (&it.replay, &it.file)) {
+            Some((Some(command), _)) => write!(f, "\nReplay the shrunk scenario:\n  {command}"),
+            Some((_, Some(file))) => row(f, "saved in", file.display()),
+            _ => Ok(()),
         }
     }
 }

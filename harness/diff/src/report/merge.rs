@@ -40,7 +40,7 @@ impl Report {
     fn append(&mut self, next: Self) {
         self.status = match (self.status, next.status) {
             (Status::Diverged | Status::Fault, _) => return,
-            (Status::Interrupted, Status::Equal) => Status::Interrupted,
+            (Status::Interrupted, Status::Equal | Status::Inconclusive) => Status::Interrupted,
             (status, Status::Empty) | (_, status) => status,
         };
         self.runs += next.runs;
@@ -49,6 +49,8 @@ impl Report {
         for (name, count) in next.stats {
             *self.stats.entry(name).or_default() += count;
         }
+        let earlier = std::mem::take(&mut self.reasons);
+        self.add_reasons([earlier, next.reasons].concat());
         self.coverage = coverage::merge(std::mem::take(&mut self.coverage), next.coverage);
         (self.divergence, self.fault) = (next.divergence, next.fault);
     }
@@ -61,7 +63,8 @@ fn with_range(report: Report) -> Result<(Range<u64>, Plan, Report)> {
     let range = plan.shard.range(plan.runs);
     let complete = report.runs == range.end - range.start && report.site().is_none();
     let consistent = match report.status {
-        Status::Equal => complete && report.values > 0,
+        Status::Equal => complete && report.values > 0 && report.reasons.is_empty(),
+        Status::Inconclusive => complete && !report.reasons.is_empty(),
         Status::Empty => complete && report.values == 0,
         Status::Diverged => report.divergence.is_some(),
         Status::Fault => report.fault.is_some(),
@@ -78,6 +81,11 @@ fn with_range(report: Report) -> Result<(Range<u64>, Plan, Report)> {
 
 fn same_run(a: &Report, a_plan: &Plan, b: &Report, b_plan: &Plan) -> Result {
     let facts = |report: &Report, plan: &Plan| {
+        let port = report.port_cmd.as_ref().or(report.port.as_ref());
+        let original = report
+            .recording
+            .as_ref()
+            .map_or("an executable", |_| "a recording");
         [
             ("suites", report.suite.clone()),
             (
@@ -85,13 +93,10 @@ fn same_run(a: &Report, a_plan: &Plan, b: &Report, b_plan: &Plan) -> Result {
                 format!("sha256 {}", report.executable.sha256),
             ),
             ("float models", report.float.to_string()),
-            (
-                "ports",
-                report
-                    .port_cmd
-                    .clone()
-                    .unwrap_or_else(|| "the built-in port".into()),
-            ),
+            ("symbols", format!("digest {}", report.symbols)),
+            ("ports", port.map_or("the built-in port", |it| it).into()),
+            ("waivers", format!("[{}]", report.waived.join(", "))),
+            ("kinds of original", original.into()),
             ("first seeds", plan.seed.to_string()),
             ("numbers of runs", plan.runs.to_string()),
             ("numbers of frames", plan.frames.to_string()),

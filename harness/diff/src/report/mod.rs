@@ -6,20 +6,25 @@ mod failure_text;
 mod merge;
 mod text;
 mod timeline;
+mod timeline_text;
 pub mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use shakedown_machine::{Abi, Model, Program};
 
 pub use coverage::{FunctionReport, Reached};
-pub use failure::{Divergence, Fault, Field, FloatHint, HookedCalls, LastWriter, Shrunk, Site};
-pub use timeline::{Frame, Step};
+pub use failure::{Divergence, Field, FloatHint, HookedCalls, LastWriter, Shrunk, SideFault, Site};
+pub(crate) use timeline::TimelineWriter;
+pub use timeline::{Frame, Step, Timeline};
 
 use crate::{Result, Shard, Source, files};
+
+/// A scenario of more frames is too long to read whole.
+const LONG: usize = 20_000;
 
 /// The outcome of a run, a replay or a check.
 ///
@@ -33,15 +38,23 @@ pub struct Report {
     pub suite: String,
     /// The original.
     pub executable: Executable,
+    /// A digest of the names that it was run with, which tells shards of unlike runs apart.
+    #[serde(default)]
+    pub symbols: String,
     /// The float model that it ran under.
     pub float: Model,
+    /// What identifies the port, if it ran in this process.
+    #[serde(default)]
+    pub port: Option<String>,
     /// The command that served the port, if it ran in another process.
     pub port_cmd: Option<String>,
     /// The seed of the first scenario, unless a file was replayed.
     pub seed: Option<u64>,
     /// The scenario file, if one was replayed.
+    #[serde(serialize_with = "path_as_text")]
     pub file: Option<PathBuf>,
     /// The recording, if the port was checked against one.
+    #[serde(serialize_with = "path_as_text")]
     pub recording: Option<PathBuf>,
     /// The scenarios compared, the failing one included.
     pub runs: u64,
@@ -57,17 +70,23 @@ pub struct Report {
     pub plan: Option<Plan>,
     /// The observations that the port's protocol does not carry.
     pub not_compared: Vec<String>,
+    /// What the suite or the options took out of the comparison, such as a hooked function.
+    #[serde(default)]
+    pub waived: Vec<String>,
+    /// Why the run did not earn "equal", if the status is [`Status::Inconclusive`].
+    #[serde(default)]
+    pub reasons: Vec<Reason>,
     /// What the suite counted.
     pub stats: BTreeMap<String, u64>,
     /// The first difference, if the status is [`Status::Diverged`].
     pub divergence: Option<Divergence>,
     /// The fault, if the status is [`Status::Fault`].
-    pub fault: Option<Fault>,
+    pub fault: Option<SideFault>,
     /// Each function that the original entered, in address order.
     pub coverage: Vec<FunctionReport>,
     /// In a replay, the frames with both sides' values. They go on past the first difference.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub timeline: Vec<Frame>,
+    #[serde(default, skip_serializing_if = "Timeline::is_empty")]
+    pub timeline: Timeline,
 }
 
 impl Report {
@@ -83,10 +102,64 @@ impl Report {
         seed.map(Source::Seed).or(file.clone().map(Source::File))
     }
 
+    /// Fills in the commands that show a failure again. `command` is given the scenario and, if
+    /// that is too long to read whole, the frame to show.
+    pub fn name_replays(&mut self, mut command: impl FnMut(&Source, Option<usize>) -> String) {
+        let (source, planned) = (self.source(), self.plan.map_or(0, |plan| plan.frames));
+        let divergence = self.divergence.as_mut().map(|it| &mut it.site);
+        let site = divergence.or(self.fault.as_mut().map(|it| &mut it.site));
+        let Some((site, source)) = site.zip(source) else {
+            return;
+        };
+        let only = |frame: usize, frames: usize| (frames.max(frame) > LONG).then_some(frame);
+        site.replay = command(&source, only(site.frame, planned));
+        if let Some(shrunk) = &mut site.shrunk {
+            let frame = only(shrunk.frames - 1, 0);
+            shrunk.replay = (shrunk.file.clone()).map(|file| command(&Source::File(file), frame));
+        }
+    }
+
+    /// Withholds "equal" for these reasons. Any other verdict stands, and needs none.
+    pub(crate) fn add_reasons(&mut self, reasons: Vec<Reason>) {
+        if matches!(self.status, Status::Equal | Status::Inconclusive) && !reasons.is_empty() {
+            self.status = Status::Inconclusive;
+            Reason::merge(&mut self.reasons, reasons);
+        }
+    }
+
     /// Where the divergence or the fault was.
     pub fn site(&self) -> Option<&Site> {
         let divergence = self.divergence.as_ref().map(|divergence| &divergence.site);
         divergence.or(self.fault.as_ref().map(|fault| &fault.site))
+    }
+}
+
+/// JSON holds only text, and a path need not be any.
+fn path_as_text<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_deref()
+        .map(Path::to_string_lossy)
+        .serialize(serializer)
+}
+
+/// Why a run in which nothing differed did not earn "equal".
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    /// What it is about, such as a global. A report has one reason for each subject.
+    pub subject: String,
+    /// What happened.
+    pub cause: String,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+impl Reason {
+    /// Adds to `known` those of `more` that have a new subject.
+    pub(crate) fn merge(known: &mut Vec<Self>, more: Vec<Self>) {
+        for reason in more {
+            if known.iter().all(|it| it.subject != reason.subject) {
+                known.push(reason);
+            }
+        }
     }
 }
 
@@ -96,6 +169,8 @@ impl Report {
 pub enum Status {
     /// Every scenario was played to its end, something was compared, and nothing differed.
     Equal,
+    /// Nothing differed, but the run did not earn "equal". The report has the [`Reason`]s.
+    Inconclusive,
     /// A value differed.
     Diverged,
     /// The guest faulted, or the port died.
@@ -114,6 +189,7 @@ impl Status {
             Self::Diverged => 1,
             Self::Empty => 2,
             Self::Fault => 3,
+            Self::Inconclusive => 4,
             Self::Interrupted => 130,
         }
     }
@@ -133,9 +209,9 @@ pub struct Plan {
 }
 
 /// Which executable was the original.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Executable {
-    /// Its path or name.
+    /// Its path or name. A recording keeps no folder.
     pub name: String,
     /// Its SHA-256 in hex, which covers its overlay too.
     pub sha256: String,
@@ -144,6 +220,13 @@ pub struct Executable {
 }
 
 impl Executable {
+    /// The same, without the folders in its name.
+    pub(crate) fn without_folder(self) -> Self {
+        let name = Path::new(&self.name).file_name().unwrap_or_default();
+        let name = name.to_string_lossy().into();
+        Self { name, ..self }
+    }
+
     /// The executable and the floats that it has under `model`, in words.
     pub(crate) fn with_floats(&self, model: Model) -> String {
         let floats = if self.ieee { "IEEE" } else { model.name() };

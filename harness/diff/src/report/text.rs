@@ -3,14 +3,13 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::words::{counted, grouped, row};
-use super::{Report, Status, coverage, timeline};
+use super::{Report, Status, coverage};
 use crate::Shard;
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         if !self.timeline.is_empty() {
-            timeline::write(f, &self.timeline)?;
-            writeln!(f)?;
+            writeln!(f, "{}", self.timeline)?;
         }
         let plain_run = self.site().is_none() && self.timeline.is_empty();
         if !self.coverage.is_empty() && (plain_run || f.alternate()) {
@@ -42,6 +41,10 @@ impl Report {
     /// What else there is to say of the run as a whole, as labels and words.
     pub fn setting(&self) -> Vec<(&'static str, String)> {
         let mut rows = Vec::new();
+        if let Some(path) = &self.recording {
+            let text = format!("{}, in place of the executable", path.display());
+            rows.push(("recording", text));
+        }
         if let Some(command) = &self.port_cmd {
             rows.push(("port", command.clone()));
         }
@@ -63,6 +66,9 @@ impl Report {
             let names = self.not_compared.join(", ");
             let text = format!("{names} (not in the port's replies)");
             rows.push(("not compared", text));
+        }
+        if !self.waived.is_empty() {
+            rows.push(("waived", self.waived.join(", ")));
         }
         if !self.stats.is_empty() {
             let stats = self.stats.iter();
@@ -92,6 +98,16 @@ impl Report {
         let done = self.totals();
         match self.status {
             Status::Equal => write!(f, "EQUAL: {done}"),
+            Status::Inconclusive => {
+                for reason in &self.reasons {
+                    writeln!(
+                        f,
+                        "{}: {}\n  {}",
+                        reason.subject, reason.cause, reason.remedy
+                    )?;
+                }
+                write!(f, "\nINCONCLUSIVE: no difference in {done}")
+            }
             Status::Interrupted => write!(f, "INTERRUPTED: no difference so far, after {done}"),
             _ => write!(f, "NOTHING COMPARED: {done}"),
         }

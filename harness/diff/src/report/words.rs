@@ -72,3 +72,9 @@ pub fn grouped(count: u64) -> String {
         thousands => format!("{},{:03}", grouped(thousands), count % 1000),
     }
 }
+
+/// One word of a shell command.
+pub fn quoted(word: &str) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.quote(word).unwrap_or_default().into_owned()
+}

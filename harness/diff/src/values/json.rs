@@ -61,8 +61,10 @@ fn write(shape: &Shape, bits: &mut impl Iterator<Item = u64>) -> Value {
         Shape::List { item, count, .. } => (0..*count).map(|_| write(item, bits)).collect(),
         Shape::Struct(members) => members
             .iter()
+            .filter(|member| member.is_observed())
             .map(|member| write(member.shape(), bits))
             .collect(),
+        Shape::Unobserved { .. } => Value::Null,
     }
 }
 
@@ -81,7 +83,9 @@ fn read(shape: &Shape, value: &Value, bits: &mut Vec<u64>) -> Result<(), String>
                 read(item, value, bits).map_err(|rest| format!("[{index}]{rest}"))?;
             }
         }
+        Shape::Unobserved { .. } => {}
         Shape::Struct(members) => {
+            let members: Vec<_> = members.iter().filter(|it| it.is_observed()).collect();
             for (index, member) in members.iter().enumerate() {
                 let value = match value {
                     Value::Object(fields) if fields.len() > members.len() => {

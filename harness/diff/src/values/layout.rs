@@ -137,9 +137,24 @@ impl Layout {
                     let why = "a struct compares nothing: all of its fields start with `_`";
                     return Err(Error::invalid(why));
                 }
-                Shape::Struct(members)
+                Shape::Struct([members, self.unobserved()].concat())
             }
         })
+    }
+
+    /// The members whose names start with `_`.
+    fn unobserved(&self) -> Vec<Member> {
+        let Form::Record(members) = &self.form else {
+            return Vec::new();
+        };
+        let hidden = members.iter().filter(|(it, _)| it.name.starts_with('_'));
+        let member = |(it, bit): &(Declaration, u64)| {
+            let size = it.width.map_or(it.layout.size, |width| {
+                (*bit as u32 % 8 + width).div_ceil(8)
+            });
+            Member::at(&it.name, (bit / 8) as u32, Shape::Unobserved { size })
+        };
+        hidden.map(member).collect()
     }
 
     /// The members that are compared, each with its first bit.

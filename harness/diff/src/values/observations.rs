@@ -14,7 +14,7 @@ type Name = Cow<'static, str>;
 ///
 /// Adding a value copies its bits and formats nothing: a name such as `slots[3].time` is built
 /// only when it is shown. Both sides must add the same names, best in the same order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Observations {
     pub(super) entries: Vec<Entry>,
     pub(super) bits: Vec<u64>,

@@ -41,6 +41,20 @@ impl Scalar {
         }
     }
 
+    /// A tag and the bits, which are quicker to save than the JSON form.
+    pub(crate) fn pack(self) -> (u8, u64) {
+        match self {
+            Self::Int(value) => (u8::from(value >= 0), value as u64),
+            Self::F32(bits) => (2, bits.into()),
+            Self::F64(bits) => (3, bits),
+        }
+    }
+
+    pub(crate) fn unpack((tag, bits): (u8, u64)) -> Self {
+        let kinds = [Kind::Int, Kind::Unsigned, Kind::F32, Kind::F64];
+        Self::new(kinds[usize::from(tag)], bits)
+    }
+
     /// The nearest `f64`, for plotting.
     pub fn to_f64(self) -> f64 {
         match self {

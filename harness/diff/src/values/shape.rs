@@ -27,6 +27,11 @@ pub enum Shape {
     },
     /// Members named `.name`.
     Struct(Vec<Member>),
+    /// A member that holds no number to compare, such as padding. A report may name it.
+    Unobserved {
+        /// Its size in memory.
+        size: u32,
+    },
 }
 
 /// A field of a [`Shape::Struct`].
@@ -65,6 +70,10 @@ impl Member {
         }
     }
 
+    pub(super) fn is_observed(&self) -> bool {
+        !matches!(self.shape, Shape::Unobserved { .. })
+    }
+
     pub(super) fn name(&self) -> &str {
         &self.name
     }
@@ -84,6 +93,7 @@ impl Shape {
     ) {
         match self {
             Self::Number { kind, size } => visit(name, *kind, offset..offset + size),
+            Self::Unobserved { .. } => {}
             Self::List {
                 item,
                 count,
@@ -109,7 +119,7 @@ impl Shape {
     /// The lists and structs in the value that hold nothing, each as the end of its name.
     pub(super) fn empty_parts(&self) -> Vec<String> {
         match self {
-            Self::Number { .. } => Vec::new(),
+            Self::Number { .. } | Self::Unobserved { .. } => Vec::new(),
             Self::List { count: 0, .. } => vec![String::new()],
             Self::Struct(members) if members.is_empty() => vec![String::new()],
             Self::List { item, count, .. } => (item.empty_parts().iter())
@@ -128,6 +138,7 @@ impl Shape {
     pub(super) fn numbers(&self) -> usize {
         match self {
             Self::Number { .. } => 1,
+            Self::Unobserved { .. } => 0,
             Self::List { item, count, .. } => item.numbers().saturating_mul(*count),
             Self::Struct(members) => members.iter().map(|member| member.shape.numbers()).sum(),
         }

@@ -27,11 +27,10 @@ fn subject() {
 
 const SUBJECT: &str = "cargo test -- --nocapture --exact commands::subject";
 
-/// A shell in `scratch`, whose `cargo` runs this binary and whose `shakedown` prints its arguments.
+/// A shell in `scratch`, whose `cargo` runs this binary.
 fn shell(scratch: &Scratch, line: &str) -> Command {
     let functions = r#"
-        cargo() { until [ "$1" = -- ]; do shift; done; shift; "$BINARY" "$@"; }
-        shakedown() { printf '<%s>' "$@"; }"#;
+        cargo() { until [ "$1" = -- ]; do shift; done; shift; "$BINARY" "$@"; }"#;
     let mut shell = Command::new("bash");
     shell
         .args(["-c", &format!("{functions}\n{line}")])
@@ -73,36 +72,19 @@ fn odd_paths_and_commands_stay_text() {
     let scratch = Scratch::new();
     let elf = scratch.write(ODD, fs::read(GUEST).unwrap());
     let command = format!("{} # ' \"", port(30));
-    let options = Options {
-        seed: 5,
-        frames: 20,
-        float: Some(Model::Truncate),
-        elf: Some(elf.clone()),
-        port_cmd: Some(command.clone()),
-        port_timeout: std::time::Duration::from_millis(90_500),
-        save_in: scratch.path(&format!("{ODD} saved")),
-        ..scratch.options()
-    };
-    let site = filling_to(200)
-        .run(&options)
-        .unwrap()
-        .divergence
-        .unwrap()
-        .site;
-    let rest = format!(
-        "<--float><truncate><--elf><{}><--port-cmd><{command}><--port-timeout><90.5>",
-        elf.display()
-    );
-    assert_eq!(
-        run(&scratch, &site.replay).1,
-        format!("<replay><5><--suite><filling><--frames><20>{rest}")
-    );
-    let shrunk = site.shrunk.unwrap();
-    let file = shrunk.file.unwrap();
-    assert_eq!(
-        run(&scratch, &shrunk.replay.unwrap()).1,
-        format!("<replay><{}><--suite><filling>{rest}", file.display())
-    );
+    let mut test = shell(&scratch, SUBJECT);
+    test.env("SHAKEDOWN_ELF", elf)
+        .env("SHAKEDOWN_PORT_CMD", command);
+    let output = test
+        .env("SHAKEDOWN_SAVE_IN", format!("{ODD} saved"))
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stderr).unwrap();
+    let (_, replays) = text.split_once("Replay it:").unwrap();
+    let (replays, _) = replays.split_once("\n\n").unwrap();
+    for replay in replays.split("Replay the shrunk scenario:") {
+        assert_says(run(&scratch, replay).1, "! level: original");
+    }
     assert!(!scratch.path("hit").exists());
 }
 
@@ -156,7 +138,7 @@ fn variables_steer_a_test_and_wrong_ones_are_named() {
             true,
             "| call fill",
         ),
-        ("SHAKEDOWN_ELF=-x LIMIT=0", false, "SHAKEDOWN_ELF=./-x"),
+        ("SHAKEDOWN_ELF=-x LIMIT=0", false, "SHAKEDOWN_ELF=-x"),
         ("SHAKEDOWN_ELF=absent.elf", false, "absent.elf"),
         ("SHAKEDOWN_SYMBOLS=absent.txt", false, "absent.txt"),
         (

@@ -191,13 +191,12 @@ fn tracing_changes_no_result() {
         let plain = traced(bug, None, Trace::Off).unwrap();
         for trace in [Trace::Calls, Trace::Instructions] {
             let mut report = traced(bug, None, trace).unwrap();
-            for step in report
-                .timeline
-                .iter_mut()
-                .flat_map(|frame| &mut frame.steps)
-            {
+            let mut frames = report.timeline.frames().unwrap();
+            for step in frames.iter_mut().flat_map(|frame| &mut frame.steps) {
                 assert!(!std::mem::take(&mut step.trace).is_empty());
             }
+            assert_eq!(frames, plain.timeline.frames().unwrap());
+            report.timeline = plain.timeline.clone();
             assert_eq!(report, plain);
         }
     }
@@ -212,9 +211,10 @@ fn a_trace_shows_one_frames_calls_and_instructions() {
             frame: Some(1),
             trace,
         };
-        let mut report = tank(Bug::None).replay(&source, view, &sized(1, 1)).unwrap();
-        assert_eq!((report.frames, report.timeline.len()), (2, 1));
-        report.timeline.remove(0).steps.remove(0).trace
+        let report = tank(Bug::None).replay(&source, view, &sized(1, 1)).unwrap();
+        let mut frames = report.timeline.frames().unwrap();
+        assert_eq!((report.frames, frames.len()), (2, 1));
+        frames.remove(0).steps.remove(0).trace
     };
     assert_eq!(
         lines(Trace::Calls),

@@ -78,7 +78,6 @@ fn a_wrong_port_diverges_and_is_shrunk() {
     );
     let shrunk = report.divergence.unwrap().site.shrunk.unwrap();
     assert_eq!(shrunk.outcome, "level: original 31, port 30");
-    assert_says(shrunk.replay.unwrap(), "--port-cmd");
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn a_check_finds_what_a_run_finds_and_needs_no_executable() {
                 .map(|found| (found.field, found.original, found.port));
             (
                 report.status,
-                report.executable,
+                report.executable.sha256,
                 report.runs,
                 report.values,
                 site,
@@ -181,10 +181,10 @@ fn a_recording_that_fails_leaves_the_earlier_one_whole() {
     let path = recorded(&scratch, &sized(2, 2));
     let before = fs::read(&path).unwrap();
 
-    let mut options = sized(50, 400);
+    let mut options = sized(5000, 400);
     let cancel = options.cancel.clone();
     options.progress = Some(Arc::new(move |done, _| {
-        if done == 20 {
+        if done >= 5 {
             cancel.raise()
         }
     }));

@@ -75,7 +75,7 @@ fn a_seed_alone_replays_the_divergence() {
         .replay(&Source::Seed(seed), View::default(), &sized(1, 30))
         .unwrap();
     assert_eq!(replayed.divergence, Some(found));
-    assert_eq!(replayed.timeline.len(), 30);
+    assert_eq!(replayed.timeline.frames().unwrap().len(), 30);
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn a_divergence_shows_its_writer_and_shrunk_scenario() {
     assert_has(&page, &[r#""original">30</b>"#, r#""port">31</b>"#]);
     assert_has(between(&page, r#""writer">"#, "<"), &["0010000c  sw"]);
     let shrunk = between(&page, r#"id="shrunk""#, "</section>");
-    assert_has(shrunk, &["1 frame, 1 event", "[30, ", "shakedown replay"]);
+    assert_has(shrunk, &["1 frame, 1 event", "[30, ", ".json"]);
 }
 
 #[test]

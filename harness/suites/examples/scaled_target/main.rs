@@ -16,20 +16,7 @@ fn main() -> Result {
     let diff = Diff::new(CameraSuite, |_| port::ScaledTarget::<Console>::default());
     let options = Options::default();
     match std::env::args().nth(1).as_deref() {
-        None => {
-            // Through a command, so that the report's `shakedown replay` finds this port too.
-            let this = std::env::current_exe().map_err(Error::invalid)?;
-            let quoted =
-                shlex::try_quote(this.to_str().unwrap_or_default()).map_err(Error::invalid)?;
-            let port_cmd = Some(format!("{quoted} probe"));
-            println!(
-                "{}",
-                diff.run(&Options {
-                    port_cmd,
-                    ..options
-                })?
-            );
-        }
+        None => println!("{}", diff.run(&options)?),
         Some("probe") => diff.probe(Side::Port, &mut stdin(), &mut stdout(), &options)?,
         Some(other) => return Err(Error::invalid(format!("expected `probe`, not `{other}`"))),
     }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use shakedown_diff::Recording;
+use shakedown_diff::{Checker, ExternalPort, Recording};
 
 use crate::failure::Result;
-use crate::flags::{self, Format, Page, Port, Style};
-use crate::{session, unknown_suite};
+use crate::flags::{self, Format, Jobs, Page, Port, Style};
+use crate::session;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +21,8 @@ pub(crate) struct Check {
     /// A file from `record`, which names its suite and float model
     file: PathBuf,
     #[command(flatten)]
+    jobs: Jobs,
+    #[command(flatten)]
     port: Port,
     #[command(flatten)]
     page: Page,
@@ -31,9 +33,9 @@ pub(crate) struct Check {
 impl Check {
     pub fn run(self) -> Result<u8> {
         let suite = Recording::open(&self.file)?.suite;
-        let options = flags::options(&[&self.port]);
-        let harness = match session::suite_of(&self.file, &suite) {
-            Err(_) if options.port_cmd.is_some() => unknown_suite::harness(suite),
+        let options = flags::options(&[&self.jobs, &self.port]);
+        let harness: Box<dyn Checker> = match session::suite_of(&self.file, &suite) {
+            Err(_) if options.port_cmd.is_some() => Box::new(ExternalPort { suite }),
             known => known.map_err(|it| it.hint("or name a port for it with --port-cmd"))?,
         };
         // A recording holds no code, so it has no coverage.

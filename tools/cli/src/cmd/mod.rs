@@ -22,7 +22,7 @@ Examples:
   shakedown help run
 
 Exit status: 0 equal or done, 1 diverged, 2 bad usage or input, 3 the guest faulted or the port \
-died, 130 interrupted. Numbers are decimal, or hex with 0x.";
+died, 4 inconclusive, 130 interrupted. Numbers are decimal, or hex with 0x.";
 
 /// Runs a game's own MIPS code beside its port, and compares every frame bit for bit
 #[derive(Parser)]

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use crate::failure::Result;
-use crate::flags::{self, Format, Original, Scenarios, parse};
+use crate::flags::{self, Format, Jobs, Original, Scenarios, parse};
 use crate::{output, session};
 
 const EXAMPLES: &str = "\
@@ -20,10 +20,15 @@ pub(crate) struct Record {
     /// What to record
     #[arg(value_parser = parse::suite(), ignore_case = true)]
     suite: String,
-    /// Where to save it; only an earlier recording is replaced
+    /// Where to save it; only a recording of the same suite and executable is replaced
     file: PathBuf,
+    /// Also replace a recording of another suite or executable
+    #[arg(long)]
+    replace: bool,
     #[command(flatten)]
     scenarios: Scenarios,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     original: Original,
     #[command(flatten)]
@@ -33,7 +38,8 @@ pub(crate) struct Record {
 impl Record {
     pub fn run(self) -> Result<u8> {
         let harness = shakedown_suites::by_name(&self.suite)?;
-        let mut options = flags::options(&[&self.scenarios, &self.original]);
+        let mut options = flags::options(&[&self.scenarios, &self.jobs, &self.original]);
+        options.replace = self.replace;
         let recording = session::watched(&mut options, |it| harness.record(&self.file, it))?;
         let file = self.file.to_string_lossy();
         if self.format.json {

@@ -6,7 +6,9 @@ use clap::{Args, ValueHint};
 use shakedown_diff::{Options, Shard};
 
 use crate::failure::Result;
-use crate::flags::{self, DEFAULT_SUITE, Original, Page, Port, Scenarios, Shrinking, Style, parse};
+use crate::flags::{
+    self, DEFAULT_SUITE, Jobs, Original, Page, Port, Scenarios, Shrinking, Style, parse,
+};
 use crate::session;
 
 const EXAMPLES: &str = "\
@@ -30,9 +32,8 @@ pub(crate) struct Run {
     /// Run only part K of N of the scenarios; `merge` joins the parts' JSON reports
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// The number of threads, which does not change the result [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = parse::number::<usize>)]
-    jobs: Option<usize>,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     original: Original,
     #[command(flatten)]
@@ -51,8 +52,13 @@ impl Run {
         let options = Options {
             regressions: self.regressions,
             shard: self.shard.unwrap_or(Shard::WHOLE),
-            jobs: self.jobs,
-            ..flags::options(&[&self.scenarios, &self.original, &self.port, &self.shrinking])
+            ..flags::options(&[
+                &self.scenarios,
+                &self.jobs,
+                &self.original,
+                &self.port,
+                &self.shrinking,
+            ])
         };
         let page = self.page.html.as_deref();
         session::compare(&*harness, options, page, &self.style, |options| {

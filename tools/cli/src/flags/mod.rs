@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueHint};
 use shakedown_diff::{Options, Trace};
+use shakedown_hooks::Request;
 use shakedown_machine::{Model, Program};
 
 use crate::failure::Result;
@@ -51,6 +52,19 @@ impl Settings for Scenarios {
 }
 
 #[derive(Args)]
+pub(crate) struct Jobs {
+    /// The number of threads, which does not change the result [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = parse::number::<usize>)]
+    jobs: Option<usize>,
+}
+
+impl Settings for Jobs {
+    fn apply(&self, options: &mut Options) {
+        options.jobs = self.jobs;
+    }
+}
+
+#[derive(Args)]
 pub(crate) struct SymbolFiles {
     /// A symbol file: splat, PCSX2, Ghidra or PS2Recomp CSV, or nm (repeatable)
     #[arg(long, value_name = "FILE")]
@@ -81,6 +95,15 @@ pub(crate) struct Original {
     elf: Option<PathBuf>,
     #[command(flatten)]
     files: SymbolFiles,
+    /// An overlay to load: its name, its ELF section or its file (repeatable)
+    #[arg(long, value_name = "NAME")]
+    overlay: Vec<String>,
+    /// A shared library whose symbols serve the executable's imports (repeatable)
+    #[arg(long, value_name = "FILE")]
+    library: Vec<PathBuf>,
+    /// Replace a function, by name or address, with return:N, nop or a C function (repeatable)
+    #[arg(long, value_name = "WHERE=KIND")]
+    hook: Vec<Request>,
     #[command(flatten)]
     floats: Floats,
 }
@@ -89,6 +112,9 @@ impl Settings for Original {
     fn apply(&self, options: &mut Options) {
         options.elf.clone_from(&self.elf);
         options.symbols.clone_from(&self.files.symbols);
+        options.overlays.clone_from(&self.overlay);
+        options.libraries.clone_from(&self.library);
+        options.hooks.clone_from(&self.hook);
         options.float = self.floats.float;
     }
 }

@@ -11,7 +11,7 @@ fn a_check_compares_what_the_run_would() {
     let shell = Shell::new();
     let options = "--seed 4 --runs 3 --frames 40 --float truncate";
     for suite in NAMES {
-        let saved = shell.json(&format!("record {suite} a.rec {options}"), 0);
+        let saved = shell.json(&format!("record {suite} a.rec --replace {options}"), 0);
         assert_eq!(saved["recording"]["suite"], *suite);
         let checked = shell.json("check a.rec", 0);
         let run = shell.json(&format!("run {suite} {options}"), 0);

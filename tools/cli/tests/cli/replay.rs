@@ -67,12 +67,6 @@ fn a_file_names_its_own_suite() {
 #[test]
 fn a_long_scenario_is_shown_one_frame_at_a_time() {
     let shell = Shell::new();
-    shell.fails("replay 0 --frames 20001", 2, &["too many to show", "20000"]);
-    shell.fails(
-        "replay 0 --frames 2001 --instructions",
-        2,
-        &["limit is 2000:"],
-    );
     let run =
         "run --runs 1 --frames 20001 --no-shrink --port-cmd 'shakedown probe --float truncate'";
     let divergence = &shell.json(run, 1)["divergence"];

@@ -65,8 +65,8 @@ def command(
     suite: Suite | str,
     options: Mapping[str, Any],
     accepted: type,
-    describe_replay: Callable[[int | None, StrPath | None], str] | None = None,
-    test_command: str | None = None,
+    describe_replay: Callable[[int | StrPath], str] | None = None,
+    in_test: bool = False,
 ) -> _native.Command:
     """Checks the arguments of a command that takes the options in `accepted`."""
     names = accepted.__annotations__.keys()
@@ -74,14 +74,23 @@ def command(
         raise TypeError(f"unknown option `{min(unknown)}`: choose from {', '.join(sorted(names))}")
     if not isinstance(suite, Suite | str):
         raise TypeError(f"expected a suite's name or an instance of Suite, not {suite!r}")
-    port_cmd = options.get("port_cmd") or (test_command and os.environ.get("SHAKEDOWN_PORT_CMD"))
+    port_cmd = options.get("port_cmd") or (in_test and os.environ.get("SHAKEDOWN_PORT_CMD"))
     if isinstance(suite, Suite) and "port_cmd" in names and not (suite.port or port_cmd):
         raise TypeError("there is no port: give the suite one, or use the option `port_cmd`")
     if isinstance(suite, Suite) and suite.port:
         _require_port_maker(suite.port)
-    keywords = {**options, "symbols": path_list(options.get("symbols"))}
+    keywords = dict(options)
+    for name in ("symbols", "library", "overlay"):
+        keywords[name] = [os.fspath(it) for it in path_list(options.get(name))]
+    keywords["hooks"] = _hook_requests(options.get("hooks") or {})
     html = keywords.pop("html", None)
-    return _native.Command(suite, keywords | {"test_command": test_command}, html, describe_replay)
+    return _native.Command(suite, keywords, html, describe_replay)
+
+
+def _hook_requests(hooks: Mapping[str | int, str]) -> list[str]:
+    if not isinstance(hooks, Mapping) or not all(isinstance(it, str) for it in hooks.values()):
+        raise TypeError(f'`hooks` maps places to kinds, as in {{"beep": "nop"}}, unlike {hooks!r}')
+    return [f"{place}={kind}" for place, kind in hooks.items()]
 
 
 def _require_port_maker(port: Callable[..., object]) -> None:
@@ -98,11 +107,11 @@ def _require_port_maker(port: Callable[..., object]) -> None:
 
 def _replay_call(
     suite: Suite | str, options: Mapping[str, Any]
-) -> Callable[[int | None, StrPath | None], str] | None:
+) -> Callable[[int | StrPath], str] | None:
     """`shakedown replay` does not know a suite in Python, so its reports print a call."""
     kept = {name: it for name, it in options.items() if name in ReplayOptions.__annotations__}
     if isinstance(suite, Suite):
-        return lambda seed, file: _call("replay", file or seed, kept)
+        return lambda source: _call("replay", source, kept)
     return None
 
 

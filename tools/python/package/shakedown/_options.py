@@ -1,6 +1,7 @@
 """The keyword arguments of the commands. `None` always means the default."""
 
 import builtins
+from collections.abc import Mapping
 from typing import TypedDict
 
 from ._native import FloatModel
@@ -14,26 +15,40 @@ class _Floats(TypedDict, total=False):
 class _Original(_Floats, total=False):
     elf: StrPath | None
     symbols: Paths
+    overlay: Paths
+    library: Paths
+    hooks: Mapping[str, str] | Mapping[int, str] | None
     frames: int | None
 
 
-class CheckOptions(_Floats, total=False):
+class _Jobs(TypedDict, total=False):
+    jobs: int | None
+
+
+class _Port(_Floats, total=False):
     port_cmd: str | None
     port_timeout: builtins.float | None
     html: StrPath | None
 
 
-class RecordOptions(_Original, total=False):
+class _Seeds(_Original, _Jobs, total=False):
     seed: int | None
     runs: int | None
 
 
-class ReplayOptions(_Original, CheckOptions, total=False):
+class CheckOptions(_Port, _Jobs, total=False):
+    pass
+
+
+class RecordOptions(_Seeds, total=False):
+    replace: bool | None
+
+
+class ReplayOptions(_Original, _Port, total=False):
     shrink: bool | builtins.float | None
     save_in: StrPath | None
 
 
-class RunOptions(ReplayOptions, RecordOptions, total=False):
-    jobs: int | None
+class RunOptions(ReplayOptions, _Seeds, total=False):
     shard: str | tuple[int, int] | None
     regressions: StrPath | None

@@ -26,6 +26,7 @@ class Recording(SimpleNamespace):
     seed: int
     runs: int
     frames: int
+    waived: list[str]
 
 
 class Plan(SimpleNamespace):
@@ -35,6 +36,14 @@ class Plan(SimpleNamespace):
     runs: int
     frames: int
     shard: str
+
+
+class Reason(SimpleNamespace):
+    """Why a run in which nothing differed did not earn "equal"."""
+
+    subject: str
+    cause: str
+    remedy: str
 
 
 class Field(SimpleNamespace):
@@ -157,6 +166,7 @@ _PARTS: dict[str, type[SimpleNamespace]] = {
     "hooked_calls": HookedCalls,
     "instructions": Reached,
     "plan": Plan,
+    "reasons": Reason,
     "shrunk": Shrunk,
     "steps": Step,
     "timeline": Frame,

@@ -6,16 +6,18 @@ from typing import Any, Literal, Self
 
 from ._native import FloatModel, RawReport
 from ._program import StrPath
-from ._records import Divergence, Executable, Frame, Function, Plan, SideFault, convert
+from ._records import Divergence, Executable, Frame, Function, Plan, Reason, SideFault, convert
 
 
 class Report:
     """What a command found. It is true only if the sides were equal, and `str` prints it."""
 
-    status: Literal["equal", "diverged", "fault", "interrupted", "empty"]
+    status: Literal["equal", "inconclusive", "diverged", "fault", "interrupted", "empty"]
     suite: str
     executable: Executable
+    symbols: str
     float: str
+    port: str | None
     port_cmd: str | None
     seed: int | None
     file: Path | None
@@ -27,6 +29,8 @@ class Report:
     other_suites: dict[str, int]
     plan: Plan | None
     not_compared: list[str]
+    waived: list[str]
+    reasons: list[Reason]
     stats: dict[str, int]
     divergence: Divergence | None
     fault: SideFault | None

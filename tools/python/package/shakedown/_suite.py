@@ -1,11 +1,14 @@
 """What a user writes: a suite, which drives the original, and a port."""
 
 import copy
+import hashlib
 import itertools
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from random import Random
+from types import CodeType, FunctionType
 from typing import Any, Protocol, Self
 
 from ._machine import Machine
@@ -70,6 +73,19 @@ class Suite(ABC):
         program = self.program
         return (program if isinstance(program, Program) else Program(program))._image
 
+    def _port_identity(self) -> str:
+        """What tells shards that were run with different ports apart."""
+        port: Any = self.port
+        facts = []
+        if isinstance(port, partial):
+            port, facts = port.func, [*port.args, *port.keywords.values()]
+        cells = getattr(port, "__closure__", None) or ()
+        facts += [getattr(it.cell_contents, "__qualname__", it.cell_contents) for it in cells]
+        members = (it for base in getattr(port, "__mro__", ()) for it in vars(base).values())
+        # A class's data may change while it runs, but its methods do not.
+        facts += [port, *(it for it in members if isinstance(it, FunctionType))]
+        return f"{getattr(port, '__qualname__', type(port).__qualname__)} {_digest(facts)}"
+
     def _for_machine(self, image: Image, model: FloatModel) -> tuple[Self, Machine]:
         return copy.copy(self), Machine(Program._wrap(image), model)
 
@@ -92,3 +108,19 @@ class Suite(ABC):
             # An unknown symbol is wrong input, whenever it is looked up.
             raise error
         return "it raised an exception\n" + "".join(traceback.format_exception(error)).rstrip()
+
+
+def _digest(facts: Iterable[object]) -> str:
+    """Covers code and plain constants, which are the same in every process."""
+
+    def plain(fact: object) -> Iterator[object]:
+        if isinstance(fact, FunctionType):
+            yield from plain((fact.__code__, fact.__defaults__))
+        elif isinstance(fact, CodeType):
+            yield from plain((fact.co_code, fact.co_names, fact.co_consts))
+        elif isinstance(fact, tuple):
+            yield from itertools.chain.from_iterable(map(plain, fact))
+        elif isinstance(fact, int | float | bytes | str):
+            yield fact
+
+    return hashlib.sha256(repr(list(plain(tuple(facts)))).encode()).hexdigest()[:12]

@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt};
 use pythonize::pythonize;
 use shakedown_diff::{
-    Harness, Options, Recording, Report, Result, ScenarioFile, Side, Source, Trace, View,
+    Error, Harness, Options, Recording, Report, Result, ScenarioFile, Side, Source, Test, Trace,
+    View,
 };
 
 use super::stop::Stop;
@@ -30,6 +31,8 @@ pub struct Command {
     /// replays a seed or a file.
     describe_replay: Option<Py<PyAny>>,
     is_python: bool,
+    /// The names of the options that are not left to their defaults.
+    given: Vec<String>,
 }
 
 #[pymethods]
@@ -54,12 +57,7 @@ impl Command {
                 suite::harness(suite, &stop)?
             }
         };
-        if options.test_command.is_some() {
-            // The page must be written with the options that really gave the report.
-            options = options
-                .with_environment(harness.elf_variable())
-                .map_err(from_diff)?;
-        }
+        let given = keywords.iter().filter(|(_, value)| !value.is_none());
         html.as_deref()
             .map_or(Ok(()), shakedown_html::check_path)
             .map_err(from_diff)?;
@@ -70,6 +68,7 @@ impl Command {
             stop,
             describe_replay,
             is_python: name.is_none(),
+            given: given.map(|(name, _)| name.to_string()).collect(),
         })
     }
 
@@ -113,11 +112,15 @@ impl Command {
     }
 
     /// A run, a replay or a check, as the `SHAKEDOWN_` variables say.
-    fn test(&self, py: Python, recording: Option<PathBuf>) -> PyResult<RawReport> {
-        self.report(py, || match &recording {
-            Some(path) => self.harness.check_test(path, self.options.clone()),
-            None => self.harness.run_test(self.options.clone()),
-        })
+    fn test(&self, py: Python, command: String, recording: Option<PathBuf>) -> PyResult<RawReport> {
+        let mut test = Test {
+            command,
+            options: self.options.clone(),
+            given: self.given.clone(),
+            recording,
+        };
+        let report = self.outcome(py, || test.run(&*self.harness))?;
+        self.with_page(py, report, &test.options)
     }
 
     /// Serves a Python suite's port on standard input and output.
@@ -140,27 +143,58 @@ impl Command {
         py: Python,
         work: impl FnOnce() -> Result<Report> + Send,
     ) -> PyResult<RawReport> {
+        let mut report = self.outcome(py, work)?;
+        if let Some(describe) = &self.describe_replay {
+            let mut failed = Ok(());
+            report.name_replays(|source, _| {
+                let text = match source {
+                    Source::Seed(seed) => describe.call1(py, (seed,)),
+                    Source::File(file) => describe.call1(py, (file,)),
+                };
+                let text = text.and_then(|text| text.extract(py));
+                text.map_err(|error| failed = Err(error))
+                    .unwrap_or_default()
+            });
+            failed?;
+        } else {
+            shakedown::name_replays(&mut report, &self.options);
+        }
+        self.with_page(py, report, &self.options)
+    }
+
+    fn outcome(
+        &self,
+        py: Python,
+        work: impl FnOnce() -> Result<Report> + Send,
+    ) -> PyResult<Report> {
         let outcome = self.execute(py, work);
         if let (Some(cause), Ok(report)) = (self.stop.cause(py), &outcome)
             && cause.is_instance_of::<PyKeyboardInterrupt>(py)
         {
             cause.add_note(py, report.to_string())?;
         }
-        let mut report = self.unless_stopped(py, outcome)?;
-        if let Some(describe) = &self.describe_replay {
-            reword_replays(&mut report, describe.bind(py))?;
-        }
+        self.unless_stopped(py, outcome)
+    }
+
+    /// `options` are those that gave the report.
+    fn with_page(&self, py: Python, report: Report, options: &Options) -> PyResult<RawReport> {
         if let Some(path) = &self.html {
-            let write = || shakedown_html::write(path, &*self.harness, &report, &self.options);
+            let write = || shakedown_html::write(path, &*self.harness, &report, options);
             self.unless_stopped(py, self.execute(py, write))?;
         }
         Ok(RawReport(report))
     }
 
     fn unless_stopped<T>(&self, py: Python, outcome: Result<T>) -> PyResult<T> {
+        let exception = |error| match error {
+            Error::Other(own) => own
+                .downcast()
+                .map_or_else(|own| from_diff(Error::Other(own)), |it| *it),
+            other => from_diff(other),
+        };
         self.stop
             .cause(py)
-            .map_or_else(|| outcome.map_err(from_diff), Err)
+            .map_or_else(|| outcome.map_err(exception), Err)
     }
 
     /// A Python suite runs on this thread, where its code meets Ctrl-C. Any other runs on a
@@ -169,7 +203,8 @@ impl Command {
         if self.is_python {
             // Taking the GIL back from a busy thread would cost milliseconds at every event. But
             // a port command is waited for, and so are the jobs that a test's environment asks for.
-            let may_wait = self.options.port_cmd.is_some() || self.options.jobs != Some(1);
+            let variables = ["SHAKEDOWN_PORT_CMD", "SHAKEDOWN_JOBS"].map(std::env::var_os);
+            let may_wait = self.options.port_cmd.is_some() || variables.iter().any(Option::is_some);
             return if may_wait { py.detach(work) } else { work() };
         }
         py.detach(|| {
@@ -187,18 +222,6 @@ impl Command {
             })
         })
     }
-}
-
-fn reword_replays(report: &mut Report, describe: &Bound<PyAny>) -> PyResult<()> {
-    let divergence = report.divergence.as_mut().map(|it| &mut it.site);
-    let Some(site) = divergence.or(report.fault.as_mut().map(|it| &mut it.site)) else {
-        return Ok(());
-    };
-    site.replay = describe.call1((site.seed, &site.file))?.extract()?;
-    if let Some(shrunk) = site.shrunk.as_mut().filter(|shrunk| shrunk.file.is_some()) {
-        shrunk.replay = describe.call1((None::<u64>, &shrunk.file))?.extract()?;
-    }
-    Ok(())
 }
 
 /// The suite that a recording names.

@@ -2,6 +2,7 @@
 
 mod command;
 mod event;
+mod hang;
 mod layout;
 mod observations;
 mod options;

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use shakedown_diff::{Options, Shard};
 
-use crate::error::from_diff;
+use crate::error::{from_diff, invalid};
 use crate::float::Named;
 
 /// A value of `None` leaves the default.
@@ -40,6 +40,15 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         "float" => options.float = Some(value.extract::<Named>()?.0),
         "elf" => options.elf = value.extract()?,
         "symbols" => options.symbols = value.extract()?,
+        "overlay" => options.overlays = value.extract()?,
+        "library" => options.libraries = value.extract()?,
+        "hooks" => {
+            let requests = value.extract::<Vec<String>>()?;
+            let hooks = requests
+                .iter()
+                .map(|request| request.parse().map_err(invalid));
+            options.hooks = hooks.collect::<PyResult<_>>()?;
+        }
         "port_cmd" => options.port_cmd = value.extract()?,
         "port_timeout" => options.port_timeout = seconds(value)?,
         "shrink" if !value.is_truthy()? => options.shrink = None,
@@ -47,7 +56,7 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         "shrink" => options.shrink = Some(seconds(value)?),
         "save_in" => options.save_in = value.extract()?,
         "regressions" => options.regressions = value.extract()?,
-        "test_command" => options.test_command = value.extract()?,
+        "replace" => options.replace = value.extract()?,
         _ => return Err(PyTypeError::new_err("unknown option")),
     }
     Ok(())

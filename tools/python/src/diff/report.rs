@@ -53,7 +53,7 @@ impl RawReport {
             py,
             &Report {
                 coverage: Vec::new(),
-                timeline: Vec::new(),
+                timeline: Default::default(),
                 ..self.0.clone()
             },
         )?)
@@ -64,7 +64,10 @@ impl RawReport {
     }
 
     fn timeline<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &self.0.timeline)?)
+        Ok(pythonize(
+            py,
+            &self.0.timeline.frames().map_err(from_diff)?,
+        )?)
     }
 
     fn __getnewargs__(&self) -> PyResult<(String,)> {

@@ -12,7 +12,7 @@ use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite
 use shakedown_machine::{Machine, Model, Program};
 
 use super::stop::Stop;
-use super::{Observations, event};
+use super::{Observations, event, hang};
 use crate::float::FloatModel;
 use crate::image::Image;
 use crate::machine::Core;
@@ -29,7 +29,10 @@ pub fn harness(suite: &Bound<PyAny>, stop: &Stop) -> PyResult<Box<dyn Harness>> 
         model,
         made: None,
     };
-    Ok(Box::new(Diff::new(scripted, port)))
+    let identity = suite.call_method0("_port_identity")?.extract()?;
+    Ok(Box::new(
+        Diff::new(scripted, port).interpreted(identity, hang::interrupt),
+    ))
 }
 
 #[derive(Clone)]
@@ -81,15 +84,13 @@ impl Suite for Scripted {
         &self.name
     }
 
+    /// A check does without an executable, so an exception here does not end the command.
     fn program(&self) -> Result<Program> {
-        self.strictly(|suite| {
-            Ok(suite
-                .call_method0("_image")?
-                .cast::<Image>()?
-                .get()
-                .0
-                .clone())
-        })
+        let load = |py: Python| -> PyResult<_> {
+            let image = self.suite.bind(py).call_method0("_image")?;
+            Ok(image.cast::<Image>()?.get().0.clone())
+        };
+        Python::attach(load).map_err(|error| Error::Other(error.into()))
     }
 
     fn prepare(&self, program: Program) -> Result<Program> {
@@ -196,7 +197,7 @@ impl Port<Value> for ScriptedPort {
     fn apply(&mut self, event: &Value, out: &mut shakedown_diff::Observations) -> Result {
         self.maker.strictly(|suite| {
             let py = suite.py();
-            let mut apply = || {
+            let apply = || {
                 let (port, own) = match &mut self.made {
                     Some(made) => made,
                     none => {
@@ -209,7 +210,7 @@ impl Port<Value> for ScriptedPort {
                         .map(drop)
                 })
             };
-            self.maker.judge(py, apply())
+            self.maker.judge(py, hang::stoppable(py, apply))
         })?
     }
 }

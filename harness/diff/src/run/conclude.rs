@@ -1,0 +1,178 @@
+//! Turns what was played into a report, explained and shrunk.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+use shakedown_machine::Program;
+
+use super::comparison::{Comparison, Tally};
+use super::play::{Cause, Failure, Pair};
+use crate::files::{readable, shown};
+use crate::scenario::{Case, Shrinker};
+use crate::side::Maker;
+use crate::{
+    Divergence, Event, Report, Result, Scenario, ScenarioFile, Shrunk, Side, SideFault, Site,
+    Status, Timeline,
+};
+
+impl<'a, E: Event> Comparison<'a, E> {
+    /// The report of `tally`, which `pair` played or helped to play. It still lacks what only the
+    /// command knows: its seed or file, its plan, and a recording's executable.
+    pub fn conclude(&self, pair: &mut Pair<'a, E>, tally: Tally<E>) -> Report {
+        let Tally {
+            runs,
+            played,
+            findings,
+            failed,
+        } = tally;
+        let status = match played.failure.as_ref().map(|failure| &failure.cause) {
+            Some(Cause::Mismatch(_)) => Status::Diverged,
+            Some(Cause::Fault(..)) => Status::Fault,
+            None if played.interrupted => Status::Interrupted,
+            None if played.values == 0 => Status::Empty,
+            None => Status::Equal,
+        };
+        let mut report = Report {
+            status,
+            suite: self.rules.name().into(),
+            executable: Default::default(),
+            symbols: String::new(),
+            float: self.model,
+            port: self.port.identity().map(Into::into),
+            port_cmd: self.options.port_cmd.clone(),
+            seed: None,
+            file: None,
+            recording: None,
+            runs,
+            frames: played.frames,
+            values: played.values,
+            regressions: 0,
+            other_suites: Default::default(),
+            plan: None,
+            not_compared: pair.port.omits().iter().map(|&name| name.into()).collect(),
+            waived: pair.original.waived(),
+            reasons: Vec::new(),
+            stats: findings.stats,
+            divergence: None,
+            fault: None,
+            coverage: Vec::new(),
+            timeline: Timeline::default(),
+        };
+        report.add_reasons(findings.reasons);
+        if let Some(machine) = pair.machine() {
+            let functions = findings.coverage.functions(machine);
+            report.coverage = functions.into_iter().map(Into::into).collect();
+            report.executable = machine.program().into();
+            report.symbols = digest_symbols(machine.program());
+        }
+        if let Some((failure, case)) = played.failure.zip(failed) {
+            self.add_failure(&mut report, pair, &case, &failure);
+        }
+        report
+    }
+
+    /// Shrinking comes last, since a port may hang in it.
+    fn add_failure(
+        &self,
+        report: &mut Report,
+        pair: &mut Pair<'a, E>,
+        case: &Case<E>,
+        failure: &Failure,
+    ) {
+        let ((seed, file), at) = (case.source.clone().split(), failure.at);
+        let site = Site {
+            seed,
+            file,
+            frame: at.frame,
+            index: at.index,
+            event: case.scenario.event(at).map(shown).unwrap_or_default(),
+            replay: String::new(),
+            shrunk: None,
+            notes: Vec::new(),
+        };
+        let site = match &failure.cause {
+            Cause::Fault(side, message) => {
+                let (side, message) = (*side, message.clone());
+                &mut report
+                    .fault
+                    .insert(SideFault {
+                        site,
+                        side,
+                        message,
+                    })
+                    .site
+            }
+            Cause::Mismatch(mismatch) => {
+                let divergence = report
+                    .divergence
+                    .insert(Divergence::new(site, &mismatch.fields));
+                self.explain(pair, case, mismatch, divergence);
+                &mut divergence.site
+            }
+        };
+        if let Err(error) = self.shrink(pair, &case.scenario, failure, site) {
+            let note = format!("the shrunk scenario was not saved: {error}");
+            site.notes.push(note);
+        }
+    }
+
+    fn shrink(
+        &self,
+        pair: &mut Pair<'a, E>,
+        scenario: &Scenario<E>,
+        failure: &Failure,
+        site: &mut Site,
+    ) -> Result {
+        // A process that dies or hangs would use up the budget in a few attempts.
+        let dies = matches!(
+            (self.port, &failure.cause),
+            (Maker::External(..), Cause::Fault(Side::Port, _))
+        );
+        let (Some(budget), Some(generator), false) = (self.options.shrink, self.generator, dies)
+        else {
+            return Ok(());
+        };
+        let wary = self.port.wary().make(self.model, self.options)?;
+        let usual = std::mem::replace(&mut pair.port, wary);
+        let smallest = Shrinker::shrink(pair, generator, scenario, failure, budget);
+        if std::mem::replace(&mut pair.port, usual).has_hung() {
+            let note = "shrinking stopped at a scenario from which the port did not return";
+            site.notes.push(note.into());
+        }
+        let Some(smallest) = smallest else {
+            return Ok(());
+        };
+        let (frames, events) = (smallest.scenario.frames(), smallest.scenario.events());
+        let shrunk = site.shrunk.insert(Shrunk {
+            frames: frames.len(),
+            events: events.len(),
+            file: None,
+            replay: None,
+            scenario: frames
+                .map(|events| events.iter().map(shown).collect())
+                .collect(),
+            outcome: match smallest.cause {
+                Cause::Mismatch(mismatch) => mismatch.fields[0].to_string(),
+                Cause::Fault(_, message) => message,
+            },
+            minimal: smallest.minimal,
+        });
+        events
+            .iter()
+            .try_for_each(|event| readable(event).map(drop))?;
+        let (folder, name) = (&self.options.save_in, self.rules.name());
+        let file = ScenarioFile::save(folder, name, self.model, &shrunk.outcome, &shrunk.scenario)?;
+        shrunk.file = Some(file);
+        Ok(())
+    }
+}
+
+/// The same in whichever order the symbols were read.
+fn digest_symbols(program: &Program) -> String {
+    let digest = program.symbols().fold(0_u64, |sum, symbol| {
+        let mut hasher = FxHasher::default();
+        (&symbol.name, symbol.address, symbol.size).hash(&mut hasher);
+        sum.wrapping_add(hasher.finish())
+    });
+    format!("{digest:016x}")
+}

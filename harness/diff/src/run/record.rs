@@ -1,0 +1,98 @@
+//! Records the original.
+
+use std::ops::ControlFlow::Continue;
+use std::path::Path;
+
+use shakedown_machine::Program;
+
+use super::comparison::Comparison;
+use super::schedule;
+use crate::files::{Recorder, pack};
+use crate::scenario::{self, Case};
+use crate::side::{Observed, Player};
+use crate::suite::Generator;
+use crate::{Error, Event, Executable, Observations, Options, Recording, Result, Shard};
+
+pub(super) fn record<E: Event>(
+    comparison: &Comparison<E>,
+    generator: &dyn Generator<E>,
+    program: &Program,
+    path: &Path,
+) -> Result<Recording> {
+    let options = &Options {
+        shard: Shard::WHOLE,
+        ..comparison.options.clone()
+    };
+    let hire = || {
+        comparison
+            .original
+            .make(comparison.model, comparison.options)
+    };
+    let mut original = hire()?;
+    let recording = Recording {
+        suite: comparison.rules.name().into(),
+        executable: Executable::from(program).without_folder(),
+        float: comparison.model,
+        seed: options.seed,
+        runs: options.runs,
+        frames: options.frames,
+        waived: original.waived(),
+    };
+    let mut recorder = Recorder::create(path, &recording)?;
+    if let Ok(earlier) = Recording::open(path)
+        && (&earlier.suite, &earlier.executable.sha256)
+            != (&recording.suite, &recording.executable.sha256)
+        && !options.replace
+    {
+        let cause = format!(
+            "it is left alone, since it is of another suite or executable ({earlier}); to replace \
+             it, give the option `replace`, or set SHAKEDOWN_RECORD=replace in a test"
+        );
+        return Err(Error::file(path, cause));
+    }
+    let mut numbers = 0;
+    schedule::in_order(
+        (scenario::seeds(generator, options), options.runs),
+        options,
+        (&mut original, hire),
+        |original, case| play(&mut **original, case()?, options),
+        |(block, count)| {
+            numbers += count;
+            recorder.add(&block).map(Continue)
+        },
+    )?;
+    if numbers == 0 {
+        let cause = "the original observed nothing, so nothing was recorded";
+        return Err(Error::invalid(cause));
+    }
+    recorder.finish().map(|()| recording)
+}
+
+/// One scenario as the file holds it, and how many numbers its layouts have.
+fn play<E: Event>(
+    original: &mut dyn Player<E>,
+    case: Case<E>,
+    options: &Options,
+) -> Result<(Vec<u8>, usize)> {
+    let (mut observed, nothing) = (Observed::default(), Observations::default());
+    original.start(&case.scenario)?;
+    for (frame, events) in case.scenario.frames().enumerate() {
+        let located = |error: Error| match error.exit_status() {
+            3 => Error::Fault(format!(
+                "the original faulted at seed {}, frame {frame}: {error}",
+                case.source
+            )),
+            _ => error,
+        };
+        if options.cancel.is_raised() {
+            return Err(Error::Interrupted);
+        }
+        for event in events {
+            original.apply(event, &nothing).map_err(located)?;
+            observed.push(original.observed());
+        }
+    }
+    original.finish()?;
+    let (numbers, reasons) = (observed.numbers(), original.take_findings().reasons);
+    Ok((pack(case.scenario, observed, reasons)?, numbers))
+}

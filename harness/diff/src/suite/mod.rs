@@ -1,0 +1,106 @@
+//! What a user writes: a suite, which drives the original, and a port.
+
+mod builder;
+mod guest;
+mod parts;
+
+use std::any::TypeId;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shakedown_machine::{Machine, Program};
+
+pub use self::builder::{ClosureSuite, SuiteBuilder, WithEvents};
+pub use self::guest::GuestData;
+pub(crate) use self::parts::{Generator, Original, Rules};
+use crate::{JsonLines, Observations, Protocol, Random, Result, Scenario};
+
+/// Something that happens to both sides, as plain data.
+///
+/// Events are saved and shrunk through their JSON form, so a float that may be infinite or a
+/// NaN has to be an [`F32`](crate::F32).
+pub trait Event: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<E: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Event for E {}
+
+/// A part of a program to compare: how to draw its events, and how the original takes them.
+///
+/// Both sides begin every scenario in one fixed start state. Whatever varies, such as the
+/// state of `rand`, is set by an event in the first frame.
+pub trait Suite: Sync {
+    /// What happens in a frame.
+    type Event: Event;
+
+    /// What [`set_up`](Self::set_up) hands to [`apply`](Self::apply): usually pointers into
+    /// guest memory. Each scenario starts with a fresh clone.
+    type Guest: Clone;
+
+    /// The name in reports and saved files.
+    fn name(&self) -> &str;
+
+    /// The executable, unless the options name another.
+    fn program(&self) -> Result<Program>;
+
+    /// Installs hooks and writes the start state, once per machine. The machine returns to
+    /// this state before each scenario.
+    fn set_up(&self, machine: &mut Machine) -> Result<Self::Guest>;
+
+    /// Returns a function that pushes the events of one frame, given its number. A new one is
+    /// made for each scenario, so it may keep state from frame to frame.
+    fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Self::Event>);
+
+    /// Applies one event to the original, and adds to `out` what is to be compared.
+    fn apply(
+        &self,
+        guest: &mut Self::Guest,
+        machine: &mut Machine,
+        event: &Self::Event,
+        out: &mut Observations,
+    ) -> Result;
+
+    /// Completes whichever executable is used, for instance by loading an overlay.
+    fn prepare(&self, program: Program) -> Result<Program> {
+        Ok(program)
+    }
+
+    /// Says why a scenario is outside what the original is meant to take. Such a file is
+    /// refused, and shrinking stays clear of such scenarios.
+    fn validate(&self, _scenario: &Scenario<Self::Event>) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Whether shrinking may try any event that its type and [`validate`](Self::validate) accept.
+    /// If not, it keeps to the shapes of event, and the range of each number, that the generator
+    /// draws. That is the default for `serde_json::Value`, which rejects nothing.
+    fn shrinks_freely(&self) -> bool {
+        TypeId::of::<Self::Event>() != TypeId::of::<serde_json::Value>()
+    }
+
+    /// Whether this event may leave nothing to compare. After any other event, that is an error.
+    fn is_silent(&self, _event: &Self::Event) -> bool {
+        false
+    }
+
+    /// How events and observations travel to and from a port in another process.
+    fn protocol(&self) -> &dyn Protocol<Self::Event> {
+        &JsonLines
+    }
+
+    /// The environment variable that points this suite's tests at another executable.
+    fn elf_variable(&self) -> &str {
+        "SHAKEDOWN_ELF"
+    }
+}
+
+/// The code under test. A new one is made for each scenario.
+pub trait Port<E> {
+    /// Applies one event, and adds to `out` the same names as the suite does.
+    /// An error or a panic is reported as a fault of the port.
+    fn apply(&mut self, event: &E, out: &mut Observations) -> Result;
+}
+
+impl<E, P: Port<E> + ?Sized> Port<E> for Box<P> {
+    fn apply(&mut self, event: &E, out: &mut Observations) -> Result {
+        (**self).apply(event, out)
+    }
+}

@@ -1,0 +1,80 @@
+//! The commands that a report gives for seeing a failure again.
+
+use std::path::Path;
+
+use shakedown_diff::words::quoted;
+use shakedown_diff::{Options, Report, Source};
+use shakedown_machine::Model;
+
+/// Gives a failure the `shakedown` commands that show it again, with the `options` of its report.
+pub fn name_replays(report: &mut Report, options: &Options) {
+    let (suite, model, recording) = (report.suite.clone(), report.float, report.recording.clone());
+    report.name_replays(|source, frame| {
+        let (command, mut flags) = match &recording {
+            Some(path) => (format!("check {}", quoted(&argument(path))), Vec::new()),
+            None => (
+                format!(
+                    "replay {} --suite {}",
+                    quoted(&source.argument()),
+                    quoted(&suite)
+                ),
+                scenario_flags(options, model, source, frame),
+            ),
+        };
+        if let Some(port) = &options.port_cmd {
+            flags.push(("port-cmd", port.clone()));
+            if options.port_timeout != Options::default().port_timeout {
+                flags.push((
+                    "port-timeout",
+                    options.port_timeout.as_secs_f64().to_string(),
+                ));
+            }
+        }
+        let flags = flags
+            .iter()
+            .map(|(name, value)| format!(" --{name} {}", quoted(value)));
+        format!("shakedown {command}{}", flags.collect::<String>())
+    });
+}
+
+fn scenario_flags(
+    options: &Options,
+    model: Model,
+    source: &Source,
+    frame: Option<usize>,
+) -> Vec<(&'static str, String)> {
+    let (mut flags, is_seed) = (Vec::new(), matches!(source, Source::Seed(_)));
+    if is_seed && options.frames != Options::default().frames {
+        flags.push(("frames", options.frames.to_string()));
+    }
+    flags.extend(frame.map(|frame| ("frame", frame.to_string())));
+    // A file may have a model of its own, which the options overrode.
+    if model != Model::default() || options.float.is_some() && !is_seed {
+        flags.push(("float", model.to_string()));
+    }
+    flags.extend(options.elf.iter().map(|path| ("elf", argument(path))));
+    flags.extend(
+        options
+            .symbols
+            .iter()
+            .map(|path| ("symbols", argument(path))),
+    );
+    flags.extend(
+        options
+            .overlays
+            .iter()
+            .map(|name| ("overlay", name.clone())),
+    );
+    flags.extend(
+        options
+            .libraries
+            .iter()
+            .map(|path| ("library", argument(path))),
+    );
+    flags.extend(options.hooks.iter().map(|hook| ("hook", hook.to_string())));
+    flags
+}
+
+fn argument(path: &Path) -> String {
+    Source::File(path.into()).argument()
+}
