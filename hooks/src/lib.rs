@@ -45,7 +45,9 @@ pub use crate::kernel::{run_program, serve_kernel};
 pub use crate::kind::{Kind, Request, parse_value};
 pub use crate::random::{Lrand48, Rand, Random};
 pub use crate::runtime::{Output, Runtime};
-pub use crate::startup::{Startup, attempt_constructors, run_constructors, skip_constructors};
+pub use crate::startup::{
+    Startup, attempt_constructors, pending_constructors, run_constructors, skip_constructors,
+};
 pub use crate::strings::{STRING_FUNCTIONS, hook_string_functions};
 
 /// Makes the function at `place` do nothing but return `value`.

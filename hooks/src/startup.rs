@@ -53,7 +53,9 @@ impl Startup {
         self.finish(machine, &runtime, made)
     }
 
-    fn serve(&self, machine: &mut Machine) -> Result<Runtime> {
+    /// The first step of [`bring_up`](Self::bring_up), for a front end that must call the
+    /// [`pending_constructors`] itself.
+    pub fn serve(&self, machine: &mut Machine) -> Result<Runtime> {
         let mut runtime = Runtime::new(machine)?;
         if let Some(output) = &self.output {
             runtime.output = output.clone();
@@ -107,11 +109,7 @@ pub fn attempt_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
 }
 
 fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> bool) -> Result<()> {
-    let runtime = Runtime::new(machine)?;
-    if machine.read(constructed_flag(machine, &runtime)?)? != 0 {
-        return Ok(());
-    }
-    for &address in machine.program().clone().constructors() {
+    for address in pending_constructors(machine)? {
         match machine.call(address, &[]) {
             Err(Error::Fault(fault)) if excused(address, fault.kind) => {}
             Err(Error::Fault(mut fault)) => {
@@ -122,6 +120,14 @@ fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> b
         }
     }
     skip_constructors(machine)
+}
+
+/// The program's constructors, unless they have run or were skipped.
+pub fn pending_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
+    let runtime = Runtime::new(machine)?;
+    let are_pending = machine.read(constructed_flag(machine, &runtime)?)? == 0;
+    let all = machine.program().constructors().iter().copied();
+    Ok(all.filter(|_| are_pending).collect())
 }
 
 /// Says that the program is to do without its constructors.

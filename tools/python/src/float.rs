@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString};
 use shakedown_float::{self as ps2, Arithmetic, Console, Model, Truncate};
 
-use crate::integer::Wrapped;
+use crate::number::{PATTERN, Wrapped};
 
 macro_rules! compute {
     ($model:expr, $operation:ident($($operand:expr),+)) => {
@@ -35,7 +35,7 @@ impl FromPyObject<'_, '_> for Named {
     }
 }
 
-/// The pattern of a [`Float`], or of the 32-bit float nearest to any other number.
+/// A pattern from a model's method, that of a [`Float`], or that of the 32-bit float nearest to any other number.
 #[derive(Clone, Copy)]
 pub struct Bits(pub u32);
 
@@ -46,6 +46,7 @@ impl FromPyObject<'_, '_> for Bits {
     fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
         match object.cast::<Float>() {
             Ok(float) => Ok(Self(float.get().bits)),
+            Err(_) if PATTERN.has(&object)? => object.extract().map(Self),
             Err(_) => Ok(Self((object.extract::<f64>()? as f32).to_bits())),
         }
     }
@@ -81,39 +82,39 @@ impl FloatModel {
     }
 
     /// `a + b`.
-    fn add(&self, a: Wrapped, b: Wrapped) -> u32 {
-        compute!(self.0, add(a.word(), b.word()))
+    fn add(&self, py: Python, a: Wrapped, b: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, add(a.word(), b.word())))
     }
 
     /// `a - b`.
-    fn sub(&self, a: Wrapped, b: Wrapped) -> u32 {
-        compute!(self.0, sub(a.word(), b.word()))
+    fn sub(&self, py: Python, a: Wrapped, b: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, sub(a.word(), b.word())))
     }
 
     /// `a * b`. On the console the order matters.
-    fn mul(&self, a: Wrapped, b: Wrapped) -> u32 {
-        compute!(self.0, mul(a.word(), b.word()))
+    fn mul(&self, py: Python, a: Wrapped, b: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, mul(a.word(), b.word())))
     }
 
     /// `a / b`.
-    fn div(&self, a: Wrapped, b: Wrapped) -> u32 {
-        compute!(self.0, div(a.word(), b.word()))
+    fn div(&self, py: Python, a: Wrapped, b: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, div(a.word(), b.word())))
     }
 
     /// The square root of the magnitude.
-    fn sqrt(&self, a: Wrapped) -> u32 {
-        compute!(self.0, sqrt(a.word()))
+    fn sqrt(&self, py: Python, a: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, sqrt(a.word())))
     }
 
     /// `a / sqrt(b)`.
-    fn rsqrt(&self, a: Wrapped, b: Wrapped) -> u32 {
-        compute!(self.0, rsqrt(a.word(), b.word()))
+    fn rsqrt(&self, py: Python, a: Wrapped, b: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, compute!(self.0, rsqrt(a.word(), b.word())))
     }
 
     /// `cvt.s.w` of the low 32 bits.
     #[staticmethod]
-    fn from_int(value: Wrapped) -> u32 {
-        ps2::from_int(value.word() as i32, 0)
+    fn from_int(py: Python, value: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(py, ps2::from_int(value.word() as i32, 0))
     }
 
     /// `cvt.w.s`, as an unsigned pattern.

@@ -3,11 +3,13 @@
 //! It only converts between the two languages. What users see is in `../package`, with the stubs.
 
 mod diff;
+mod eemu;
 mod error;
 mod float;
 mod image;
-mod integer;
+
 mod machine;
+mod number;
 mod port;
 
 use pyo3::prelude::*;
@@ -21,6 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::diff::{Command, Layout, Observations, RawReport, recorded_suite, saved_suite};
+    #[pymodule_export]
+    use crate::eemu::{f_add, f_div, f_from_int, f_mul, f_rsqrt, f_sqrt, f_sub};
     #[pymodule_export]
     use crate::error::{Error, Fault};
     #[pymodule_export]

@@ -7,7 +7,7 @@ from ctypes import c_double, c_float, c_int16, c_int64, c_uint32
 import pytest
 
 import shakedown
-from enemy import Enemy, Game
+from enemy import Enemy, Game, compare
 from guest import CALLER, CODE, HOOKED, NOP, RA, SP, V0, jr, move, words
 from shakedown import Float, Machine, Program, console, stand_ins, truncate
 
@@ -158,3 +158,35 @@ def test_floats_compute_by_their_model():
 def test_floats_and_models_pickle():
     model, value = pickle.loads(pickle.dumps((truncate, truncate.from_bits(0x3FFFFFFF))))
     assert (model, (1 * value).bits) == (truncate, 0x3FFFFFFF)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda three: three * 0.5,
+        lambda three: 1 + three,
+        lambda three: three - console.add(three, three),
+        lambda three: -three,
+        float,
+    ],
+)
+def test_a_pattern_is_never_taken_for_its_floats_value(mistake):
+    with pytest.raises(TypeError, match="bit pattern"):
+        mistake(console.from_int(3))
+
+
+def test_a_pattern_is_its_float_beside_a_float_and_else_bits():
+    three = console.from_int(3)
+    assert [three * console(0.5), console(6) / three, console(three)] == [1.5, 2, 3]
+    assert console(2) < three < console(4)
+    assert (three, three >> 23, int(three) + 1) == (0x40400000, 128, 0x40400001)
+    assert console.from_bits(console.mul(three, three)) == 9
+
+
+def test_a_double_keeps_its_width_in_calls_memory_and_observations():
+    m = machine([jr(RA), move(V0, 4)])
+    tenth = m.call(CODE, [c_double(0.1)], returns="double")
+    assert m.call(CODE, [tenth], returns="double") == m.read(m.alloc(tenth), c_double).value == 0.1
+    assert compare(tenth, shakedown.Double(0.1))
+    assert compare([tenth, shakedown.Double("nan")], (c_double * 2)(0.1, float("nan")))
+    assert compare(tenth, shakedown.Double(0.1 + 2**-56)).divergence.ulps == 1

@@ -7,7 +7,18 @@ import struct
 from typing import Any
 
 from shakedown import truncate
-from shakedown._native import RAM_SIZE, RETURN_ADDRESS, STACK_TOP
+from shakedown._native import (
+    RAM_SIZE,
+    RETURN_ADDRESS,
+    STACK_TOP,
+    f_add,
+    f_div,
+    f_from_int,
+    f_mul,
+    f_rsqrt,
+    f_sqrt,
+    f_sub,
+)
 
 from ._machine import HLE, Machine, VuMachine
 from ._program import Program
@@ -22,13 +33,6 @@ FMAX = 0x7FFFFFFF
 ANNUL = object()
 """Nothing returns this. It lets a script that drives `exec` get as far as that method's error."""
 
-f_add = truncate.add
-f_sub = truncate.sub
-f_mul = truncate.mul
-f_div = truncate.div
-f_sqrt = truncate.sqrt
-f_rsqrt = truncate.rsqrt
-f_from_int = truncate.from_int
 f_to_int = truncate.to_int
 f_cmp = truncate.compare
 f_to_py = truncate.exact

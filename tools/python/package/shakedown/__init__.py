@@ -8,6 +8,7 @@ from . import port, stand_ins
 from ._commands import check, merge, record, replay, run, serve
 from ._machine import Machine
 from ._native import SUITES, VERSION, Error, Fault, Float, FloatModel, Observations
+from ._numbers import Double, Quad
 from ._program import Program, Symbol
 from ._report import Report
 from ._suite import Port, Suite
@@ -23,6 +24,7 @@ truncate = FloatModel("truncate")
 
 __all__ = [
     "SUITES",
+    "Double",
     "Error",
     "Fault",
     "Float",
@@ -31,6 +33,7 @@ __all__ = [
     "Observations",
     "Port",
     "Program",
+    "Quad",
     "Report",
     "Suite",
     "Symbol",

@@ -1,19 +1,25 @@
 """An emulated CPU and its memory."""
 
+import struct
 from typing import TypeAlias, TypeVar
 
 from ._base import Base, Place
 from ._native import Float, FloatModel
+from ._numbers import Double, Quad
 from ._program import Program, StrPath
 from ._types import CData, form, layout_of
 
 _Data = TypeVar("_Data", bound=CData)
-_Stored: TypeAlias = "CData | Float | bytes | bytearray"
+_Stored: TypeAlias = "CData | Float | Double | Quad | bytes | bytearray"
 
 
 def _bytes_of(value: _Stored) -> bytes:
     if isinstance(value, Float):
         return value.bits.to_bytes(4, "little")
+    if isinstance(value, Double):
+        return struct.pack("<d", value)
+    if isinstance(value, Quad):
+        return value.to_bytes(16, "little", signed=value < 0)
     if isinstance(value, CData):
         layout_of(value)
     elif not isinstance(value, bytes | bytearray):

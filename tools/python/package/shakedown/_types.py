@@ -5,9 +5,9 @@ otherwise, as it does with some bit-fields, values are held in a twin class that
 """
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from ._native import Layout
 
@@ -43,8 +43,7 @@ def guest_struct(kind: type[_Record]) -> type[_Record]:
     return holder
 
 
-@lru_cache(maxsize=1024)
-def form(kind: Any) -> Form:
+def _form(kind: Any) -> Form:
     """How the guest holds a type. One that means something only on the host is refused."""
     if not isinstance(kind, type):
         raise TypeError(f"expected a ctypes type, not {kind!r}")
@@ -59,7 +58,10 @@ def form(kind: Any) -> Form:
     is_swapped = getattr(kind, "__ctype_be__", None) is kind is not getattr(kind, "__ctype_le__", 0)
     if not isinstance(code, str) or code not in _NUMBER_CODES or is_swapped:
         raise _not_guest_data(kind)
-    return Form(Layout.number(code, ctypes.sizeof(kind)), kind)
+    return Form(Layout.number(code, ctypes.sizeof(cast(Any, kind))), kind)
+
+
+form: Callable[[Any], Form] = lru_cache(maxsize=1024)(_form)
 
 
 def _not_guest_data(kind: type) -> TypeError:

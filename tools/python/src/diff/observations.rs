@@ -13,6 +13,7 @@ use shakedown_machine::Origin;
 
 use super::{Layout, MAX_DEPTH};
 use crate::float::Float;
+use crate::number::DOUBLE;
 
 /// What one side reports after an event.
 #[pyclass(module = "shakedown")]
@@ -175,12 +176,14 @@ impl Reader<'_> {
             })?
         } else if let Ok(float) = value.cast::<Float>() {
             (Kind::F32, float.get().bits.into())
+        } else if DOUBLE.has(value)? {
+            (Kind::F64, value.extract::<f64>()?.to_bits())
         } else if let Ok(float) = value.cast::<PyFloat>() {
             // No NaN passes: its pattern may have changed on the way through a double.
             let narrow = float.value() as f32;
             if f64::from(narrow) != float.value() {
                 return Err(self.refuse(format_args!(
-                    "holds {value}, which is not exactly a 32-bit float: give a Float, a c_float or a c_double"
+                    "holds {value}, which is not exactly a 32-bit float: give a Float or a Double"
                 )));
             }
             (Kind::F32, narrow.to_bits().into())

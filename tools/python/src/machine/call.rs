@@ -11,7 +11,7 @@ use shakedown_machine::{
 
 use super::state::{Core, State};
 use crate::float::{Bits, Float};
-use crate::integer::Wrapped;
+use crate::number::{DOUBLE, Wrapped};
 
 const SCRIPT_LIMIT: u64 = 5_000_000;
 /// Keeps a guest that recurses through a hook from overflowing a thread's stack.
@@ -73,6 +73,8 @@ fn value(object: &Bound<PyAny>) -> PyResult<Value> {
     let int = |object: &Bound<PyAny>| object.extract::<Wrapped>();
     if object.is_instance_of::<PyInt>() {
         return Ok(int(object)?.word().into());
+    } else if DOUBLE.has(object)? {
+        return Ok(object.extract::<f64>()?.into());
     } else if object.is_instance_of::<PyFloat>() || object.is_instance_of::<Float>() {
         return Ok(Value::Float(object.extract::<Bits>()?.0));
     }
@@ -102,7 +104,7 @@ pub fn reader(returns: &str) -> PyResult<Reader> {
         "unsigned" => |py, result, _| (result.int() as u32).into_py_any(py),
         "int" => |py, result, _| result.int().into_py_any(py),
         "long" => |py, result, _| result.long().into_py_any(py),
-        "double" => |py, result, _| result.double().into_py_any(py),
+        "double" => |py, result, _| DOUBLE.make(py, result.double()),
         "float" => |py, result, model| {
             Float {
                 bits: result.float().to_bits(),

@@ -14,7 +14,7 @@ use super::{Ram, Registers, StringFunction};
 use crate::error::invalid;
 use crate::float::Named;
 use crate::image::Image;
-use crate::integer::{self, Wrapped};
+use crate::number::{self, Wrapped};
 
 #[pymethods]
 impl Core {
@@ -85,8 +85,8 @@ impl Core {
             Ok(())
         })?;
         Ok(match signed.map_or(Ok(false), Bound::is_truthy)? {
-            true => integer::signed(this.py(), i128::from_le_bytes(bytes) << spare >> spare),
-            false => integer::unsigned(this.py(), u128::from_le_bytes(bytes)),
+            true => number::signed(this.py(), i128::from_le_bytes(bytes) << spare >> spare),
+            false => number::unsigned(this.py(), u128::from_le_bytes(bytes)),
         })
     }
 

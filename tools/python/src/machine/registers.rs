@@ -7,7 +7,7 @@ use pyo3::{PyTraverseError, PyVisit};
 use shakedown_machine::Register;
 
 use super::state::Core;
-use crate::integer::{Wrapped, unsigned};
+use crate::number::{Wrapped, unsigned};
 
 #[derive(Clone, Copy)]
 pub enum Bank {

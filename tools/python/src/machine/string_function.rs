@@ -6,7 +6,7 @@ use shakedown_machine::{Machine, Result};
 
 use super::call::{ARGUMENTS, V0};
 use super::state::{Core, State};
-use crate::integer::Wrapped;
+use crate::number::Wrapped;
 
 /// A C string function. As a hook it runs without Python, and a script's own hook may call it.
 #[pyclass(frozen, module = "shakedown._native")]

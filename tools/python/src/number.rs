@@ -1,8 +1,9 @@
-//! Python's unbounded integers as machine words.
+//! Python's unbounded integers as machine words, and the classes of `shakedown._numbers`.
 
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyInt, PyType};
 
 /// Any integer modulo 2^128, so that a negative one is its two's complement.
 #[derive(Clone, Copy)]
@@ -44,5 +45,26 @@ pub fn signed(py: Python, value: i128) -> Bound<PyInt> {
     match i64::try_from(value) {
         Ok(small) => PyInt::new(py, small),
         Err(_) => PyInt::new(py, value),
+    }
+}
+
+/// A subclass of `int` or `float`, which the stable ABI lets only Python define.
+pub struct Class(&'static str, PyOnceLock<Py<PyType>>);
+
+pub static DOUBLE: Class = Class("Double", PyOnceLock::new());
+pub static PATTERN: Class = Class("Pattern", PyOnceLock::new());
+
+impl Class {
+    fn get<'py>(&self, py: Python<'py>) -> PyResult<&Bound<'py, PyType>> {
+        self.1.import(py, "shakedown._numbers", self.0)
+    }
+
+    pub fn make<'py>(&self, py: Python<'py>, value: impl IntoPyObject<'py>) -> PyResult<Py<PyAny>> {
+        self.get(py)?.call1((value,)).map(Bound::unbind)
+    }
+
+    #[inline]
+    pub fn has(&self, object: &Bound<PyAny>) -> PyResult<bool> {
+        Ok(object.is_exact_instance(self.get(object.py())?))
     }
 }
