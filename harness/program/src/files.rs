@@ -10,7 +10,9 @@ pub struct Files {
     /// For [`Program::with_symbols`].
     pub symbols: Vec<PathBuf>,
     /// For [`Program::with_overlay`].
-    pub overlay: Option<String>,
+    pub overlays: Vec<String>,
+    /// For [`Program::with_library`].
+    pub libraries: Vec<PathBuf>,
     /// For [`Program::with_ram`].
     pub ram: Option<PathBuf>,
 }
@@ -24,7 +26,8 @@ impl Files {
     /// Adds the files to `program`.
     pub fn add_to(&self, program: Program) -> Result<Program> {
         let program = (self.symbols.iter()).try_fold(program, Program::with_symbols)?;
-        let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
+        let program = program.with_libraries(&self.libraries)?;
+        let program = (self.overlays.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
         self.ram.iter().try_fold(program, Program::with_ram)
     }
 }

@@ -14,6 +14,7 @@
 //! ```
 
 mod abi;
+mod dump;
 mod elf;
 mod error;
 mod files;
@@ -27,7 +28,7 @@ mod symbol_file;
 mod symbols;
 
 pub use abi::Abi;
-pub use elf::{Import, ProgramHeader};
+pub use elf::{Import, Mapping, ProgramHeader, TLS_OFFSET};
 pub use error::{Error, Result};
 pub use files::Files;
 pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_MIRRORS, RAM_SIZE, SCRATCHPAD};

@@ -9,6 +9,7 @@ use clap::Args;
 use shakedown_diff::Error;
 use shakedown_hooks::{Kind, Request, Startup};
 use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
+use shakedown_program::Files;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{Floats, SymbolFiles, parse};
@@ -17,15 +18,38 @@ use crate::{interrupt, output};
 /// The most output that is held for a JSON object.
 const MAX_CAPTURED: usize = 64 << 20;
 
+/// The files that make a program together with its executable.
+#[derive(Args)]
+pub(crate) struct Parts {
+    #[command(flatten)]
+    symbols: SymbolFiles,
+    /// Load an overlay: a section's name, DATA/NAME.PRG beside the executable, or any file as
+    /// [NAME=]FILE[@ADDRESS] (repeatable)
+    #[arg(long, value_name = "NAME")]
+    overlay: Vec<String>,
+    /// Serve imports from this shared object, such as the game's own libc or libstdc++ (repeatable)
+    #[arg(long, value_name = "FILE")]
+    library: Vec<PathBuf>,
+}
+
+impl Parts {
+    pub fn load(&self, elf: &Path, ram: Option<PathBuf>) -> Result<Program> {
+        let files = Files {
+            overlays: self.overlay.clone(),
+            libraries: self.library.clone(),
+            ram,
+            ..Files::default()
+        };
+        Ok(files.add_to(self.symbols.add_to(Program::open(elf)?)?)?)
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "The machine")]
 pub(crate) struct Guest {
     #[command(flatten)]
-    files: SymbolFiles,
-    /// Load DATA/NAME.PRG from beside the executable
-    #[arg(long, value_name = "NAME")]
-    overlay: Option<String>,
-    /// Start from a raw 32 MB dump of RAM, such as PCSX2's eeMemory.bin
+    parts: Parts,
+    /// Start from a PCSX2 save state, or a raw 32 MB dump of RAM
     #[arg(long, value_name = "FILE")]
     ram: Option<PathBuf>,
     /// Do not first run the constructors of the overlay or shared object
@@ -50,9 +74,7 @@ fn hook_help() -> String {
 
 impl Guest {
     pub fn load(&self, elf: &Path) -> Result<Program> {
-        let program = self.files.add_to(Program::open(elf)?)?;
-        let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
-        Ok(self.ram.iter().try_fold(program, Program::with_ram)?)
+        self.parts.load(elf, self.ram.clone())
     }
 
     /// A machine with its imports served, its hooks in place and its constructors run.
@@ -85,7 +107,10 @@ pub(crate) fn address(program: &Program, text: &str) -> Result<u32> {
     use shakedown_program::Error::{OverlayNotLoaded, UnknownSymbol};
     program.address(text).map_err(|error| match &error {
         OverlayNotLoaded { overlays, .. } => {
-            let hint = format!("add --overlay {}", overlays.join(" or "));
+            let hint = match overlays.iter().all(|name| program.has_overlay(name)) {
+                true => format!("add --overlay {}", overlays.join(" or ")),
+                false => format!("add --overlay {}=FILE", overlays.join(" or ")),
+            };
             Failure::from(error).hint(hint)
         }
         UnknownSymbol { .. } if is_bare_hex(text) => {

@@ -95,6 +95,23 @@ impl<'a> File<'a> {
             .position(|section| section.sh_type == kind)
     }
 
+    /// The first program header of this type.
+    pub fn program_header(&self, kind: u32) -> Option<&ProgramHeader> {
+        self.program_headers.iter().find(|it| it.p_type == kind)
+    }
+
+    /// The name of each section, or none at all if the file has no table of them.
+    pub fn section_names(&self) -> Parsed<Vec<String>> {
+        if self.header.e_shstrndx == 0 || self.sections.is_empty() {
+            return Ok(vec![]);
+        }
+        let mut names = self.strings(self.section(self.header.e_shstrndx.into())?);
+        let name = |(index, section): (usize, &SectionHeader)| {
+            (names.get(section.sh_name)).map_err(|why| format!("section {index}: {why}"))
+        };
+        self.sections.iter().enumerate().map(name).collect()
+    }
+
     /// The bytes of the first segment of this type.
     pub fn find_segment(&self, kind: u32) -> Parsed<Option<&'a [u8]>> {
         let found = self

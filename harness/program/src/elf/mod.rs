@@ -2,23 +2,30 @@
 
 mod file;
 mod link;
+mod overlays;
+mod segments;
 mod symtab;
 
 use std::ops::Range;
 
 use bytes::Bytes;
 use goblin::elf::header::ET_DYN;
-use goblin::elf::program_header::PT_LOAD;
 
-use crate::error::Parsed;
+use crate::error::{Error, Parsed, Result};
 use crate::input::word;
-use crate::layout::{LOAD_BIAS, RAM_SIZE, SCRATCHPAD, ram_range};
+use crate::layout::{LOAD_BIAS, ram_range};
+use crate::overlay::Slot;
 use crate::{Abi, Symbol};
 use file::File;
+pub(crate) use link::Library;
+pub use link::{Mapping, TLS_OFFSET};
+use overlays::Overlays;
 
 const PT_MIPS_REGINFO: u32 = 0x7000_0000;
 const PT_MIPS_ABIFLAGS: u32 = 0x7000_0003;
 const SHT_MIPS_REGINFO: u32 = 0x7000_0006;
+const SHT_MIPS_ABIFLAGS: u32 = 0x7000_002a;
+const SHT_GNU_ATTRIBUTES: u32 = 0x6fff_fff5;
 
 /// A function that the executable expects another library to supply.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +51,7 @@ pub struct ProgramHeader {
     pub memory_size: u32,
 }
 
-/// What an executable alone contributes to a program.
+/// What an executable and its libraries contribute to a program.
 pub(crate) struct Executable {
     pub bytes: Bytes,
     pub abi: Abi,
@@ -60,7 +67,14 @@ pub(crate) struct Executable {
     pub end: u32,
     pub constructors: Vec<u32>,
     pub imports: Vec<Import>,
-    pub lost_sections: bool,
+    /// Imported data that is missing, though the file has room for a copy of it.
+    pub missing_data: Vec<String>,
+    pub mappings: Vec<Mapping>,
+    pub thread_pointer: Option<u32>,
+    /// The overlays that its sections stand for.
+    pub slots: Vec<Slot>,
+    /// Why names that the file once had could not be read.
+    pub lost_names: Option<String>,
 }
 
 impl Executable {
@@ -77,32 +91,53 @@ impl Executable {
             end: 0,
             constructors: vec![],
             imports: vec![],
-            lost_sections: false,
+            missing_data: vec![],
+            mappings: vec![],
+            thread_pointer: None,
+            slots: vec![],
+            lost_names: None,
         }
     }
 
-    pub fn parse(bytes: Bytes) -> Parsed<(Self, Vec<Symbol>)> {
-        if crate::object::is_relocatable(&bytes) {
-            return crate::object::load(bytes);
+    /// Loads the file `name` and links it with `libraries`.
+    pub fn load(name: &str, bytes: &Bytes, libraries: &[Library]) -> Result<(Self, Vec<Symbol>)> {
+        let invalid = |problem| Error::invalid(name, problem);
+        if crate::object::is_relocatable(bytes) {
+            return match libraries {
+                [] => crate::object::load(bytes.clone()).map_err(invalid),
+                _ => Err(invalid("not linked, so it takes no library".into())),
+            };
         }
-        let file = File::parse(&bytes)?;
+        let file = File::parse(bytes).map_err(invalid)?;
         let bias = if file.header.e_type == ET_DYN {
             LOAD_BIAS
         } else {
             0
         };
-        check_float_abi(&file)?;
+        let (mut executable, mut symbols) = Self::place(&file, bytes, bias).map_err(invalid)?;
+        link::link(name, file, libraries, &mut executable, &mut symbols)?;
+        Ok((executable, symbols))
+    }
+
+    /// One file with `bias` added to its addresses, not yet linked.
+    fn place(file: &File, bytes: &Bytes, bias: u32) -> Parsed<(Self, Vec<Symbol>)> {
+        check_float_abi(file)?;
+        let truncated = "it ends before its section table, so it may be truncated";
         let mut executable = Self {
             entry: (file.header.e_entry as u32).wrapping_add(bias),
             bias,
             bytes: bytes.clone(),
-            lost_sections: file.lost_sections(),
+            lost_names: file.lost_sections().then(|| truncated.into()),
             ..Self::empty(file.abi)
         };
-        executable.load_segments(&file, bias)?;
-        executable.gp = recorded_gp(&file)?.map(|gp| gp.wrapping_add(bias));
-        let mut symbols = symtab::read(&file, bias)?;
-        link::link(&file, bias, &mut executable, &mut symbols)?;
+        let overlays = match bias {
+            0 => Overlays::find(file, bytes)?,
+            _ => Overlays::default(),
+        };
+        executable.load_segments(file, &overlays)?;
+        executable.gp = recorded_gp(file)?.map(|gp| gp.wrapping_add(bias));
+        let symbols = symtab::read(file, bias, &overlays.of_section)?;
+        executable.slots = overlays.slots;
         Ok((executable, symbols))
     }
 
@@ -117,41 +152,11 @@ impl Executable {
         Ok(())
     }
 
-    fn load_segments(&mut self, file: &File, bias: u32) -> Parsed<()> {
-        let mut total = 0;
-        for (index, header) in file.program_headers.iter().enumerate() {
-            let (address, size) = (header.p_vaddr + u64::from(bias), header.p_memsz);
-            self.program_headers.push(ProgramHeader {
-                kind: header.p_type,
-                offset: header.p_offset as u32,
-                address: header.p_vaddr as u32,
-                file_size: header.p_filesz as u32,
-                memory_size: size as u32,
-            });
-            let in_scratchpad =
-                address >= SCRATCHPAD.start.into() && address + size <= SCRATCHPAD.end.into();
-            if header.p_type != PT_LOAD || header.p_filesz == 0 && (size == 0 || in_scratchpad) {
-                continue;
-            }
-            let what = format!("segment {index}");
-            let bytes = file.slice(&what, header.p_offset, header.p_filesz)?;
-            if header.p_filesz > size {
-                let file_size = bytes.len();
-                return Err(format!(
-                    "{what}: file size {file_size:#x} exceeds memory size {size:#x}"
-                ));
-            }
-            // Segments may overlap, so each one fitting in RAM does not bound their sum.
-            total += bytes.len();
-            if total > 2 * RAM_SIZE as usize {
-                return Err(format!(
-                    "{what}: the segments' bytes pass the limit of 64 MiB"
-                ));
-            }
-            self.add_segment(address, size, self.bytes.slice_ref(bytes))
-                .map_err(|problem| format!("{what}: {problem}"))?;
-        }
-        Ok(())
+    /// Takes `size` zeroed bytes above all the rest, and gives their address.
+    fn reserve(&mut self, size: u64, alignment: u32) -> Parsed<u32> {
+        let range = ram_range(self.end.next_multiple_of(alignment).into(), size)?;
+        self.end = range.end;
+        Ok(range.start)
     }
 }
 
@@ -164,13 +169,26 @@ fn recorded_gp(file: &File) -> Parsed<Option<u32>> {
     Ok(info.and_then(|info| word(info, 20)).filter(|gp| *gp != 0))
 }
 
-/// Soft-float code takes its floats in other registers, so a call would compute with garbage.
+/// Other float conventions use the registers otherwise, so a call would compute with garbage.
 fn check_float_abi(file: &File) -> Parsed<()> {
-    const FP_ABI_OFFSET: usize = 7;
-    const SOFT_FLOAT: u8 = 3;
-    let flags = file.find_segment(PT_MIPS_ABIFLAGS)?.unwrap_or_default();
-    if flags.get(FP_ABI_OFFSET) == Some(&SOFT_FLOAT) {
-        return Err("the ABI flags: no support for the soft-float calling convention".into());
-    }
-    Ok(())
+    const IN_FLAGS: usize = 7;
+    /// The first attribute of the first vendor, where GNU tools put tag 4.
+    const IN_ATTRIBUTES: usize = 14;
+    let section = |kind| {
+        file.find_section(kind)
+            .map(|it| file.section(it))
+            .transpose()
+    };
+    // A linker script may leave out the segment, or discard the flags altogether.
+    let flags = section(SHT_MIPS_ABIFLAGS)?.or(file.find_segment(PT_MIPS_ABIFLAGS)?);
+    let attribute = match section(SHT_GNU_ATTRIBUTES)?.and_then(|it| it.get(IN_ATTRIBUTES..)) {
+        Some([4, value, ..]) => Some(value),
+        _ => None,
+    };
+    let unsupported = match flags.and_then(|it| it.get(IN_FLAGS)).or(attribute) {
+        Some(3) => "the soft-float calling convention",
+        Some(4 | 6 | 7) => "64-bit FPU registers, as from -mfp64",
+        _ => return Ok(()),
+    };
+    Err(format!("the ABI flags: no support for {unsupported}"))
 }

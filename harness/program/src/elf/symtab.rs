@@ -1,43 +1,75 @@
 //! The executable's own symbol table.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use goblin::elf::section_header::{SHN_ABS, SHN_UNDEF, SHT_SYMTAB};
-use goblin::elf::sym::{STT_FILE, STT_FUNC, STT_OBJECT, STT_SECTION, STT_TLS, Sym, Symtab};
+use goblin::elf::sym::{
+    STB_WEAK, STT_FILE, STT_FUNC, STT_OBJECT, STT_SECTION, STT_TLS, Sym, Symtab,
+};
 use goblin::elf32::sym::SIZEOF_SYM;
 
 use super::file::{CONTEXT, File};
 use crate::error::Parsed;
 use crate::input::MAX_SYMBOLS;
-use crate::{Symbol, SymbolKind, overlay};
+use crate::symbols::without_default_version;
+use crate::{Symbol, SymbolKind};
 
-/// Every symbol that names an address. Binding is ignored: CodeWarrior has values of its own.
-pub(super) fn read(file: &File, bias: u32) -> Parsed<Vec<Symbol>> {
+/// Every symbol that names an address. `overlays` has the overlay of each section.
+pub(super) fn read(file: &File, bias: u32, overlays: &[Option<Arc<str>>]) -> Parsed<Vec<Symbol>> {
+    select(file, false, |name, entry| Symbol {
+        overlay: overlays.get(entry.st_shndx).cloned().flatten(),
+        ..convert(name, entry, bias)
+    })
+}
+
+/// The thread-local variables, for a block at `block`.
+pub(super) fn read_thread_local(file: &File, block: u32) -> Parsed<Vec<Symbol>> {
+    select(file, true, |name, entry| convert(name, entry, block))
+}
+
+fn select(file: &File, tls: bool, make: impl Fn(String, &Sym) -> Symbol) -> Parsed<Vec<Symbol>> {
     let Some(index) = file.find_section(SHT_SYMTAB) else {
         return Ok(vec![]);
     };
-    let overlays = overlay_sections(file)?;
-    let place = |problem| format!("the symbol table (section {index}): {problem}");
-    let table = parse(file.section(index)?).map_err(place)?;
+    let table = parse(file.section(index)?).map_err(|why| place(index, why))?;
     let mut names = file.strings(file.section(file.sections[index].sh_link as usize)?);
-    let mut symbols = Vec::with_capacity(table.len());
-    for (number, entry) in table
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| names_an_address(entry))
-    {
-        let name = names
-            .get(entry.st_name)
-            .map_err(|why| place(format!("symbol {number}: {why}")))?;
+    let mut symbols = Vec::with_capacity(if tls { 0 } else { table.len() });
+    let is_wanted = |entry: &Sym| names_a_place(entry) && (entry.st_type() == STT_TLS) == tls;
+    for (number, entry) in table.iter().enumerate().filter(|it| is_wanted(&it.1)) {
+        let mut name = (names.get(entry.st_name))
+            .map_err(|why| place(index, format!("symbol {number}: {why}")))?;
+        name.truncate(without_default_version(&name).len());
         if !name.is_empty() {
-            let overlay = overlays.get(entry.st_shndx).cloned().flatten();
-            symbols.push(Symbol {
-                overlay,
-                ..convert(name, &entry, bias)
-            });
+            symbols.push(make(name, &entry));
         }
     }
     Ok(symbols)
+}
+
+fn place(section: usize, problem: String) -> String {
+    format!("the symbol table (section {section}): {problem}")
+}
+
+/// For each section, the addresses from its first function to the end of its last.
+pub(super) fn code_by_section(file: &File) -> Parsed<Vec<Option<Range<u32>>>> {
+    let mut code = vec![None; file.sections.len()];
+    let Some(index) = file.find_section(SHT_SYMTAB) else {
+        return Ok(code);
+    };
+    let table = parse(file.section(index)?).map_err(|why| place(index, why))?;
+    for entry in table
+        .iter()
+        .filter(|it| it.st_type() == STT_FUNC && it.st_size != 0)
+    {
+        let start = entry.st_value as u32;
+        let end = start.saturating_add(entry.st_size as u32);
+        if let Some(known) = code.get_mut(entry.st_shndx) {
+            let known: &mut Range<u32> = known.get_or_insert(start..end);
+            *known = known.start.min(start)..known.end.max(end);
+        }
+    }
+    Ok(code)
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Parsed<Symtab<'_>> {
@@ -51,9 +83,8 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Symtab<'_>> {
     Symtab::parse(bytes, 0, count, CONTEXT).map_err(|error| error.to_string())
 }
 
-pub(super) fn names_an_address(entry: &Sym) -> bool {
-    entry.st_shndx != SHN_UNDEF as usize
-        && !matches!(entry.st_type(), STT_SECTION | STT_FILE | STT_TLS)
+pub(super) fn names_a_place(entry: &Sym) -> bool {
+    entry.st_shndx != SHN_UNDEF as usize && !matches!(entry.st_type(), STT_SECTION | STT_FILE)
 }
 
 pub(super) fn convert(name: String, entry: &Sym, bias: u32) -> Symbol {
@@ -64,34 +95,12 @@ pub(super) fn convert(name: String, entry: &Sym, bias: u32) -> Symbol {
     };
     let kind = match entry.st_type() {
         STT_FUNC => SymbolKind::Function,
-        STT_OBJECT => SymbolKind::Object,
+        STT_OBJECT | STT_TLS => SymbolKind::Object,
         _ => SymbolKind::Other,
     };
-    Symbol::new(
-        name,
-        (entry.st_value as u32).wrapping_add(bias),
-        entry.st_size as u32,
-        kind,
-    )
-}
-
-/// For each section, the overlay that it stands for. Overlays share their addresses, so only the
-/// section index tells their symbols apart.
-fn overlay_sections(file: &File) -> Parsed<Vec<Option<Arc<str>>>> {
-    if file.header.e_shstrndx == 0 {
-        return Ok(vec![]);
+    let address = (entry.st_value as u32).wrapping_add(bias);
+    Symbol {
+        is_weak: entry.st_bind() == STB_WEAK,
+        ..Symbol::new(name, address, entry.st_size as u32, kind)
     }
-    let mut names = file.strings(file.section(file.header.e_shstrndx.into())?);
-    let sections = file.sections.iter().enumerate();
-    sections
-        .map(|(index, section)| {
-            let name = names
-                .get(section.sh_name)
-                .map_err(|why| format!("section {index}: {why}"))?;
-            Ok(name
-                .to_lowercase()
-                .ends_with(overlay::EXTENSION)
-                .then(|| overlay::key(&name).into()))
-        })
-        .collect()
 }

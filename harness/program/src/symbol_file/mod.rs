@@ -2,14 +2,16 @@
 
 mod cell;
 mod lines;
+mod overlays;
 mod rebase;
 mod sheet;
 
+pub(crate) use self::overlays::settle_overlays;
 pub(crate) use self::rebase::rebase;
 use crate::error::{Parsed, excerpt};
 use crate::input::MAX_SYMBOLS;
 use crate::number::to_address;
-use crate::symbols::Source;
+use crate::symbols::{Source, without_default_version};
 use crate::{Symbol, SymbolKind, overlay};
 
 /// How many lines of other text, such as a title, may come before a format is recognised.
@@ -114,7 +116,7 @@ fn symbol(name: &str, address: u32, size: u32, kind: SymbolKind) -> Parsed<Symbo
     }
     Ok(Symbol {
         source: Source::User,
-        ..Symbol::new(name.into(), address, size, kind)
+        ..Symbol::new(without_default_version(name).into(), address, size, kind)
     })
 }
 

@@ -13,7 +13,10 @@ pub(crate) fn rebase<'a>(
     known: impl Iterator<Item = &'a Symbol>,
     bias: u32,
 ) {
-    let known: HashMap<_, _> = known.map(|it| (&it.name, it.address)).collect();
+    let known: HashMap<_, _> = known
+        .filter(|it| it.library == 0)
+        .map(|it| (&it.name, it.address))
+        .collect();
     let mut votes = BTreeMap::<u32, usize>::new();
     symbols
         .iter()

@@ -22,7 +22,10 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// The overlay that holds it, in lower case.
     pub overlay: Option<Arc<str>>,
+    /// 0 for the executable's own; else its library's index in [`Program::mappings`](crate::Program::mappings).
+    pub library: u8,
     pub(crate) source: Source,
+    pub(crate) is_weak: bool,
 }
 
 /// What a symbol names. Where names repeat, the earlier kinds are preferred.
@@ -53,13 +56,32 @@ impl Symbol {
             size,
             kind,
             overlay: None,
+            library: 0,
             source: Source::Linker,
+            is_weak: false,
         }
     }
 
     /// The C++ name behind a CodeWarrior, GCC 2 or Itanium mangled one.
     pub fn demangled(&self) -> Option<String> {
         cpp_name::demangle(&self.name, self.kind == SymbolKind::Function)
+    }
+
+    /// Less for the one of a function's names that people use: `sin` before `__sin` and `sinf64`,
+    /// `memcmp` before `bcmp`, and any name before an old version's or a disassembler's.
+    pub(crate) fn rarity(&self) -> impl Ord + use<> {
+        let name = &self.name;
+        let is_made_up = name
+            .to_lowercase()
+            .ends_with(&format!("_{:08x}", self.address));
+        let underscores = name.bytes().take_while(|byte| *byte == b'_').count();
+        (
+            is_made_up,
+            name.contains('@'),
+            underscores,
+            self.is_weak,
+            name.len(),
+        )
     }
 
     /// The C++ name without its parameters, or else the name as it is.
@@ -85,5 +107,14 @@ impl fmt::Display for SymbolKind {
             Self::Object => "object",
             Self::Other => "other",
         })
+    }
+}
+
+/// `powf` for `powf@@GLIBC_2.27`, the version that a new program would get.
+pub(crate) fn without_default_version(name: &str) -> &str {
+    let is_version = |text: &str| text.starts_with(|it: char| it.is_ascii_uppercase());
+    match name.split_once("@@") {
+        Some((name, version)) if !name.is_empty() && is_version(version) => name,
+        _ => name,
     }
 }

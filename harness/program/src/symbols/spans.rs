@@ -16,15 +16,19 @@ impl Spans {
         segments: &[Range<u32>],
     ) -> Self {
         let mut symbols: Vec<_> = symbols.collect();
-        symbols.sort_unstable_by_key(|(index, it)| {
+        let key = |it: &Symbol| {
             (
                 it.address,
                 it.size == 0,
                 it.kind,
                 Reverse(it.size),
                 it.source,
-                *index,
             )
+        };
+        symbols.sort_unstable_by(|(index, it), (other_index, other)| {
+            (key(it).cmp(&key(other)))
+                .then_with(|| it.rarity().cmp(&other.rarity()))
+                .then(index.cmp(other_index))
         });
         symbols.dedup_by_key(|(_, symbol)| symbol.address);
 

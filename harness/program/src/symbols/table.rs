@@ -14,9 +14,12 @@ use crate::error::{Error, Result};
 #[derive(Clone)]
 pub(crate) struct Table {
     symbols: Vec<Symbol>,
+    /// How many of them, from the first, are not from symbol files.
+    linked: usize,
     /// The RAM that the executable itself occupies.
     resident: Vec<Range<u32>>,
-    overlay: Option<(String, Range<u32>)>,
+    /// The name of a loaded overlay, for each of its parts.
+    overlays: Vec<(String, Range<u32>)>,
     indexes: Arc<Indexes>,
 }
 
@@ -32,32 +35,33 @@ struct Indexes {
 impl Table {
     pub fn new(symbols: Vec<Symbol>, resident: Vec<Range<u32>>) -> Self {
         Self {
+            linked: symbols.len(),
             symbols,
             resident,
-            overlay: None,
+            overlays: vec![],
             indexes: Arc::default(),
         }
     }
 
     /// Adds a symbol file's symbols.
     pub fn extend(&mut self, mut symbols: Vec<Symbol>) {
-        // Tools also give names to the segments of the executable itself.
-        for symbol in symbols.iter_mut().filter(|symbol| symbol.overlay.is_some()) {
-            if self
-                .resident
-                .iter()
-                .any(|segment| segment.contains(&symbol.address))
-            {
-                symbol.overlay = None;
-            }
-        }
         self.symbols.append(&mut symbols);
         self.indexes = Arc::default();
     }
 
-    pub fn show_overlay(&mut self, name: &str, range: Range<u32>) {
-        self.overlay = Some((name.into(), range));
-        self.indexes = Arc::default();
+    /// Replaces the symbols of the executable and its libraries.
+    pub fn relink(&mut self, symbols: Vec<Symbol>, resident: Vec<Range<u32>>) {
+        let replaced = std::mem::replace(&mut self.linked, symbols.len());
+        self.symbols.splice(..replaced, symbols);
+        (self.resident, self.indexes) = (resident, Arc::default());
+    }
+
+    pub fn show_overlays(&mut self, overlays: Vec<(String, Range<u32>)>) {
+        (self.overlays, self.indexes) = (overlays, Arc::default());
+    }
+
+    pub fn all(&self) -> &[Symbol] {
+        &self.symbols
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,8 +69,8 @@ impl Table {
     }
 
     fn is_visible(&self, symbol: &Symbol) -> bool {
-        let loaded = self.overlay.as_ref().map(|(name, _)| name.as_str());
-        symbol.overlay.is_none() || symbol.overlay.as_deref() == loaded
+        let is_loaded = |name| self.overlays.iter().any(|(loaded, _)| loaded == name);
+        symbol.overlay.as_deref().is_none_or(is_loaded)
     }
 
     pub fn visible(&self) -> impl Iterator<Item = &Symbol> {
@@ -76,7 +80,7 @@ impl Table {
     pub fn at(&self, address: u32) -> Option<&Symbol> {
         let spans = self.indexes.by_address.get_or_init(|| {
             let mut segments = self.resident.clone();
-            segments.extend(self.overlay.iter().map(|(_, range)| range.clone()));
+            segments.extend(self.overlays.iter().map(|(_, range)| range.clone()));
             Spans::new(
                 self.symbols
                     .iter()
@@ -148,7 +152,7 @@ impl Table {
                 let fit = CppName::parse(plain.as_deref().unwrap_or(&symbol.name)).fit(&query)?;
                 // A mangled name is complete: it can only stand for its own plain spelling.
                 let is_lookalike = demangled.is_some() && (plain.is_some() || fit.scope_left_out);
-                (!is_lookalike).then_some((fit, index))
+                (!is_lookalike).then_some(((symbol.library, fit), index))
             })
             .collect();
         let best = fits.iter().map(|(fit, _)| *fit).min();
@@ -166,7 +170,9 @@ impl Table {
             (
                 &it.name,
                 it.source,
+                it.library,
                 it.kind,
+                it.overlay.is_some(),
                 it.address,
                 Reverse(it.size),
                 *index,
@@ -174,7 +180,10 @@ impl Table {
         });
         found.dedup_by(|later, first| {
             let (later, first) = (&self.symbols[*later], &self.symbols[*first]);
-            later.name == first.name && (later.source == Source::Linker || later.kind != first.kind)
+            // Two loaded overlays may each have an `init`.
+            let is_rival = later.overlay != first.overlay && first.overlay.is_some();
+            let is_repeat = later.source == Source::Linker && !is_rival;
+            later.name == first.name && (is_repeat || later.kind != first.kind)
         });
         found.sort_by_key(|index| self.symbols[*index].address);
         found.dedup_by_key(|index| self.symbols[*index].address);

@@ -68,8 +68,8 @@ fn constructors_are_read_after_relocation_and_without_padding() {
 fn a_relocation_that_cannot_be_applied_is_an_error() {
     for (relocation, why) in [
         (
-            (0x40, 0, 47),
-            "0x00000040: no support for type 47 (R_MIPS_TLS_TPREL32)",
+            (0x40, 0, 48),
+            "0x00000040: no support for type 48 (R_MIPS_TLS_TPREL64)",
         ),
         ((0x40, 4, 126), "COPY"),
         ((0x40, 99, REL32), "no dynamic symbol 99"),

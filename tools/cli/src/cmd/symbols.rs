@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use shakedown_program::{Error, Overlay, Program, Symbol, parse_number};
+use shakedown_program::{Error, Program, Symbol, parse_number};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{Format, SymbolFiles};
+use crate::flags::Format;
+use crate::guest::Parts;
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -27,27 +28,30 @@ pub(crate) struct Symbols {
     /// Part of a name in any letter case, with * for any text; or a 0x address to look up
     pattern: Option<String>,
     #[command(flatten)]
-    files: SymbolFiles,
-    /// Load DATA/NAME.PRG from beside the executable, and leave out the other overlays
-    #[arg(long, value_name = "NAME")]
-    overlay: Option<String>,
+    parts: Parts,
     #[command(flatten)]
     format: Format,
 }
 
 impl Symbols {
     pub fn run(self) -> Result<u8> {
-        let program = self.files.add_to(Program::open(&self.elf)?)?;
-        let program = (self.overlay.iter()).try_fold(program, |it, name| it.with_overlay(name))?;
+        let program = self.parts.load(&self.elf, None)?;
         let symbols = find(
             &program,
             self.pattern.as_deref().unwrap_or(EVERYTHING).trim(),
         )?;
         if self.format.json {
-            let symbols: Vec<_> = symbols.into_iter().map(to_json).collect();
+            let symbols: Vec<_> = symbols
+                .into_iter()
+                .map(|it| to_json(&program, it))
+                .collect();
             output::json(&json!({"status": "done", "symbols": symbols}))?;
         } else {
-            output::print(|out| symbols.iter().try_for_each(|it| write_row(out, it)))?;
+            output::print(|out| {
+                symbols
+                    .iter()
+                    .try_for_each(|it| write_row(out, &program, it))
+            })?;
         }
         Ok(0)
     }
@@ -61,8 +65,9 @@ fn find<'a>(program: &'a Program, pattern: &str) -> Result<Vec<&'a Symbol>> {
         return symbol.map(|symbol| vec![symbol]).ok_or_else(unnamed);
     }
     let mut found = program.search(pattern);
-    if let Some(loaded) = program.overlay().map(Overlay::name) {
-        found.retain(|symbol| symbol.overlay.as_deref().is_none_or(|name| name == loaded));
+    if program.overlay().is_some() {
+        let is_loaded = |name| program.overlays().any(|it| it.name() == name);
+        found.retain(|symbol| symbol.overlay.as_deref().is_none_or(is_loaded));
     }
     if found.is_empty() {
         // A full C++ name may be spelt otherwise than the listing spells it.
@@ -79,7 +84,7 @@ fn find<'a>(program: &'a Program, pattern: &str) -> Result<Vec<&'a Symbol>> {
     Ok(found)
 }
 
-fn write_row(out: &mut dyn Write, symbol: &Symbol) -> io::Result<()> {
+fn write_row(out: &mut dyn Write, program: &Program, symbol: &Symbol) -> io::Result<()> {
     let (address, size, kind) = (symbol.address, symbol.size, symbol.kind);
     write!(out, "{address:#010x}  {size:>7}  {kind:8}  {}", symbol.name)?;
     if let Some(name) = symbol.demangled() {
@@ -88,10 +93,19 @@ fn write_row(out: &mut dyn Write, symbol: &Symbol) -> io::Result<()> {
     if let Some(overlay) = &symbol.overlay {
         write!(out, "  [overlay {overlay}]")?;
     }
+    if let Some(library) = library(program, symbol) {
+        write!(out, "  [library {library}]")?;
+    }
     writeln!(out)
 }
 
-fn to_json(symbol: &Symbol) -> Value {
+fn library<'a>(program: &'a Program, symbol: &Symbol) -> Option<&'a str> {
+    let mapping = program.mappings().get(usize::from(symbol.library));
+    let mapping = mapping.filter(|_| symbol.library != 0)?;
+    Some(mapping.soname.as_deref().unwrap_or(&mapping.file))
+}
+
+fn to_json(program: &Program, symbol: &Symbol) -> Value {
     json!({
         "name": symbol.name,
         "address": symbol.address,
@@ -99,5 +113,6 @@ fn to_json(symbol: &Symbol) -> Value {
         "kind": symbol.kind.to_string(),
         "demangled": symbol.demangled(),
         "overlay": symbol.overlay.as_deref(),
+        "library": library(program, symbol),
     })
 }
