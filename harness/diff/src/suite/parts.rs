@@ -76,10 +76,11 @@ impl<S: Suite> Original<S::Event> for S {
         };
         let files = Files {
             symbols: options.symbols.clone(),
-            ..Files::default()
+            overlays: options.overlays.clone(),
+            libraries: options.libraries.clone(),
+            ram: None,
         };
-        let mut overlays = options.overlays.iter();
-        self.prepare(overlays.try_fold(files.add_to(program)?, |it, name| it.with_overlay(name))?)
+        self.prepare(files.add_to(program)?)
     }
 
     fn emulate(
