@@ -1,8 +1,10 @@
 //! The operations that depend on the model.
 
+use std::cmp::Ordering;
+
 use crate::lanes::{self, Lanes};
 use crate::outcome::{Flags, Outcome};
-use crate::word::{MAX, SIGN, is_zero};
+use crate::word::{self, MAX, SIGN, is_zero};
 use crate::{adder, divider, multiplier};
 
 /// A float model. Operands are bit patterns, in the instruction's order: `s` is fs and `t` is ft.
@@ -13,7 +15,13 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// `s - t`.
     #[inline]
     fn sub(s: u32, t: u32) -> Outcome {
-        Self::add(s, t ^ SIGN)
+        Self::add(s, Self::subtrahend(t))
+    }
+
+    /// What to add in order to subtract `t`.
+    #[inline]
+    fn subtrahend(t: u32) -> u32 {
+        t ^ SIGN
     }
 
     /// `s * t`.
@@ -59,12 +67,48 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
 
     /// The second half of `madd` and `msub`. The flags are the sum's own.
     ///
-    /// `product` is `mul(s, t)`, its sign already flipped for `msub`. `acc_overflowed` tells
-    /// whether the operation that wrote the accumulator overflowed.
+    /// `product` is `mul(s, t)`, or its [`subtrahend`](Self::subtrahend) for `msub`.
+    /// `acc_overflowed` tells whether the operation that wrote the accumulator overflowed.
     #[inline]
     fn accumulate(acc: u32, acc_overflowed: bool, product: Outcome) -> Outcome {
         let _ = acc_overflowed;
         Self::add(acc, product.bits)
+    }
+
+    /// Compares values. Only a NaN has no order, and the PS2 has none.
+    #[inline]
+    fn compare(s: u32, t: u32) -> Option<Ordering> {
+        Some(word::compare(s, t))
+    }
+
+    /// The greater operand, unchanged. -0 is below +0.
+    #[inline]
+    fn max(s: u32, t: u32) -> u32 {
+        word::max(s, t)
+    }
+
+    /// The lesser operand, unchanged. -0 is below +0.
+    #[inline]
+    fn min(s: u32, t: u32) -> u32 {
+        word::min(s, t)
+    }
+
+    /// To fixed point with up to 31 fraction bits, cut toward zero, saturating.
+    #[inline]
+    fn to_int(bits: u32, fraction_bits: u32) -> i32 {
+        word::to_int(bits, fraction_bits)
+    }
+
+    /// From fixed point with up to 31 fraction bits.
+    #[inline]
+    fn from_int(value: i32, fraction_bits: u32) -> u32 {
+        word::from_int(value, fraction_bits)
+    }
+
+    /// The exact value.
+    #[inline]
+    fn to_f64(bits: u32) -> f64 {
+        word::to_f64(bits)
     }
 }
 

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use crate::arithmetic::Arithmetic;
-use crate::word::{MAX, SIGN, compare, from_int, to_f64, to_int};
+use crate::word::{MAX, SIGN};
 
 /// A PS2 float whose operators follow the model `A`. The left operand is fs.
 ///
@@ -32,10 +32,10 @@ impl<A: Arithmetic> Float<A> {
         Self(bits, PhantomData)
     }
 
-    /// `cvt.s.w`: cuts toward zero.
+    /// `cvt.s.w`, which cuts toward zero on the PS2.
     #[inline]
     pub fn from_int(value: i32) -> Self {
-        Self::from_bits(from_int(value, 0))
+        Self::from_bits(A::from_int(value, 0))
     }
 
     /// The bit pattern.
@@ -50,16 +50,16 @@ impl<A: Arithmetic> Float<A> {
         f32::from_bits(self.0)
     }
 
-    /// The exact value, which is always finite.
+    /// The exact value, which is always finite on the PS2.
     #[inline]
     pub fn to_f64(self) -> f64 {
-        to_f64(self.0)
+        A::to_f64(self.0)
     }
 
     /// `cvt.w.s`: cuts toward zero and saturates.
     #[inline]
     pub fn to_int(self) -> i32 {
-        to_int(self.0, 0)
+        A::to_int(self.0, 0)
     }
 
     /// Whether the sign bit is set, as it is in -0.
@@ -74,7 +74,7 @@ impl<A: Arithmetic> Float<A> {
         Self::from_bits(self.0 & MAX)
     }
 
-    /// `sqrt.s`: the root of the magnitude.
+    /// `sqrt.s`: on the PS2, the root of the magnitude.
     #[inline]
     pub fn sqrt(self) -> Self {
         Self::from_bits(A::sqrt(self.0).bits)
@@ -115,17 +115,17 @@ impl<A: Arithmetic> Neg for Float<A> {
     }
 }
 
-impl<A> PartialEq for Float<A> {
+impl<A: Arithmetic> PartialEq for Float<A> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        compare(self.0, other.0).is_eq()
+        A::compare(self.0, other.0) == Some(Ordering::Equal)
     }
 }
 
-impl<A> PartialOrd for Float<A> {
+impl<A: Arithmetic> PartialOrd for Float<A> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(compare(self.0, other.0))
+        A::compare(self.0, other.0)
     }
 }
 

@@ -3,8 +3,9 @@
 //! The EE's FPU and VU0 lay a float out as IEEE 754 does, but have no infinities, NaNs or
 //! denormals, and do not round to nearest. Values here are `u32` bit patterns.
 //!
-//! - [`Arithmetic`] holds the operations that depend on the model, [`Console`] or [`Truncate`].
-//! - The free functions are the same under both.
+//! - [`Arithmetic`] holds the operations that depend on the model: [`Console`], [`Truncate`], or
+//!   [`Ieee`], which is the host's arithmetic.
+//! - The free functions are the PS2's, the same under the first two.
 //! - [`Float`] puts Rust's operators on top, for ports.
 //!
 //! ```
@@ -22,6 +23,7 @@ mod adder;
 mod arithmetic;
 mod divider;
 mod float;
+mod ieee;
 mod lanes;
 mod model;
 mod multiplier;
@@ -30,6 +32,7 @@ mod word;
 
 pub use arithmetic::{Arithmetic, Console, Truncate};
 pub use float::Float;
+pub use ieee::Ieee;
 pub use lanes::Lanes;
 pub use model::{Model, UnknownModel};
 pub use outcome::{Flags, Outcome};

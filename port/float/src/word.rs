@@ -1,4 +1,4 @@
-//! The number format, and the operations on it that both models share.
+//! The number format, and the operations on it that the PS2's two models share.
 
 use std::cmp::Ordering;
 
