@@ -74,7 +74,7 @@ impl Recording {
                 let recorded = Recorded::from_parts(run.layouts, run.changes, events)
                     .ok_or_else(|| Error::file(path, "its parts do not add up"))?;
                 Ok(Case {
-                    recorded: Some(recorded.with_reasons(run.reasons)),
+                    recorded: Some(recorded.with_reasons(run.reasons).with_opening(run.opening)),
                     ..Case::new(Source::Seed(first.wrapping_add(number)), run.scenario)
                 })
             }
@@ -105,6 +105,8 @@ impl fmt::Display for Recording {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "E: Event")]
 struct Run<E> {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    opening: Option<E>,
     scenario: Scenario<E>,
     layouts: Layouts,
     changes: Changes,
@@ -115,6 +117,7 @@ struct Run<E> {
 
 /// One scenario as a block for a [`Recorder`].
 pub(crate) fn pack<E: Event>(
+    opening: Option<E>,
     scenario: Scenario<E>,
     observed: Observed,
     reasons: Vec<Reason>,
@@ -123,6 +126,7 @@ pub(crate) fn pack<E: Event>(
         .into_parts()
         .ok_or_else(|| Error::invalid(TOO_LARGE))?;
     block(&Run {
+        opening,
         scenario,
         layouts,
         changes,

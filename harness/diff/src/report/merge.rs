@@ -46,6 +46,9 @@ impl Report {
         self.runs += next.runs;
         self.frames += next.frames;
         self.values += next.values;
+        if next.not_compared.len() > self.not_compared.len() {
+            self.not_compared = next.not_compared;
+        }
         for (name, count) in next.stats {
             *self.stats.entry(name).or_default() += count;
         }

@@ -100,6 +100,7 @@ impl<E: Event> Tally<E> {
         self.played = Played {
             frames: self.played.frames + next.played.frames,
             values: self.played.values + next.played.values,
+            declined: self.played.declined.or(next.played.declined),
             ..next.played
         };
         self.findings.add(next.findings);

@@ -49,7 +49,13 @@ impl<'a, E: Event> Comparison<'a, E> {
             regressions: 0,
             other_suites: Default::default(),
             plan: None,
-            not_compared: pair.port.omits().iter().map(|&name| name.into()).collect(),
+            not_compared: (pair.port.omits().iter().map(|&name| name.into()))
+                .chain(
+                    played
+                        .declined
+                        .map(|prefix| format!("events that observe {prefix}*")),
+                )
+                .collect(),
             waived: pair.original.waived(),
             reasons: Vec::new(),
             stats: findings.stats,

@@ -23,6 +23,8 @@ pub(crate) struct Played {
     /// The frames in which something was compared.
     pub frames: u64,
     pub values: u64,
+    /// What the port did not give, if any event was not compared for that.
+    pub declined: Option<&'static str>,
     pub failure: Option<Failure>,
     pub interrupted: bool,
 }
@@ -95,11 +97,26 @@ impl<'a, E: Event> Pair<'a, E> {
         watcher: &mut impl Watcher<E>,
     ) -> Result<Played> {
         self.original.start(scenario)?;
-        self.port.start(scenario)?;
-        let played = self.play_events(scenario, watcher);
+        let played = match self.start_port(scenario)? {
+            Ok(()) => self.play_events(scenario, watcher),
+            Err(error) => Played::default().stopped(Position::default(), Side::Port, error),
+        };
         self.original.stop();
         self.port.stop();
         played
+    }
+
+    /// The inner error is the port's own, on the original's opening.
+    fn start_port(&mut self, scenario: &Scenario<E>) -> Result<Result> {
+        let Some(opening) = self.original.opening() else {
+            return self.port.start(scenario).map(Ok);
+        };
+        let frames = [std::slice::from_ref(&opening)]
+            .into_iter()
+            .chain(scenario.frames());
+        self.port
+            .start(&frames.map(|events| events.iter().cloned()).collect())?;
+        Ok(self.port.apply(&opening, &Observations::default()))
     }
 
     fn play_events<W: Watcher<E>>(
@@ -128,6 +145,12 @@ impl<'a, E: Event> Pair<'a, E> {
                 if let Err(error) = self.port.apply(event, ours) {
                     watcher.after(at, event, [ours, &nothing]);
                     return played.stopped(at, Side::Port, error);
+                }
+                if let Some(lacking) = self.port.declined() {
+                    played.declined = Some(lacking);
+                    watcher.after(at, event, [&nothing, &nothing]);
+                    watcher.inspect(&mut *self.original, at);
+                    continue;
                 }
                 let theirs = self.port.observed();
                 watcher.after(at, event, [ours, theirs]);

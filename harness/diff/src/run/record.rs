@@ -94,5 +94,8 @@ fn play<E: Event>(
     }
     original.finish()?;
     let (numbers, reasons) = (observed.numbers(), original.take_findings().reasons);
-    Ok((pack(case.scenario, observed, reasons)?, numbers))
+    Ok((
+        pack(original.opening(), case.scenario, observed, reasons)?,
+        numbers,
+    ))
 }

@@ -61,7 +61,7 @@ pub(crate) struct Case<E> {
     pub source: Source,
     pub scenario: Scenario<E>,
     /// What the original observed, if the scenario is from a recording.
-    pub recorded: Option<Recorded>,
+    pub recorded: Option<Recorded<E>>,
 }
 
 impl<E> Case<E> {

@@ -68,6 +68,10 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
         Ok(())
     }
 
+    fn opening(&self) -> Option<S::Event> {
+        self.suite.opening(&self.start)
+    }
+
     fn apply(&mut self, event: &S::Event, _: &Observations) -> Result {
         self.out.clear();
         self.suite

@@ -48,6 +48,11 @@ pub(crate) trait Player<E> {
     /// Returns to the start state. The events of `scenario` follow, in order.
     fn start(&mut self, scenario: &Scenario<E>) -> Result;
 
+    /// What the other side is to be told before each scenario. See [`Suite::opening`](crate::Suite::opening).
+    fn opening(&self) -> Option<E> {
+        None
+    }
+
     /// Applies one event. `other` is what the other side observed after it, if that went first:
     /// a reply from another process is read in its shape.
     fn apply(&mut self, event: &E, other: &Observations) -> Result;
@@ -76,6 +81,12 @@ pub(crate) trait Player<E> {
     /// The names of observations that this side cannot give.
     fn omits(&self) -> &[&str] {
         &[]
+    }
+
+    /// What the last event's observations lack, if the event is therefore not compared. See
+    /// [`Protocol::optional`].
+    fn declined(&self) -> Option<&'static str> {
+        None
     }
 
     /// Its machine, if it is emulated.

@@ -67,8 +67,9 @@ impl Observed {
 }
 
 /// One scenario's observations, played back.
-#[derive(Clone, Default)]
-pub(crate) struct Recorded {
+#[derive(Clone)]
+pub(crate) struct Recorded<E> {
+    opening: Option<E>,
     layouts: Vec<Observations>,
     changes: Changes,
     /// How many steps and changes have been applied.
@@ -76,7 +77,19 @@ pub(crate) struct Recorded {
     reasons: Vec<Reason>,
 }
 
-impl Recorded {
+impl<E> Default for Recorded<E> {
+    fn default() -> Self {
+        Self {
+            opening: None,
+            layouts: Vec::new(),
+            changes: Changes::default(),
+            applied: (0, 0),
+            reasons: Vec::new(),
+        }
+    }
+}
+
+impl<E> Recorded<E> {
     /// `None` unless there is a step for each event, and each change lies within its layout.
     pub fn from_parts(layouts: Layouts, changes: Changes, events: usize) -> Option<Self> {
         let mut room = MAX_NUMBERS;
@@ -105,9 +118,17 @@ impl Recorded {
     pub fn with_reasons(self, reasons: Vec<Reason>) -> Self {
         Self { reasons, ..self }
     }
+
+    pub fn with_opening(self, opening: Option<E>) -> Self {
+        Self { opening, ..self }
+    }
 }
 
-impl<E> Player<E> for Recorded {
+impl<E: Clone> Player<E> for Recorded<E> {
+    fn opening(&self) -> Option<E> {
+        self.opening.clone()
+    }
+
     fn start(&mut self, _: &Scenario<E>) -> Result {
         self.applied = (0, 0);
         self.layouts

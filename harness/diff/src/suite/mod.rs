@@ -63,6 +63,13 @@ pub trait Suite: Sync {
         Ok(program)
     }
 
+    /// An event that tells the port what [`set_up`](Self::set_up) found out about the executable,
+    /// such as which revision it is. The port alone gets it, before each scenario, and observes
+    /// nothing. A recording keeps it, and a scenario file does not.
+    fn opening(&self, _guest: &Self::Guest) -> Option<Self::Event> {
+        None
+    }
+
     /// Says why a scenario is outside what the original is meant to take. Such a file is
     /// refused, and shrinking stays clear of such scenarios.
     fn validate(&self, _scenario: &Scenario<Self::Event>) -> Result<(), String> {

@@ -46,6 +46,11 @@ impl Suite for Cocos {
         Stage::set_up(m)
     }
 
+    fn opening(&self, stage: &Stage) -> Option<Event> {
+        let cosine = stage.cosine;
+        (cosine != Cosine::default()).then_some(Event::Library { cosine })
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

@@ -4,6 +4,9 @@ use super::NODES;
 
 pub const RAND_STATE: &str = "rand_state";
 
+/// How the names of all nodes but the first begin.
+pub const OTHER_NODES: &str = "nodes";
+
 /// The names of one node's values.
 pub struct NodeNames {
     pub position: &'static str,

@@ -3,5 +3,6 @@
 mod cues;
 mod differential;
 mod inputs;
+mod other_game;
 mod probe;
 mod wrong_ports;

@@ -138,3 +138,29 @@ fn a_port_in_another_process_is_judged_by_its_replies() {
         assert_eq!(judge(seed, &replies).status, Status::Fault);
     }
 }
+
+#[test]
+fn a_port_that_ignores_cues_is_compared_in_the_frames_without_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("replies");
+    let options = Options {
+        runs: 1,
+        frames: 1000,
+        port_cmd: Some(format!("cat '{}'", file.display())),
+        ..Options::default()
+    };
+    let scenario = Scenario::draw(&Cocos, options.seed, options.frames);
+    let (mut requests, mut solo_frames) = (Vec::new(), 0);
+    for line in Cocos.protocol().requests(&scenario).unwrap() {
+        let mut request: Value = serde_json::from_str(&line).unwrap();
+        if request.as_object_mut().unwrap().remove("cues").is_none() {
+            solo_frames += request["dt"].as_array().unwrap().len() as u64;
+        }
+        requests.push(request);
+    }
+    assert!((1..1000).contains(&solo_frames), "{solo_frames}");
+    fs::write(&file, lines(&probe(Side::Port, &lines(&requests)).unwrap())).unwrap();
+    let report = harness().run(&options).unwrap();
+    assert_eq!((report.status, report.frames), (Status::Equal, solo_frames));
+    assert_eq!(report.not_compared[2..], ["events that observe nodes*"]);
+}

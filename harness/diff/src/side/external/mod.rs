@@ -21,6 +21,7 @@ pub(super) struct External<'a, E> {
     options: &'a Options,
     replies: Option<Replies>,
     out: Observations,
+    declined: Option<&'static str>,
 }
 
 impl<'a, E> External<'a, E> {
@@ -31,6 +32,7 @@ impl<'a, E> External<'a, E> {
             options,
             replies: None,
             out: Observations::default(),
+            declined: None,
         }
     }
 }
@@ -45,7 +47,8 @@ impl<E> Player<E> for External<'_, E> {
     fn apply(&mut self, event: &E, other: &Observations) -> Result {
         self.out.clear();
         let replies = self.replies.as_mut().expect("a scenario is started");
-        replies.read(self.protocol, event, other, &mut self.out)
+        self.declined = replies.read(self.protocol, event, other, &mut self.out)?;
+        Ok(())
     }
 
     fn observed(&self) -> &Observations {
@@ -58,6 +61,10 @@ impl<E> Player<E> for External<'_, E> {
 
     fn stop(&mut self) {
         self.replies = None;
+    }
+
+    fn declined(&self) -> Option<&'static str> {
+        self.declined
     }
 
     fn omits(&self) -> &[&str] {

@@ -1,6 +1,6 @@
 //! The mapping between a suite's events and lines of text.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Served;
 use super::process::Process;
@@ -32,6 +32,13 @@ pub trait Protocol<E> {
     /// are not compared, and the report says so.
     fn omits(&self) -> &[&str] {
         &[]
+    }
+
+    /// How the names begin that only a port with an extension of the protocol gives. If the
+    /// original observes one after an event and the reply has none, the port cannot have followed
+    /// that event. Nothing is compared after it, and the report says so.
+    fn optional(&self) -> Option<&'static str> {
+        None
     }
 }
 
@@ -109,16 +116,26 @@ impl Replies {
         })
     }
 
-    /// Reads the port's counterpart of `expected` into `out`.
+    /// Reads the port's counterpart of `expected` into `out`, or gives the optional part that it
+    /// lacks.
     pub(super) fn read<E>(
         &mut self,
         protocol: &dyn Protocol<E>,
         event: &E,
         expected: &Observations,
         out: &mut Observations,
-    ) -> Result {
-        let reply = protocol.observations(event, self);
-        let read = reply.and_then(|reply| out.read_json(expected, &reply).map_err(Error::Invalid));
+    ) -> Result<Option<&'static str>> {
+        let read = protocol.observations(event, self).and_then(|reply| {
+            let lacking = protocol.optional().filter(|prefix| {
+                let lacks = |it: &Map<_, _>| !it.keys().any(|name| name.starts_with(prefix));
+                (expected.entries().iter()).any(|entry| entry.name.starts_with(prefix))
+                    && reply.as_object().is_some_and(lacks)
+            });
+            if lacking.is_none() {
+                out.read_json(expected, &reply).map_err(Error::Invalid)?;
+            }
+            Ok(lacking)
+        });
         read.map_err(|error| self.explain(error))
     }
 

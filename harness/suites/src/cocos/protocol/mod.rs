@@ -155,6 +155,10 @@ impl Protocol<Event> for WholeScenes {
     fn omits(&self) -> &[&str] {
         &[FIRST.rotation_y, names::RAND_STATE]
     }
+
+    fn optional(&self) -> Option<&'static str> {
+        Some(names::OTHER_NODES)
+    }
 }
 
 /// A step's observations as a frame of a reply.
