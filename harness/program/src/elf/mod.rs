@@ -2,6 +2,7 @@
 
 mod file;
 mod link;
+mod mdebug;
 mod overlays;
 mod segments;
 mod symtab;
@@ -136,7 +137,13 @@ impl Executable {
         };
         executable.load_segments(file, &overlays)?;
         executable.gp = recorded_gp(file)?.map(|gp| gp.wrapping_add(bias));
-        let symbols = symtab::read(file, bias, &overlays.of_section)?;
+        let mut symbols = symtab::read(file, bias, &overlays.of_section)?;
+        // The program runs without these names, so damage to them only matters to who asks for one.
+        if bias == 0
+            && let Err(why) = mdebug::add(file, &overlays.slots, &mut symbols)
+        {
+            executable.lost_names = Some(format!("its .mdebug section is damaged: {why}"));
+        }
         executable.slots = overlays.slots;
         Ok((executable, symbols))
     }

@@ -26,6 +26,7 @@ pub(crate) fn among(areas: &[Area], entry: Option<u64>) -> Vec<(Arc<str>, Vec<us
     let mut members: Vec<_> = (groups.iter().enumerate())
         .flat_map(|(group, (_, members))| members.iter().map(move |&it| (&areas[it].range, group)))
         .collect();
+    members.retain(|(range, _)| !range.is_empty());
     members.sort_by_key(|(range, _)| range.start);
     let mut shares = vec![false; groups.len()];
     let mut furthest = (0, 0);

@@ -110,13 +110,18 @@ impl Program {
 
     /// Like [`Self::with_symbols`], from memory. `name` stands for the file in messages.
     pub fn with_symbol_bytes(mut self, name: &str, bytes: &[u8]) -> Result<Self> {
+        let known = |name: &str| {
+            let symbol = self.table.exactly(name)?.clone();
+            let address = symbol.address.wrapping_sub(self.executable.bias);
+            Some(Symbol { address, ..symbol })
+        };
         let mut symbols =
-            symbol_file::parse(bytes).map_err(|problem| Error::invalid(name, problem))?;
+            symbol_file::parse(bytes, &known).map_err(|problem| Error::invalid(name, problem))?;
         if self.executable.bias != 0 {
             symbol_file::rebase(&mut symbols, self.table.visible(), self.executable.bias);
         }
         let (known, slots) = (self.table.all(), &self.executable.slots);
-        symbol_file::settle_overlays(&mut symbols, name, known, slots, &self.executable.resident);
+        symbol_file::settle(&mut symbols, name, known, slots, &self.executable.resident);
         Arc::make_mut(&mut self.table).extend(symbols);
         self.derived = Arc::default();
         Ok(self)

@@ -35,7 +35,8 @@ impl Program {
             ))
         } else {
             let near = self.table.near(name.trim());
-            (!near.is_empty()).then(|| format!("did you mean `{}`?", near.join("`, `")))
+            let near = (!near.is_empty()).then(|| format!("did you mean `{}`?", near.join("`, `")));
+            near.or_else(|| self.executable.lost_names.clone())
         };
         Error::UnknownSymbol {
             program: self.name().into(),

@@ -1,8 +1,7 @@
-//! The formats with one symbol a line: splat, `.syms`, nm and PCSX2.
+//! The formats with one symbol a line: `.syms`, nm and PCSX2.
 
-use super::{Entry, address, cell, overlay_named, size, symbol};
-use crate::error::excerpt;
-use crate::number::{parse_address, parse_hex, parse_number};
+use super::{Entry, address, cell, expected, overlay_named, size, symbol, word};
+use crate::number::parse_hex;
 use crate::symbols::Source;
 use crate::{Symbol, SymbolKind};
 
@@ -11,7 +10,6 @@ const UNDEFINED: [&str; 3] = ["U", "w", "v"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
-    Splat,
     Syms,
     /// nm's listings and PCSX2's, which both start with a hex address and differ line by line.
     Listing,
@@ -26,15 +24,11 @@ impl Format {
         let (first, _) = word(line);
         let is_address = first.len() >= 5 && first.contains(|c: char| c.is_ascii_digit());
         let is_listing = is_address || first.starts_with('0') || UNDEFINED.contains(&first);
-        let mut formats = [Self::Splat]
-            .into_iter()
-            .chain(is_listing.then_some(Self::Listing));
-        formats.find(|format| format.parse(line).is_ok())
+        (is_listing && listing(line).is_ok()).then_some(Self::Listing)
     }
 
     pub fn parse(self, line: &str) -> Entry {
         match self {
-            Self::Splat => splat(line),
             Self::Syms => syms(line),
             Self::Listing => listing(line),
         }
@@ -53,55 +47,6 @@ pub(super) fn resembles_entry(line: &str) -> bool {
     let is_statement = line.contains("0x") && line.contains(';');
     let [_, second, ..] = syms_cells(line);
     assigns || is_statement || starts_with_address(line) || parse_hex(second).is_some()
-}
-
-/// The first word, and the rest.
-fn word(text: &str) -> (&str, &str) {
-    text.split_once(char::is_whitespace)
-        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
-}
-
-fn expected(shape: &str, line: &str) -> String {
-    format!("expected `{shape}`, found {}", excerpt(line))
-}
-
-/// `name = 0x100008; // type:func size:0x10`
-fn splat(line: &str) -> Entry {
-    let (statement, comment) = line.split_once("//").unwrap_or((line, ""));
-    let statement = statement.trim_end();
-    let (name, value) = (statement
-        .strip_suffix(';')
-        .unwrap_or(statement)
-        .rsplit_once('='))
-    .filter(|(name, _)| !name.contains(';'))
-    .ok_or_else(|| expected("name = address;", line))?;
-    let name = name.trim().trim_matches('"');
-    let mut symbol = symbol(
-        name,
-        address(value.trim(), parse_address)?,
-        0,
-        SymbolKind::Other,
-    )?;
-    // Attributes mix with prose, so anything that is not one of these is prose.
-    for (key, value) in comment
-        .split_whitespace()
-        .filter_map(|word| word.split_once(':'))
-    {
-        let value = value.trim_end_matches([',', ';']);
-        match (
-            &*key.trim_start_matches('/').to_lowercase(),
-            &*value.to_lowercase(),
-        ) {
-            (_, "") | ("type", "label" | "jtbl_label") => {}
-            ("type", "func") => symbol.kind = SymbolKind::Function,
-            ("type", _) => symbol.kind = SymbolKind::Object,
-            ("size", _) => symbol.size = size(value, parse_number)?,
-            ("segment", _) => symbol.overlay = overlay_named(value),
-            ("ignore", "true" | "yes" | "on" | "y") => return Ok(None),
-            _ => {}
-        }
-    }
-    Ok(Some(symbol))
 }
 
 /// Section, hex address, decimal size, `FUNC` or `OBJECT`, name and a note, between tabs.

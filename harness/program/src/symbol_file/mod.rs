@@ -2,12 +2,14 @@
 
 mod cell;
 mod lines;
-mod overlays;
+mod map;
 mod rebase;
+mod script;
+mod settle;
 mod sheet;
 
-pub(crate) use self::overlays::settle_overlays;
 pub(crate) use self::rebase::rebase;
+pub(crate) use self::settle::settle;
 use crate::error::{Parsed, excerpt};
 use crate::input::MAX_SYMBOLS;
 use crate::number::to_address;
@@ -17,12 +19,15 @@ use crate::{Symbol, SymbolKind, overlay};
 /// How many lines of other text, such as a title, may come before a format is recognised.
 const MAX_TITLE_LINES: usize = 10;
 const FORMATS: &str =
-    "splat, PCSX2 .sym, nm, .syms, or CSV with Name and Location or Start columns";
+    "splat, a GNU ld map, PCSX2 .sym, nm, .syms, or CSV with Name and Location or Start columns";
 
 /// What one line or row holds: a symbol, or something valid that names no address.
 type Entry = Parsed<Option<Symbol>>;
 
-pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
+/// Finds a name that the program already has.
+type Known<'a> = &'a dyn Fn(&str) -> Option<Symbol>;
+
+pub(crate) fn parse(bytes: &[u8], known: Known) -> Parsed<Vec<Symbol>> {
     if bytes.starts_with(goblin::elf::header::ELFMAG) {
         return Err("an ELF file; list its symbols with `nm -S`, and give that list".into());
     }
@@ -32,11 +37,18 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
         .replace('\u{feff}', "")
         .replace("\r\n", "\n")
         .replace('\r', "\n");
+    if map::recognise(&text) {
+        return map::parse(&text);
+    }
+    let text = script::without_c_comments(&text)?;
     let mut unread = None;
     for (number, offset, line) in content_lines(&text).take(MAX_TITLE_LINES + 1) {
         let rest = &text[offset..];
         if let Some(sheet) = sheet::Sheet::recognise(line) {
-            return collect(sheet.entries(rest), number);
+            return collect(sheet.entries(&sheet.unescape(rest)), number);
+        }
+        if script::recognise(line) {
+            return script::parse(rest, number, known);
         }
         if let Some(format) = lines::Format::recognise(line) {
             let entries = content_lines(rest).map(|(number, _, line)| (number, format.parse(line)));
@@ -49,14 +61,11 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<Vec<Symbol>> {
         }
         unread = unread.or(Some((number, line)));
     }
-    Err(match unread {
-        Some((number, line)) => {
-            format!(
-                "line {number}: {} is in no known format ({FORMATS})",
-                excerpt(line)
-            )
-        }
-        None => "the file lists no symbols".into(),
+    unread.map_or(Ok(vec![]), |(number, line)| {
+        let line = excerpt(line);
+        Err(format!(
+            "line {number}: {line} is in no known format ({FORMATS})"
+        ))
     })
 }
 
@@ -77,19 +86,32 @@ fn content_lines(text: &str) -> impl Iterator<Item = (usize, usize, &str)> {
 fn collect(entries: impl Iterator<Item = (usize, Entry)>, first: usize) -> Parsed<Vec<Symbol>> {
     let mut symbols = vec![];
     for (number, entry) in entries {
-        let place = |problem| format!("line {}: {problem}", first + number - 1);
-        symbols.extend(entry.map_err(place)?);
-        if symbols.len() > MAX_SYMBOLS {
-            return Err(place(format!(
-                "the symbols pass the limit of {MAX_SYMBOLS}"
-            )));
-        }
+        let place = at_line(first + number - 1);
+        symbols.extend(entry.map_err(&place)?);
+        check_count(symbols.len()).map_err(place)?;
     }
-    if symbols.is_empty() {
-        Err("the file lists no symbols".into())
-    } else {
-        Ok(symbols)
+    Ok(symbols)
+}
+
+fn at_line(number: usize) -> impl Fn(String) -> String {
+    move |problem| format!("line {number}: {problem}")
+}
+
+fn check_count(count: usize) -> Parsed<()> {
+    match count {
+        ..=MAX_SYMBOLS => Ok(()),
+        _ => Err(format!("the symbols pass the limit of {MAX_SYMBOLS}")),
     }
+}
+
+/// The first word, and the rest.
+fn word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+fn expected(shape: &str, line: &str) -> String {
+    format!("expected `{shape}`, found {}", excerpt(line))
 }
 
 /// Reads an address with `parse`, which knows the format's radix.

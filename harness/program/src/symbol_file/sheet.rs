@@ -1,6 +1,8 @@
 //! The CSV formats: Ghidra's symbol table and PS2Recomp's function list.
 
-use csv::{Reader, ReaderBuilder, StringRecord, Trim};
+use std::borrow::Cow;
+
+use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::cell::{self, unquote};
 use super::{Entry, overlay_named, symbol};
@@ -27,7 +29,7 @@ impl Sheet {
             let column = |title: &str| {
                 header
                     .iter()
-                    .position(|it| unquote(it).eq_ignore_ascii_case(title))
+                    .position(|it| unquote(it.trim()).eq_ignore_ascii_case(title))
             };
             Some(Self {
                 delimiter,
@@ -45,6 +47,43 @@ impl Sheet {
         })
     }
 
+    /// Ghidra writes a backslash before a comma or a quote in a cell, and leaves other backslashes
+    /// as they are, even one that ends a cell.
+    pub fn unescape<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.only_functions || !text.contains('\\') {
+            return text.into();
+        }
+        let ends_cell = |rest: &str| rest.starts_with([self.delimiter.into(), '\n']);
+        let mut pieces = text.split('\\');
+        let mut plain = String::from(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            match piece.strip_prefix('"') {
+                Some(rest) if !ends_cell(rest) => plain.push('"'),
+                _ if piece.starts_with(',') => {}
+                _ => plain.push('\\'),
+            }
+            plain.push_str(piece);
+        }
+        plain.into()
+    }
+
+    /// PS2Recomp quotes nothing, so the commas of a C++ name split it over several cells.
+    fn rejoin(&self, row: StringRecord) -> StringRecord {
+        let mut cells: Vec<_> = row.iter().collect();
+        let depth = |cell: &&str| {
+            let count = |marks: [char; 2]| cell.matches(marks).count() as isize;
+            count(['<', '(']) - count(['>', ')']) + isize::from(cell.ends_with("operator"))
+        };
+        let extra = cells.len().saturating_sub(self.width);
+        if !self.only_functions || extra == 0 || depth(&cells[self.name]) <= 0 {
+            return row;
+        }
+        let name =
+            cells[self.name..=self.name + extra].join(&char::from(self.delimiter).to_string());
+        cells.splice(self.name..=self.name + extra, [&*name]);
+        cells.into()
+    }
+
     /// The rows of `text`, which starts with the header.
     pub fn entries(&self, text: &str) -> impl Iterator<Item = (usize, Entry)> {
         let mut rows = reader(text, self.delimiter).into_records();
@@ -59,17 +98,28 @@ impl Sheet {
         rows.map(move |row| match row {
             // Exports joined into one file repeat their header.
             Ok(row) if Some(&row) == header.as_ref() => (line(row.position()), Ok(None)),
-            Ok(row) => (line(row.position()), self.entry(&row)),
+            Ok(row) => (line(row.position()), self.entry(self.rejoin(row))),
             Err(error) => (line(error.position()), Err(error.to_string())),
         })
     }
 
-    fn entry(&self, row: &StringRecord) -> Entry {
+    fn entry(&self, mut row: StringRecord) -> Entry {
+        row.trim();
         // Quotes that follow a space after the separator are not CSV quotes, and stay in the cell.
         let cell = |column: Option<usize>| unquote(column.and_then(|it| row.get(it)).unwrap_or(""));
         let (name, location) = (cell(Some(self.name)), cell(Some(self.address)));
         let is_comment = location.is_empty() && cell(Some(0)).starts_with('#');
-        if is_comment || row.iter().all(str::is_empty) || is_outside_memory(location) {
+        let kind = cell(self.kind).to_lowercase();
+        let is_placeless = match location {
+            // Ghidra lists classes and namespaces too. An open quote leaves a row short instead.
+            "" => !self.only_functions && row.len() >= self.width,
+            _ => {
+                kind.contains("parameter")
+                    || kind.starts_with("local v")
+                    || is_outside_memory(location)
+            }
+        };
+        if is_comment || row.iter().all(str::is_empty) || is_placeless {
             return Ok(None);
         }
         if row.iter().skip(self.width).any(|extra| !extra.is_empty()) {
@@ -93,7 +143,7 @@ impl Sheet {
                 .ok_or("the end is before the start")?,
             (bytes, _) => cell::size(bytes)?,
         };
-        let kind = match cell(self.kind).to_lowercase() {
+        let kind = match kind {
             kind if self.only_functions || kind.contains("function") => SymbolKind::Function,
             kind if kind.contains("data") => SymbolKind::Object,
             _ => SymbolKind::Other,
@@ -115,15 +165,21 @@ fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
     builder
         .delimiter(delimiter)
         .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All);
+        .flexible(true);
     builder.from_reader(text.as_bytes())
 }
 
 /// Ghidra also lists imports, and variables on the stack or in registers.
 fn is_outside_memory(location: &str) -> bool {
     let location = location.to_lowercase();
-    ["external", "stack[", "register:", "no address"]
-        .iter()
-        .any(|it| location.starts_with(it))
+    [
+        "external",
+        "stack[",
+        "register:",
+        "register[",
+        "hash",
+        "no address",
+    ]
+    .iter()
+    .any(|it| location.starts_with(it))
 }

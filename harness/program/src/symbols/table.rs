@@ -118,6 +118,11 @@ impl Table {
         Ok(Some(&self.symbols[index]))
     }
 
+    /// The symbol with just this name, in any overlay, if the name has one meaning.
+    pub fn exactly(&self, name: &str) -> Option<&Symbol> {
+        Some(&self.symbols[self.choose(name, self.exact(name)).ok()??])
+    }
+
     fn exact(&self, name: &str) -> Vec<usize> {
         let index = self.indexes.by_name.get_or_init(|| {
             let mut index: Vec<_> = self

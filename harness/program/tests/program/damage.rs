@@ -72,6 +72,16 @@ fn absurd_fields_never_panic() {
         }
         file
     };
+    let linked = ["libbase.so", "game.elf", "overlays.elf", "mdebug.elf"];
+    let linked = linked.map(|name| std::fs::read(crate::file(name)).unwrap());
+    let user = Program::open(crate::file("libgame.so")).unwrap();
+    for _ in 0..1000 {
+        for file in linked.clone() {
+            assert_usable_or_named(Program::from_bytes("bad.elf", damaged(file)), "bad.elf: ");
+        }
+        let library = damaged(linked[0].clone());
+        assert_usable_or_named(user.clone().with_library_bytes("bad.so", library), ".so: ");
+    }
     for _ in 0..3000 {
         for file in executables() {
             assert_usable_or_named(Program::from_bytes("bad.elf", damaged(file)), "bad.elf: ");
@@ -91,7 +101,10 @@ fn random_bytes_are_not_a_symbol_file() {
         let bytes: Vec<u8> = (0..rng.random_range(16..4000))
             .map(|_| rng.random())
             .collect();
-        assert_fails(with_symbols(bytes), &["names.txt: "]);
+        // A file of one comment is a symbol file.
+        if !b"#;".contains(&bytes[0]) {
+            assert_fails(with_symbols(bytes), &["names.txt: "]);
+        }
     }
 }
 

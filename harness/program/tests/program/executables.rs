@@ -3,7 +3,7 @@
 use shakedown_program::{Abi, Program, RAM_SIZE, Result};
 
 use crate::build::{PROGRAM_HEADERS, game, patched, words};
-use crate::{assert_fails, word};
+use crate::{assert_fails, file, word};
 
 const FLAGS: usize = 36;
 const SECTION_TABLE: usize = 32;
@@ -135,4 +135,42 @@ fn files_past_the_size_limits_are_refused_unread() {
     assert_fails(Program::open(&file), &["512 MiB limit"]);
     let program = Program::from_bytes("game.elf", game()).unwrap();
     assert_fails(program.with_symbols(&file), &["64 MiB limit"]);
+}
+
+#[test]
+fn code_for_64_bit_fpu_registers_is_refused() {
+    for name in ["fp64.elf", "fp64-bare.elf"] {
+        assert_fails(Program::open(file(name)), &[name, "64-bit FPU registers"]);
+    }
+}
+
+#[test]
+fn a_segment_that_only_describes_the_file_may_lie_outside_ram() {
+    let program = Program::open(file("far-flags.elf")).unwrap();
+    assert!(
+        program
+            .program_headers()
+            .iter()
+            .any(|it| it.kind == 1 && it.address >= RAM_SIZE)
+    );
+    assert_ne!(word(&program, program.address("twice").unwrap()), 0);
+}
+
+#[test]
+fn mdebug_supplies_the_names_that_the_symbol_table_lacks() {
+    let bytes = std::fs::read(file("mdebug.elf")).unwrap();
+    let program = Program::from_bytes("game.elf", bytes.clone()).unwrap();
+    let [helper, twice] = ["helper", "twice"].map(|name| program.symbol(name).unwrap());
+    assert_eq!(program.describe(helper.address + 4), "helper+0x4");
+    assert_eq!(
+        (helper.address + helper.size).next_multiple_of(8),
+        twice.address
+    );
+
+    let magic = bytes
+        .windows(4)
+        .position(|it| it == [9, 0x70, 0, 0])
+        .unwrap();
+    let damaged = Program::from_bytes("game.elf", patched(bytes, magic + 32, &[0xff; 4])).unwrap();
+    assert_fails(damaged.symbol("helper"), &[".mdebug section is damaged"]);
 }

@@ -3,14 +3,24 @@
 mod build;
 mod damage;
 mod executables;
+mod libraries;
 mod linking;
 mod names;
 mod objects;
+mod overlay_sections;
 mod overlays;
+mod save_states;
 mod stand_ins;
 mod symbol_files;
 
 use shakedown_program::{Abi, Program, RAM_SIZE, Result};
+
+/// One of the files that `tests/files/Makefile` links.
+fn file(name: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/files", name]
+        .iter()
+        .collect()
+}
 
 /// A stripped program with code at 0x100000..0x200000, and the names in `text`.
 fn with_symbols(text: impl AsRef<[u8]>) -> Result<Program> {

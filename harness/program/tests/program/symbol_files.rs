@@ -35,7 +35,65 @@ ffffffff80000180 T Cam::set(int, int)
 00000000 a main.c
 ";
 const SYMS: &str = "# names\nmain\t00100008\t32\tFUNC\tmain\tmatched by hash\n\nbattle\t0x400840\t4\tOBJECT\thp\t\n";
-pub const SAMPLES: [&str; 6] = [SPLAT, PCSX2, GHIDRA, PS2RECOMP, NM, SYMS];
+const SCRIPT: &str = "\
+/* A comment, as linker scripts
+   have them: gone = 0x10; */
+early = jump - 4;
+jump = 0x100100; /* and a trailing one */
+//* not one of those
+leap = jump;
+mid_jump = leap + 0x10; // size:4 /* nor this
+PROVIDE(land = 0x100200);
+half//12 = 0x100300; // size:0x4
+";
+const MAP: &str = "\
+Discarded input sections
+
+ .text          0x00000000        0x8 gone.o
+
+Memory Configuration
+
+Name             Origin             Length             Attributes
+*default*        0x00000000         0xffffffff
+
+Linker script and memory map
+
+                0x0000000000100300                by_script = 0x100300
+                [!provide]                        PROVIDE (unused = .)
+                0x00100004                        main_ROM_END = __romPos
+
+.main           0x00100000      0x200 load address 0x00000000
+ *(.text .text.*)
+ .text._ZN3Cam3setEii
+                0x00100000       0x20 build/cam.o
+                0x00100000                Cam::set(int, int)
+ *fill*         0x00100020        0x4 
+ .data          0x00100100        0x8 build/cam.o
+                                 0x10 (size before relaxing)
+                0x00100100                speed
+                0x00100108        0x4 LONG 0x0
+                0x00100110                        . = ALIGN (., 0x10)
+                0x00100110                        PROVIDE (_gp = .)
+
+.town           0x00400000        0x8 load address 0x00000200
+ .text          0x00400000        0x8 town.o
+                0x00400000                town_id
+
+.town_bss       0x00400008        0x8
+ COMMON         0x00400008        0x8 town.o
+                0x00400008                people
+
+.cave_of_wonders
+                0x00400000        0x8 load address 0x00000300
+ .text          0x00400000        0x8 cave.o
+                0x00400000                cave_id
+
+.debug_info     0x00000000   0x500000
+ .debug_info    0x00000000   0x500000 build/cam.o
+LOAD town.o
+OUTPUT(game.elf elf32-littlemips)
+";
+pub const SAMPLES: [&str; 8] = [SPLAT, PCSX2, GHIDRA, PS2RECOMP, NM, SYMS, SCRIPT, MAP];
 
 fn listed(text: impl AsRef<[u8]>) -> Vec<String> {
     let program = with_symbols(text).unwrap();
@@ -63,6 +121,79 @@ fn splat() {
     assert_eq!(
         listed("f = 0x100000; // segment:code"),
         ["- 100000 0 other f"]
+    );
+}
+
+#[test]
+fn a_linker_script_has_c_comments_and_aliases() {
+    let expected = [
+        "- 1000fc 0 other early",
+        "- 100100 0 other jump",
+        "- 100100 0 other leap",
+        "- 100110 4 other mid_jump",
+        "- 100200 0 other land",
+        "- 100300 4 other half//12",
+    ];
+    assert_eq!(listed(SCRIPT), expected);
+    let program = with_symbols(SPLAT)
+        .unwrap()
+        .with_symbol_bytes("more", b"minion = boss + 8;");
+    let minion = program.as_ref().unwrap().search("minion")[0];
+    assert_eq!(
+        (minion.address, minion.overlay.as_deref()),
+        (0x40_0008, Some("battle"))
+    );
+}
+
+#[test]
+fn a_linker_map_has_names_and_overlays() {
+    let expected = [
+        "- 100000 0 function Cam::set(int, int)",
+        "- 100100 0 object speed",
+        "- 100110 0 other _gp",
+        "- 100300 0 other by_script",
+        "cave_of_wonders 400000 0 function cave_id",
+        "town 400000 0 function town_id",
+        "town 400008 0 object people",
+    ];
+    assert_eq!(listed(MAP), expected);
+}
+
+#[test]
+fn a_file_may_name_nothing_yet() {
+    for text in [
+        "",
+        "// to do\nfake = 0x8; // ignore:true\n",
+        "Name,Location\n",
+    ] {
+        assert!(listed(text).is_empty());
+    }
+}
+
+#[test]
+fn ghidra_escapes_with_a_backslash_and_lists_what_has_no_address() {
+    let text = r#""Name","Location","Type","Namespace"
+"Max<int\,float>","00100010","Function","Global"
+"s_open_\"%s\"\,_retry","00100020","Data Label","Global"
+"s_cdrom0:\DATA\","00100030","Data Label","Global"
+"Enemy","","Class","Global"
+"param_1","Register[a0]","Parameter","main"
+"param_2","a1:4","Parameter","main"
+"#;
+    let expected = [
+        "- 100010 0 function Max<int,float>",
+        r#"- 100020 0 object s_open_"%s",_retry"#,
+        r"- 100030 0 object s_cdrom0:\DATA\",
+    ];
+    assert_eq!(listed(text), expected);
+}
+
+#[test]
+fn ps2recomp_leaves_the_commas_of_a_name_unquoted() {
+    let text = "Name,Start,End,Size\nclamp<int,float>(int, int),0x00100200,0x00100210,16\n";
+    assert_eq!(
+        listed(text),
+        ["- 100200 16 function clamp<int,float>(int, int)"]
     );
 }
 
@@ -202,8 +333,14 @@ fn a_bad_entry_is_refused_with_its_line() {
             "SYMBOL TABLE:\n00100110 g     F .text\t0000009c rand",
             "is in no known format",
         ),
-        ("Name,Location\n", "no symbols"),
-        ("", "no symbols"),
+        ("a = 0x10;\nb = c + 4;", "line 2: `c` is neither"),
+        ("a = b;\nb = a;", "line 1: `a` is defined in a circle"),
+        (
+            "a = 0x10;\n/* b = 0x20;",
+            "line 2: this comment has no `*/`",
+        ),
+        ("Name,Start,Size\nf,0x10,1,024", "line 2: 4 fields"),
+        (&MAP[..MAP.len() / 2], "truncated"),
     ] {
         assert_fails(with_symbols(text), &["names.txt: ", why]);
     }

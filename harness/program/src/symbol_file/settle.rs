@@ -1,4 +1,4 @@
-//! Decides which overlay each name of a symbol file belongs to.
+//! Completes the names of a symbol file: their overlays, sizes and kinds.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,33 +9,37 @@ use crate::overlay::Slot;
 
 /// Corrects what the file `file` says by what the executable knows: its symbols, its overlays and
 /// the RAM that is always its own.
-pub(crate) fn settle_overlays(
+pub(crate) fn settle(
     symbols: &mut [Symbol],
     file: &str,
     known: &[Symbol],
     slots: &[Slot],
     resident: &[Range<u32>],
 ) {
-    let in_overlays = known.iter().filter(|it| it.overlay.is_some());
-    let known: HashMap<_, _> = in_overlays
-        .map(|it| ((&it.name, it.address), &it.overlay))
-        .collect();
+    let mut twins = HashMap::new();
+    for symbol in known {
+        // Two overlays may each start with an `init`, which then tells nothing.
+        let twin = twins
+            .entry((&symbol.name, symbol.address))
+            .or_insert(Some(symbol));
+        twin.take_if(|twin| twin.overlay != symbol.overlay);
+    }
     let named = slot_named_by(file, slots);
     let is_unplaced = |slot: &Slot| slot.parts.is_empty();
     for symbol in symbols {
         let address = symbol.address;
+        let twin = twins.get(&(&symbol.name, address)).copied().flatten();
         let is_resident = resident.iter().any(|segment| segment.contains(&address));
         if is_resident && !slots.iter().any(|slot| slot.contains(address)) {
             // Tools also give names to the segments of the executable itself.
             symbol.overlay = None;
         } else if symbol.overlay.is_none() {
-            let by_name = known
-                .get(&(&symbol.name, address))
-                .copied()
-                .cloned()
-                .flatten();
             let by_file = named.filter(|slot| slot.contains(address) || is_unplaced(slot));
+            let by_name = twin.and_then(|twin| twin.overlay.clone());
             symbol.overlay = by_name.or_else(|| by_file.map(|slot| slot.name.clone()));
+        }
+        if let Some(twin) = twin.filter(|twin| symbol.size == 0 && twin.overlay == symbol.overlay) {
+            (symbol.size, symbol.kind) = (twin.size, twin.kind.min(symbol.kind));
         }
     }
 }

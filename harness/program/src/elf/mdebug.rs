@@ -1,0 +1,159 @@
+//! The names in `.mdebug`, the ECOFF symbol table that the PS2's GCCs wrote beside ELF's.
+//!
+//! It has the static functions and variables that the ELF table lacks, and some games were shipped
+//! with it alone.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::file::{File, Strings};
+use crate::error::Parsed;
+use crate::input::{MAX_SYMBOLS, word};
+use crate::overlay::Slot;
+use crate::{Symbol, SymbolKind};
+
+const SHT_MIPS_DEBUG: u32 = 0x7000_0005;
+const MAGIC: u32 = 0x7009;
+const HEADER_SIZE: usize = 0x60;
+const SYMBOL_SIZE: usize = 12;
+const EXTERNAL_SIZE: usize = 16;
+const SOURCE_SIZE: usize = 72;
+
+// The word of the header that has each table's length. Its offset is the next.
+const SYMBOLS: usize = 8;
+const STRINGS: usize = 14;
+const EXTERNAL_STRINGS: usize = 16;
+const SOURCES: usize = 18;
+const EXTERNALS: usize = 22;
+
+// Symbol types.
+const GLOBAL: u32 = 1;
+const STATIC: u32 = 2;
+const PROCEDURE: u32 = 6;
+const END: u32 = 8;
+const STATIC_PROCEDURE: u32 = 14;
+// Storage classes.
+const TEXT: u32 = 1;
+const DATA: [u32; 5] = [2, 3, 13, 14, 15];
+
+/// Adds the names that `symbols` lacks.
+pub(super) fn add(file: &File, slots: &[Slot], symbols: &mut Vec<Symbol>) -> Parsed<()> {
+    let Some(index) = file.find_section(SHT_MIPS_DEBUG) else {
+        return Ok(());
+    };
+    let sources = read(file, file.section(index)?)?;
+    let known: HashMap<_, _> = symbols
+        .iter()
+        .map(|it| ((&*it.name, it.address), it))
+        .collect();
+    let (mut added, mut seen) = (vec![], HashSet::new());
+    for source in &sources {
+        // A source file's names are all in one overlay, which only the ELF table can tell.
+        let twins = source
+            .iter()
+            .filter_map(|it| known.get(&(&*it.name, it.address)));
+        let overlay: Option<Arc<str>> = twins.filter_map(|it| it.overlay.clone()).next();
+        for symbol in source {
+            let key = (&*symbol.name, symbol.address);
+            let mut shared = slots.iter().filter(|slot| slot.contains(symbol.address));
+            let overlay = match (shared.next(), shared.next()) {
+                (None, _) => None,
+                (Some(only), None) => Some(only.name.clone()),
+                _ if overlay.is_some() => overlay.clone(),
+                _ => continue,
+            };
+            if !known.contains_key(&key) && seen.insert(key) {
+                added.push(Symbol {
+                    overlay,
+                    ..symbol.clone()
+                });
+            }
+        }
+    }
+    symbols.append(&mut added);
+    Ok(())
+}
+
+/// The symbols of each source file, and last the external ones of none.
+fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
+    let header = |index: usize| word(section, 4 * index).unwrap_or(0) as usize;
+    if section.len() < HEADER_SIZE || header(0) as u32 & 0xffff != MAGIC {
+        return Err("its header is missing".into());
+    }
+    // Offsets count from the file's start, and tools that move the section leave them as they were.
+    // The first table follows the header.
+    let offsets = (3..HEADER_SIZE / 4)
+        .step_by(2)
+        .map(header)
+        .filter(|it| *it != 0);
+    let origin = offsets.min().unwrap_or(0).wrapping_sub(HEADER_SIZE);
+    let table = |index, unit| match header(index) {
+        0 => Ok(&[][..]),
+        count => part(
+            section,
+            header(index + 1).wrapping_sub(origin),
+            count * unit,
+        ),
+    };
+    let (locals, strings) = (table(SYMBOLS, SYMBOL_SIZE)?, table(STRINGS, 1)?);
+    let mut names = file.strings(strings);
+    let (mut sources, mut unread) = (vec![], header(SYMBOLS));
+    for source in table(SOURCES, SOURCE_SIZE)?.chunks(SOURCE_SIZE) {
+        let [strings, first, count] =
+            [2, 4, 5].map(|it| word(source, 4 * it).unwrap_or(0) as usize);
+        unread = unread
+            .checked_sub(count)
+            .ok_or("its source files overlap")?;
+        let mut symbols = vec![];
+        for record in part(locals, first * SYMBOL_SIZE, count * SYMBOL_SIZE)?.chunks(SYMBOL_SIZE) {
+            take(record, &mut names, strings, &mut symbols)?;
+        }
+        sources.push(symbols);
+    }
+    let mut names = file.strings(table(EXTERNAL_STRINGS, 1)?);
+    let count = sources.len();
+    sources.push(vec![]);
+    for record in table(EXTERNALS, EXTERNAL_SIZE)?.chunks(EXTERNAL_SIZE) {
+        let source = usize::from(u16::from_le_bytes([record[2], record[3]])).min(count);
+        take(&record[4..], &mut names, 0, &mut sources[source])?;
+    }
+    match sources.iter().map(Vec::len).sum::<usize>() {
+        ..=MAX_SYMBOLS => Ok(sources),
+        count => Err(format!("{count} symbols; the limit is {MAX_SYMBOLS}")),
+    }
+}
+
+fn part(bytes: &[u8], offset: usize, size: usize) -> Parsed<&[u8]> {
+    let part = bytes.get(offset..).and_then(|rest| rest.get(..size));
+    part.ok_or_else(|| format!("{size:#x} bytes at {offset:#x} lie outside their table"))
+}
+
+/// Adds the record's symbol, if it is a function or a variable with an address.
+fn take(record: &[u8], names: &mut Strings, base: usize, symbols: &mut Vec<Symbol>) -> Parsed<()> {
+    let [name, value, bits] = [0, 4, 8].map(|offset| word(record, offset).unwrap_or(0));
+    let (kind, class) = (bits & 63, bits >> 6 & 31);
+    let kind = match kind {
+        PROCEDURE | STATIC_PROCEDURE if class == TEXT => SymbolKind::Function,
+        GLOBAL | STATIC if DATA.contains(&class) => SymbolKind::Object,
+        GLOBAL => SymbolKind::Other,
+        // What ends a function has its size.
+        END if class == TEXT && value != 0 => {
+            let function = symbols
+                .iter_mut()
+                .rfind(|it| it.kind == SymbolKind::Function);
+            function
+                .filter(|it| it.size == 0)
+                .into_iter()
+                .for_each(|it| it.size = value);
+            return Ok(());
+        }
+        _ => return Ok(()),
+    };
+    let mut name = names.get(base + name as usize)?;
+    // A debugger's entry has its type after a colon.
+    name.truncate(name.find(':').unwrap_or(name.len()));
+    if value != 0 && !name.is_empty() && !name.starts_with(['$', '.']) {
+        symbols.push(Symbol::new(name, value, 0, kind));
+    }
+    Ok(())
+}
