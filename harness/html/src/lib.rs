@@ -4,6 +4,7 @@
 //! again, and their size does not grow with the number of frames.
 
 mod axis;
+mod calls;
 mod chart;
 mod coverage;
 mod file;
@@ -29,9 +30,13 @@ pub fn write(path: &Path, harness: &dyn Checker, report: &Report, options: &Opti
     if report.site().is_none() {
         options.frames = options.frames.min(samples::NEAR_FRAMES);
     }
+    // What stops this stops the watching too, and the page tells of that.
+    let events = harness.unrelated_calls(report, &options);
+    let mut calls = calls::Calls::new(events.unwrap_or_default());
     let played = harness.watch(report, &options, &mut |frame, index, fields| {
         samples.add(frame, index, fields);
+        calls.add(frame, fields);
     });
     let stopped = played.err().map(|error| error.to_string());
-    file::save(path, &page::Page::new(report, &samples, stopped))
+    file::save(path, &page::Page::new(report, &samples, calls, stopped))
 }

@@ -2,9 +2,10 @@
 
 use askama::Template;
 use shakedown_diff::words::{counted, distance, grouped, plain};
-use shakedown_diff::{Divergence, Report, Scalar, Shrunk, Side, Source, Status};
+use shakedown_diff::{Divergence, Field, Report, Scalar, Shrunk, Side, Source, Status};
 
 use crate::axis::Axis;
+use crate::calls::Calls;
 use crate::chart::Plot;
 use crate::coverage::Coverage;
 use crate::plane::Trail;
@@ -36,6 +37,8 @@ pub(crate) struct Page<'a> {
     constants: Vec<&'a Track>,
     /// The numbers that change but have no chart.
     undrawn: Vec<&'a Track>,
+    /// If there are any, they take the place of the curves.
+    calls: Calls,
     coverage: Coverage<'a>,
 }
 
@@ -47,7 +50,12 @@ struct Figure {
 
 impl<'a> Page<'a> {
     /// `stopped` says why the scenario could not be played to its end again.
-    pub fn new(report: &'a Report, samples: &'a Samples, stopped: Option<String>) -> Self {
+    pub fn new(
+        report: &'a Report,
+        samples: &'a Samples,
+        calls: Calls,
+        stopped: Option<String>,
+    ) -> Self {
         let is_named = |track: &&Track| {
             (report.divergence.iter()).any(|divergence| divergence.field == track.series.name)
         };
@@ -94,6 +102,7 @@ impl<'a> Page<'a> {
             last_frame: samples.last_frame,
             constants,
             undrawn,
+            calls,
             coverage: Coverage::new(report),
         }
     }
@@ -129,6 +138,17 @@ fn sides(divergence: &Divergence) -> [(Side, Option<Scalar>); 2] {
         (Side::Original, divergence.original),
         (Side::Port, divergence.port),
     ]
+}
+
+/// One side's value. Floats that differ have their bits too, since they may print alike.
+fn shown(field: &Field, value: &Option<Scalar>) -> String {
+    match value {
+        Some(float @ (Scalar::F32(_) | Scalar::F64(_))) if field.differs() => {
+            format!("{float} ({})", float.hex())
+        }
+        Some(value) => value.to_string(),
+        None => "none".into(),
+    }
 }
 
 fn size(shrunk: &Shrunk) -> String {

@@ -7,16 +7,20 @@ use shakedown_diff::{Options, Report, Source};
 use shakedown_machine::Model;
 
 /// Gives a failure the `shakedown` commands that show it again, with the `options` of its report.
-pub fn name_replays(report: &mut Report, options: &Options) {
+/// `own` is the name by which a suite of the user's own was found.
+pub fn name_replays(report: &mut Report, own: Option<&str>, options: &Options) {
     let (suite, model, recording) = (report.suite.clone(), report.float, report.recording.clone());
     report.name_replays(|source, frame| {
         let (command, mut flags) = match &recording {
-            Some(path) => (format!("check {}", quoted(&argument(path))), Vec::new()),
+            Some(path) => (
+                format!("check {}", quoted(&argument(path))),
+                Vec::from_iter(own.map(|name| ("suite", name.into()))),
+            ),
             None => (
                 format!(
                     "replay {} --suite {}",
                     quoted(&source.argument()),
-                    quoted(&suite)
+                    quoted(own.unwrap_or(&suite))
                 ),
                 scenario_flags(options, model, source, frame),
             ),

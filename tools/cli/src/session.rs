@@ -3,18 +3,11 @@
 use std::path::Path;
 
 use serde::Serialize;
-use shakedown_diff::{Checker, Error, Harness, Options, Report, Status};
+use shakedown_diff::{Checker, Error, Options, Report, Status};
 
 use crate::failure::{Failure, Result};
 use crate::flags::Style;
-use crate::{interrupt, output, progress};
-
-/// The built-in suite that a file names.
-pub(crate) fn suite_of(file: &Path, name: &str) -> Result<Box<dyn Harness>> {
-    shakedown_suites::by_name(name).map_err(|error| {
-        Failure::from(Error::file(file, error)).hint("a suite of your own reads it in its own test")
-    })
-}
+use crate::{interrupt, output, progress, suites};
 
 /// Does `work` with Ctrl-C caught and a progress bar, which is gone by the time this returns.
 pub(crate) fn watched<T>(
@@ -30,6 +23,7 @@ pub(crate) fn watched<T>(
 /// Makes a report, writes its page if one is wanted, prints it, and gives the exit status.
 pub(crate) fn compare(
     harness: &dyn Checker,
+    suite: Option<&str>,
     mut options: Options,
     page: Option<&Path>,
     style: &Style,
@@ -37,7 +31,7 @@ pub(crate) fn compare(
 ) -> Result<u8> {
     page.map(shakedown_html::check_path).transpose()?;
     let mut report = watched(&mut options, work)?;
-    crate::name_replays(&mut report, &options);
+    crate::name_replays(&mut report, suite.filter(|it| suites::is_own(it)), &options);
     let written = page.map_or(Ok(()), |path| {
         shakedown_html::write(path, harness, &report, &options)?;
         output::note(format_args!("wrote {}", path.display()));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use shakedown_program::{Abi, Program, RAM_SIZE, Symbol};
+use shakedown_program::{Abi, Files, Program, RAM_SIZE, Symbol};
 
 use crate::error::{from_program, invalid};
 
@@ -31,15 +31,18 @@ impl Image {
     #[staticmethod]
     fn open(
         path: PathBuf,
-        overlay: Option<&str>,
+        overlays: Vec<String>,
         symbols: Vec<PathBuf>,
         ram: Option<PathBuf>,
+        libraries: Vec<PathBuf>,
     ) -> PyResult<Self> {
-        let program = Program::open(path)
-            .and_then(|program| symbols.iter().try_fold(program, Program::with_symbols))
-            .and_then(|program| overlay.into_iter().try_fold(program, Program::with_overlay))
-            .and_then(|program| ram.iter().try_fold(program, Program::with_ram));
-        program.map(Self).map_err(from_program)
+        let files = Files {
+            symbols,
+            overlays,
+            libraries,
+            ram,
+        };
+        files.open(path).map(Self).map_err(from_program)
     }
 
     #[staticmethod]

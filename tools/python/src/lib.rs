@@ -50,6 +50,6 @@ mod _native {
     /// Runs the `shakedown` command, and gives its exit status.
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| shakedown::main(arguments))
+        py.detach(|| shakedown::main_with(arguments, &crate::diff::find_suite))
     }
 }

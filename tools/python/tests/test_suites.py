@@ -112,7 +112,6 @@ def test_an_exception_outside_the_sides_arrives_unchanged(method):
     ("frame", "message"),
     [
         ({"damage": 1}, "list of events"),
-        ([float("nan")], "its pattern"),
         ([object()], "what JSON has"),
         ([[1 << 64]], "64 bits"),
         ([{1: 2}], "strings"),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use shakedown_machine::{Model, Program};
 
 use super::comparison::{Comparison, Tally};
-use super::{Checker, ShowValues, check, record, replay};
+use super::{Checker, ShowValues, check, record, replay, unrelated};
 use crate::scenario::{self, Case, Regressions};
 use crate::side::{self, LocalPort, Maker};
 use crate::suite::Original;
@@ -174,6 +174,21 @@ impl<S: Suite> Checker for Diff<S> {
             }
             _ => check::watch(self.comparison(None, options, None), report, show),
         }
+    }
+
+    fn unrelated_calls(
+        &self,
+        report: &Report,
+        options: &Options,
+    ) -> Result<Vec<serde_json::Value>> {
+        let (None, Some(source)) = (&report.recording, report.source()) else {
+            return Ok(Vec::new());
+        };
+        let ((case, model), program) = (self.case(&source, options)?, self.program(options)?);
+        unrelated::calls(
+            &self.comparison(Some(&program), options, model),
+            &case.scenario,
+        )
     }
 }
 

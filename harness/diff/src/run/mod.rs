@@ -10,6 +10,7 @@ mod record;
 mod replay;
 mod schedule;
 mod trace;
+mod unrelated;
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -31,6 +32,12 @@ pub trait Checker: Sync {
     /// Plays the [scenario](Report::source) of `report` again, past any difference, and shows
     /// the values. The options must be those that gave the report. Nothing is kept or saved.
     fn watch(&self, report: &Report, options: &Options, show: &mut ShowValues) -> Result;
+
+    /// The event of each frame of that scenario, if its frames are calls that have nothing to do
+    /// with each other. Otherwise none.
+    fn unrelated_calls(&self, _: &Report, _: &Options) -> Result<Vec<serde_json::Value>> {
+        Ok(Vec::new())
+    }
 }
 
 /// A suite with its port. [`Diff`] implements it, and a front end that picks a suite by name holds

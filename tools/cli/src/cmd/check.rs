@@ -6,8 +6,9 @@ use clap::Args;
 use shakedown_diff::{Checker, ExternalPort, Recording};
 
 use crate::failure::Result;
-use crate::flags::{self, Format, Jobs, Page, Port, Style};
+use crate::flags::{self, Format, Jobs, Page, Port, Style, parse};
 use crate::session;
+use crate::suites::{self, FindSuite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,6 +21,9 @@ Examples:
 pub(crate) struct Check {
     /// A file from `record`, which names its suite and float model
     file: PathBuf,
+    /// Your own suite in Python, whose port is checked
+    #[arg(long, value_name = "FILE.py:NAME", value_parser = parse::suite(), ignore_case = true)]
+    suite: Option<String>,
     #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
@@ -31,12 +35,13 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub fn run(self) -> Result<u8> {
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
         let suite = Recording::open(&self.file)?.suite;
         let options = flags::options(&[&self.jobs, &self.port]);
-        let harness: Box<dyn Checker> = match session::suite_of(&self.file, &suite) {
-            Err(_) if options.port_cmd.is_some() => Box::new(ExternalPort { suite }),
-            known => known.map_err(|it| it.hint("or name a port for it with --port-cmd"))?,
+        let harness: Box<dyn Checker> = match (&self.suite, suites::of_file(&self.file, &suite)) {
+            (Some(name), _) => suites::named(name, own)?,
+            (_, Err(_)) if options.port_cmd.is_some() => Box::new(ExternalPort { suite }),
+            (_, known) => known.map_err(|it| it.hint("or name a port for it with --port-cmd"))?,
         };
         // A recording holds no code, so it has no coverage.
         let style = Style {
@@ -44,8 +49,13 @@ impl Check {
             format: self.format,
         };
         let page = self.page.html.as_deref();
-        session::compare(&*harness, options, page, &style, |options| {
-            harness.check(&self.file, options)
-        })
+        session::compare(
+            &*harness,
+            self.suite.as_deref(),
+            options,
+            page,
+            &style,
+            |options| harness.check(&self.file, options),
+        )
     }
 }

@@ -14,6 +14,7 @@ mod symbols;
 use clap::{Parser, Subcommand};
 
 pub(crate) use self::call::shield_negative_numbers;
+use crate::FindSuite;
 use crate::failure::Result;
 
 const AFTER_HELP: &str = "\
@@ -48,13 +49,13 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<u8> {
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
         match self.command {
-            Command::Run(command) => command.run(),
-            Command::Replay(command) => command.run(),
-            Command::Probe(command) => command.run(),
-            Command::Record(command) => command.run(),
-            Command::Check(command) => command.run(),
+            Command::Run(command) => command.run(own),
+            Command::Replay(command) => command.run(own),
+            Command::Probe(command) => command.run(own),
+            Command::Record(command) => command.run(own),
+            Command::Check(command) => command.run(own),
             Command::Merge(command) => command.run(),
             Command::Call(command) => command.run(),
             Command::Exec(command) => command.run(),

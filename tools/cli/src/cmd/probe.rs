@@ -9,6 +9,7 @@ use shakedown_diff::Side;
 use crate::failure::Result;
 use crate::flags::{self, DEFAULT_SUITE, Original, parse};
 use crate::output;
+use crate::suites::{self, FindSuite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,8 +39,8 @@ fn side() -> impl TypedValueParser<Value = Side> {
 
 impl Probe {
     /// Ctrl-C keeps its usual effect: there is nothing to report, and a read must not outlast it.
-    pub fn run(self) -> Result<u8> {
-        let harness = shakedown_suites::by_name(&self.suite)?;
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
+        let harness = suites::named(&self.suite, own)?;
         let options = flags::options(&[&self.original]);
         if self.side == Side::Port && options.elf.is_some() {
             output::note("note: the port answers, so --elf has no effect without --side original");

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::failure::Result;
 use crate::flags::{self, Format, Jobs, Original, Scenarios, parse};
+use crate::suites::{self, FindSuite};
 use crate::{output, session};
 
 const EXAMPLES: &str = "\
@@ -17,7 +18,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub(crate) struct Record {
-    /// What to record
+    /// What to record: a built-in suite, or your own in Python as FILE.py:NAME
     #[arg(value_parser = parse::suite(), ignore_case = true)]
     suite: String,
     /// Where to save it; only a recording of the same suite and executable is replaced
@@ -36,8 +37,8 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn run(self) -> Result<u8> {
-        let harness = shakedown_suites::by_name(&self.suite)?;
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
+        let harness = suites::named(&self.suite, own)?;
         let mut options = flags::options(&[&self.scenarios, &self.jobs, &self.original]);
         options.replace = self.replace;
         let recording = session::watched(&mut options, |it| harness.record(&self.file, it))?;

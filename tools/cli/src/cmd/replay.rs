@@ -8,6 +8,7 @@ use shakedown_diff::{ScenarioFile, Source, View};
 use crate::failure::{Failure, Result};
 use crate::flags::{self, DEFAULT_SUITE, Original, Page, Port, Shrinking, Style, Tracing, parse};
 use crate::session;
+use crate::suites::{self, FindSuite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,14 +47,12 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
-    pub fn run(self) -> Result<u8> {
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
         let source = self.source()?;
         let harness = match (&self.suite, &source) {
-            (Some(suite), _) => shakedown_suites::by_name(suite)?,
+            (Some(suite), _) => suites::named(suite, own)?,
             (None, Source::Seed(_)) => shakedown_suites::by_name(DEFAULT_SUITE)?,
-            (None, Source::File(path)) => {
-                session::suite_of(path, &ScenarioFile::open(path)?.suite)?
-            }
+            (None, Source::File(path)) => suites::of_file(path, &ScenarioFile::open(path)?.suite)?,
         };
         let mut options = flags::options(&[&self.original, &self.port, &self.shrinking]);
         options.frames = self.frames.unwrap_or(options.frames);
@@ -62,9 +61,14 @@ impl Replay {
             trace: self.tracing.level(),
         };
         let page = self.page.html.as_deref();
-        session::compare(&*harness, options, page, &self.style, |options| {
-            harness.replay(&source, view, options)
-        })
+        session::compare(
+            &*harness,
+            self.suite.as_deref(),
+            options,
+            page,
+            &self.style,
+            |options| harness.replay(&source, view, options),
+        )
     }
 
     fn source(&self) -> Result<Source> {

@@ -10,6 +10,7 @@ use crate::flags::{
     self, DEFAULT_SUITE, Jobs, Original, Page, Port, Scenarios, Shrinking, Style, parse,
 };
 use crate::session;
+use crate::suites::{self, FindSuite};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +22,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
 pub(crate) struct Run {
-    /// What to compare
+    /// What to compare: a built-in suite, or your own in Python as FILE.py:NAME
     #[arg(default_value = DEFAULT_SUITE, value_parser = parse::suite(), ignore_case = true)]
     suite: String,
     #[command(flatten)]
@@ -47,8 +48,8 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> Result<u8> {
-        let harness = shakedown_suites::by_name(&self.suite)?;
+    pub fn run(self, own: &FindSuite) -> Result<u8> {
+        let harness = suites::named(&self.suite, own)?;
         let options = Options {
             regressions: self.regressions,
             shard: self.shard.unwrap_or(Shard::WHOLE),
@@ -61,8 +62,13 @@ impl Run {
             ])
         };
         let page = self.page.html.as_deref();
-        session::compare(&*harness, options, page, &self.style, |options| {
-            harness.run(options)
-        })
+        session::compare(
+            &*harness,
+            Some(&self.suite),
+            options,
+            page,
+            &self.style,
+            |options| harness.run(options),
+        )
     }
 }

@@ -1,9 +1,10 @@
 //! Parsers for the values of options.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use shakedown_machine::Model;
 
 /// A decimal or `0x` number.
@@ -29,9 +30,32 @@ pub(crate) fn model() -> impl TypedValueParser<Value = Model> {
     PossibleValuesParser::new(Model::ALL.map(Model::name)).try_map(|name| name.parse::<Model>())
 }
 
-/// The name of a built-in suite.
+/// The name of a built-in suite, or of the user's own.
 pub(crate) fn suite() -> impl TypedValueParser<Value = String> {
-    PossibleValuesParser::new(shakedown_suites::NAMES).map(|name| name.to_ascii_lowercase())
+    SuiteParser(PossibleValuesParser::new(shakedown_suites::NAMES))
+}
+
+#[derive(Clone)]
+struct SuiteParser(PossibleValuesParser);
+
+impl TypedValueParser for SuiteParser {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        match value.to_str().filter(|name| crate::suites::is_own(name)) {
+            Some(name) => Ok(name.into()),
+            None => Ok(self.0.parse_ref(command, arg, value)?.to_ascii_lowercase()),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        self.0.possible_values()
+    }
 }
 
 /// The path of a page. `run --html cocos` would otherwise run another suite than was meant.

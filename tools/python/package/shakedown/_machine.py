@@ -1,7 +1,7 @@
 """An emulated CPU and its memory."""
 
 import struct
-from typing import TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
 from ._base import Base, Place
 from ._native import Float, FloatModel
@@ -39,6 +39,14 @@ class Machine(Base):
         self._open(self.program._image, self.float, False)
         self._serve_imports()
         self._checkpoint()
+
+    @classmethod
+    def _for_suite(cls, program: Program, float: FloatModel) -> Self:
+        """A face for the machine that the harness has brought up, and lends to a suite."""
+        machine = cls.__new__(cls)
+        machine.program, machine.float = program, float
+        machine._open(program._image, float, False)
+        return machine
 
     def read(self, place: Place, kind: type[_Data]) -> _Data:
         """A copy of the guest's value, as a `ctypes` type. A report can name its last writer."""

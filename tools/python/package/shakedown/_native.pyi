@@ -142,7 +142,11 @@ class Float:
 class Image:
     @staticmethod
     def open(
-        path: StrPath, overlay: str | None, symbols: Sequence[StrPath], ram: StrPath | None
+        path: StrPath,
+        overlays: Sequence[str],
+        symbols: Sequence[StrPath],
+        ram: StrPath | None,
+        libraries: Sequence[StrPath],
     ) -> Image: ...
     @staticmethod
     def from_segments(segments: Sequence[tuple[int, bytes]], gp: int | None, abi: str) -> Image: ...

@@ -1,7 +1,8 @@
 """An executable with its overlay and symbols."""
 
 from collections.abc import Iterable
-from os import PathLike
+from functools import partial
+from os import PathLike, fspath
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from ._native import Image
@@ -35,8 +36,9 @@ class Symbol(NamedTuple):
 class Program:
     """The starting state of a machine, and the names for its addresses.
 
-    `overlay` names `DATA/<NAME>.PRG` beside the file, `symbols` is one or more symbol files, and
-    `ram` is a 32 MB dump to start from. A program pickles as these arguments.
+    `overlay` is an overlay's name or file, `symbols` a symbol file, and `library` a shared object
+    that serves imports. Each may be a list. `ram` is a dump or a save state to start from. A
+    program pickles as these arguments.
     """
 
     _image: Image
@@ -45,12 +47,16 @@ class Program:
     def __init__(
         self,
         elf_path: StrPath,
-        overlay: str | None = None,
+        overlay: Paths = None,
         symbols: Paths = None,
         ram: StrPath | None = None,
+        *,
+        library: Paths = None,
     ) -> None:
-        arguments = (elf_path, overlay or None, path_list(symbols), ram)
-        self._image, self._recipe = Image.open(*arguments), (type(self), arguments)
+        overlays, libraries = [fspath(it) for it in path_list(overlay or None)], path_list(library)
+        arguments = (elf_path, overlays, path_list(symbols), ram)
+        self._image = Image.open(*arguments, libraries)
+        self._recipe = (partial(type(self), library=libraries), arguments)
 
     @classmethod
     def from_segments(

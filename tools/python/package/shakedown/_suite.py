@@ -1,19 +1,13 @@
 """What a user writes: a suite, which drives the original, and a port."""
 
-import copy
-import hashlib
-import itertools
-import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from random import Random
-from types import CodeType, FunctionType
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from ._machine import Machine
-from ._native import Error, Fault, FloatModel, Image, Observations
-from ._program import Program, StrPath
+from ._native import FloatModel, Observations
+from ._program import Paths, Program, StrPath
 
 
 class Port(Protocol):
@@ -34,9 +28,12 @@ class Suite(ABC):
     """The name in reports and saved files."""
     program: Program | StrPath
     """The executable, unless the option `elf` names another."""
-    overlay: str | None = None
-    """An overlay to load with whichever executable is used."""
+    overlay: Paths = None
+    """One or more overlays to load with whichever executable is used."""
+    library: Paths = None
+    """One or more shared objects that serve that executable's imports."""
     port: Callable[[FloatModel], Port] | None = None
+    _shrinks_freely = False
 
     def __init__(self, port: Callable[[FloatModel], Port] | None = None) -> None:
         if port is not None:
@@ -45,7 +42,7 @@ class Suite(ABC):
     def set_up(self, machine: Machine, /) -> None:  # noqa: B027
         """Installs hooks and writes the state that every scenario starts from.
 
-        Each machine gets its own shallow copy of the suite, so attributes set here belong to it.
+        It is called for each machine, and the attributes that it assigns belong to that machine.
         """
 
     def restart(self, machine: Machine, /) -> None:  # noqa: B027
@@ -53,7 +50,7 @@ class Suite(ABC):
 
     @abstractmethod
     def draw(self, random: Random, /) -> Iterable[list[Any]]:
-        """Yields a list of events for each frame. An event is anything that JSON can hold."""
+        """Yields a list of events for each frame. An event holds numbers, text, lists and dicts."""
 
     @abstractmethod
     def apply(self, machine: Machine, event: Any, out: Observations, /) -> None:
@@ -66,61 +63,3 @@ class Suite(ABC):
     def is_silent(self, event: Any, /) -> bool:
         """Whether this event may leave nothing to compare. After any other, that is an error."""
         return False
-
-    # The rest is what the harness calls.
-
-    def _image(self) -> Image:
-        program = self.program
-        return (program if isinstance(program, Program) else Program(program))._image
-
-    def _port_identity(self) -> str:
-        """What tells shards that were run with different ports apart."""
-        port: Any = self.port
-        facts = []
-        if isinstance(port, partial):
-            port, facts = port.func, [*port.args, *port.keywords.values()]
-        cells = getattr(port, "__closure__", None) or ()
-        facts += [getattr(it.cell_contents, "__qualname__", it.cell_contents) for it in cells]
-        members = (it for base in getattr(port, "__mro__", ()) for it in vars(base).values())
-        # A class's data may change while it runs, but its methods do not.
-        facts += [port, *(it for it in members if isinstance(it, FunctionType))]
-        return f"{getattr(port, '__qualname__', type(port).__qualname__)} {_digest(facts)}"
-
-    def _for_machine(self, image: Image, model: FloatModel) -> tuple[Self, Machine]:
-        return copy.copy(self), Machine(Program._wrap(image), model)
-
-    def _set_up(self, machine: Machine) -> None:
-        machine._serve_imports()
-        self.set_up(machine)
-
-    def _frames(self, seed: int) -> Iterator[list[Any]]:
-        for events in self.draw(Random(seed)):
-            if not isinstance(events, list):
-                raise TypeError(f"`draw` must yield a list of events for each frame: {events!r}")
-            yield events
-        yield from itertools.repeat([])
-
-    @staticmethod
-    def _explain(error: Exception) -> str:
-        if isinstance(error, Fault):
-            return str(error)
-        if isinstance(error, Error):
-            # An unknown symbol is wrong input, whenever it is looked up.
-            raise error
-        return "it raised an exception\n" + "".join(traceback.format_exception(error)).rstrip()
-
-
-def _digest(facts: Iterable[object]) -> str:
-    """Covers code and plain constants, which are the same in every process."""
-
-    def plain(fact: object) -> Iterator[object]:
-        if isinstance(fact, FunctionType):
-            yield from plain((fact.__code__, fact.__defaults__))
-        elif isinstance(fact, CodeType):
-            yield from plain((fact.co_code, fact.co_names, fact.co_consts))
-        elif isinstance(fact, tuple):
-            yield from itertools.chain.from_iterable(map(plain, fact))
-        elif isinstance(fact, int | float | bytes | str):
-            yield fact
-
-    return hashlib.sha256(repr(list(plain(tuple(facts)))).encode()).hexdigest()[:12]

@@ -45,17 +45,13 @@ impl Command {
         describe_replay: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let (stop, name) = (Stop::default(), suite.extract::<&str>().ok());
-        let mut options = Options {
+        let options = Options {
             cancel: stop.cancel.clone(),
             ..options::read(keywords)?
         };
         let harness = match name {
             Some(name) => shakedown_suites::by_name(name).map_err(from_diff)?,
-            None => {
-                // Threads would only take turns at the GIL.
-                options.jobs = Some(1);
-                suite::harness(suite, &stop)?
-            }
+            None => suite::harness(suite, &stop)?,
         };
         let given = keywords.iter().filter(|(_, value)| !value.is_none());
         html.as_deref()
@@ -157,7 +153,7 @@ impl Command {
             });
             failed?;
         } else {
-            shakedown::name_replays(&mut report, &self.options);
+            shakedown::name_replays(&mut report, None, &self.options);
         }
         self.with_page(py, report, &self.options)
     }
@@ -202,9 +198,9 @@ impl Command {
     fn execute<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> T {
         if self.is_python {
             // Taking the GIL back from a busy thread would cost milliseconds at every event. But
-            // a port command is waited for, and so are the jobs that a test's environment asks for.
-            let variables = ["SHAKEDOWN_PORT_CMD", "SHAKEDOWN_JOBS"].map(std::env::var_os);
-            let may_wait = self.options.port_cmd.is_some() || variables.iter().any(Option::is_some);
+            // a port command is waited for.
+            let may_wait =
+                self.options.port_cmd.is_some() || std::env::var_os("SHAKEDOWN_PORT_CMD").is_some();
             return if may_wait { py.detach(work) } else { work() };
         }
         py.detach(|| {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use pyo3::exceptions::PyException;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pythonize::pythonize;
 use rand::RngExt;
 use serde_json::Value;
 use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite};
 use shakedown_machine::{Machine, Model, Program};
+use shakedown_program::Files;
 
+use super::one_thread::OneThread;
 use super::stop::Stop;
 use super::{Observations, event, hang};
 use crate::float::FloatModel;
@@ -18,9 +19,16 @@ use crate::image::Image;
 use crate::machine::Core;
 
 pub fn harness(suite: &Bound<PyAny>, stop: &Stop) -> PyResult<Box<dyn Harness>> {
+    let class = suite
+        .py()
+        .import("shakedown._session")?
+        .getattr("Session")?;
+    let session = class.call1((suite,))?;
+    let identity = session.call_method0("port_identity")?.extract()?;
     let scripted = Scripted {
         name: suite.getattr("name")?.extract()?,
-        suite: Arc::new(suite.clone().unbind()),
+        shrinks_freely: suite.getattr("_shrinks_freely")?.extract()?,
+        session: Arc::new(session.unbind()),
         stop: stop.clone(),
     };
     let maker = scripted.clone();
@@ -29,24 +37,23 @@ pub fn harness(suite: &Bound<PyAny>, stop: &Stop) -> PyResult<Box<dyn Harness>> 
         model,
         made: None,
     };
-    let identity = suite.call_method0("_port_identity")?.extract()?;
-    Ok(Box::new(
-        Diff::new(scripted, port).interpreted(identity, hang::interrupt),
-    ))
+    let diff = Diff::new(scripted, port).interpreted(identity, hang::interrupt);
+    Ok(Box::new(OneThread(diff, stop.clone())))
 }
 
 #[derive(Clone)]
 struct Scripted {
-    suite: Arc<Py<PyAny>>,
+    session: Arc<Py<PyAny>>,
     name: String,
+    shrinks_freely: bool,
     stop: Stop,
 }
 
 /// What belongs to one machine.
 #[derive(Clone)]
 struct Guest {
-    /// The copy of the suite that set it up.
-    suite: Arc<Py<PyAny>>,
+    /// The session's store for the attributes that `set_up` assigned.
+    attributes: Arc<Py<PyAny>>,
     core: Arc<Py<Core>>,
     out: Arc<Py<Observations>>,
     /// Whether this scenario has had an event.
@@ -59,7 +66,7 @@ impl Scripted {
         if self.stop.cancel.is_raised() {
             return Err(Error::Interrupted);
         }
-        Python::attach(|py| work(self.suite.bind(py))).map_err(|error| self.stop.raise(error))
+        Python::attach(|py| work(self.session.bind(py))).map_err(|error| self.stop.raise(error))
     }
 
     /// An ordinary exception in a side is that side's fault, to be reported and shrunk.
@@ -67,8 +74,8 @@ impl Scripted {
         match outcome {
             Err(error) if error.is_instance_of::<PyException>(py) => {
                 let text = self
-                    .suite
-                    .call_method1(py, "_explain", (error.into_value(py),))?;
+                    .session
+                    .call_method1(py, "explain", (error.into_value(py),))?;
                 Ok(Err(Error::Fault(text.extract(py)?)))
             }
             other => other.map(Ok),
@@ -87,28 +94,30 @@ impl Suite for Scripted {
     /// A check does without an executable, so an exception here does not end the command.
     fn program(&self) -> Result<Program> {
         let load = |py: Python| -> PyResult<_> {
-            let image = self.suite.bind(py).call_method0("_image")?;
+            let image = self.session.bind(py).call_method0("image")?;
             Ok(image.cast::<Image>()?.get().0.clone())
         };
         Python::attach(load).map_err(|error| Error::Other(error.into()))
     }
 
     fn prepare(&self, program: Program) -> Result<Program> {
-        match self.strictly(|suite| suite.getattr("overlay")?.extract::<Option<String>>())? {
-            Some(overlay) => Ok(program.with_overlay(&overlay)?),
-            None => Ok(program),
-        }
+        let (overlays, libraries) = self.strictly(|it| it.call_method0("files")?.extract())?;
+        let files = Files {
+            overlays,
+            libraries,
+            ..Files::default()
+        };
+        Ok(files.add_to(program)?)
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<Guest> {
-        self.strictly(|suite| {
-            let (py, image) = (suite.py(), Image(machine.program().clone()));
-            let made = suite.call_method1("_for_machine", (image, FloatModel(machine.model())))?;
-            let (own, core): (Bound<PyAny>, Bound<Core>) = made.extract()?;
-            core.get()
-                .lend(machine, || own.call_method1("_set_up", (&core,)))??;
+        self.strictly(|session| {
+            let (py, image) = (session.py(), Image(machine.program().clone()));
+            let made = session.call_method1("new_machine", (image, FloatModel(machine.model())))?;
+            let core = made.cast_into::<Core>()?;
+            let set_up = || session.call_method1("set_up", (&core,));
             Ok(Guest {
-                suite: Arc::new(own.unbind()),
+                attributes: Arc::new(core.get().lend(machine, set_up)??.unbind()),
                 core: Arc::new(core.unbind()),
                 out: Arc::new(Py::new(py, Observations::default())?),
                 is_started: false,
@@ -119,13 +128,13 @@ impl Suite for Scripted {
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Value>) {
         let mut frames: Option<Py<PyAny>> = None;
         move |random, _, events| {
-            let drawn = self.strictly(|suite| {
-                let py = suite.py();
+            let drawn = self.strictly(|session| {
+                let py = session.py();
                 let frames = match &mut frames {
                     Some(frames) => frames,
                     none => none.insert(
-                        suite
-                            .call_method1("_frames", (random.random::<u64>(),))?
+                        session
+                            .call_method1("frames", (random.random::<u64>(),))?
                             .unbind(),
                     ),
                 };
@@ -147,14 +156,23 @@ impl Suite for Scripted {
         event: &Value,
         out: &mut shakedown_diff::Observations,
     ) -> Result {
-        self.strictly(|suite| {
-            let (py, is_started) = (suite.py(), std::mem::replace(&mut guest.is_started, true));
-            let (own, core) = (guest.suite.bind(py), guest.core.bind(py));
+        self.strictly(|session| {
+            let (py, is_started) = (session.py(), std::mem::replace(&mut guest.is_started, true));
+            let (own, core, model) = (
+                guest.attributes.bind(py),
+                guest.core.bind(py),
+                machine.model(),
+            );
             let apply = |out: &Bound<Observations>| {
-                if !is_started {
-                    own.call_method1("restart", (core,))?;
-                }
-                own.call_method1(intern!(py, "apply"), (core, pythonize(py, event)?, out))
+                let arguments = (
+                    own,
+                    !is_started,
+                    core,
+                    event::from_json(py, event, model)?,
+                    out,
+                );
+                session
+                    .call_method1(intern!(py, "apply"), arguments)
                     .map(drop)
             };
             // Judging inside the loan drops the traceback, and any buffer that its frames hold.
@@ -165,21 +183,31 @@ impl Suite for Scripted {
     }
 
     fn validate(&self, scenario: &Scenario<Value>) -> Result<(), String> {
-        let objection = self.strictly(|suite| {
-            let frames = pythonize(suite.py(), &scenario.frames().collect::<Vec<_>>())?;
-            suite
-                .call_method1("validate", (frames,))?
-                .extract::<Option<String>>()
+        let objection = self.strictly(|session| {
+            let frames = scenario.frames().map(Value::from).collect();
+            match event::from_json(session.py(), &frames, Model::default()) {
+                Ok(frames) => session
+                    .getattr("suite")?
+                    .call_method1("validate", (frames,))?
+                    .extract(),
+                Err(damaged) => Ok(Some(damaged.value(session.py()).to_string())),
+            }
         });
         objection
             .unwrap_or_else(|error| Some(error.to_string()))
             .map_or(Ok(()), Err)
     }
 
+    fn shrinks_freely(&self) -> bool {
+        self.shrinks_freely
+    }
+
     fn is_silent(&self, event: &Value) -> bool {
-        let ask = |suite: &Bound<PyAny>| {
-            suite
-                .call_method1("is_silent", (pythonize(suite.py(), event)?,))?
+        let ask = |session: &Bound<PyAny>| {
+            let event = event::from_json(session.py(), event, Model::default())?;
+            session
+                .getattr("suite")?
+                .call_method1("is_silent", (event,))?
                 .is_truthy()
         };
         self.strictly(ask).unwrap_or(false)
@@ -195,19 +223,23 @@ struct ScriptedPort {
 
 impl Port<Value> for ScriptedPort {
     fn apply(&mut self, event: &Value, out: &mut shakedown_diff::Observations) -> Result {
-        self.maker.strictly(|suite| {
-            let py = suite.py();
+        self.maker.strictly(|session| {
+            let py = session.py();
             let apply = || {
                 let (port, own) = match &mut self.made {
                     Some(made) => made,
                     none => {
-                        let port = suite.call_method1("port", (FloatModel(self.model),))?;
+                        let port = session.call_method1("new_port", (FloatModel(self.model),))?;
                         none.insert((port.unbind(), Py::new(py, Observations::default())?))
                     }
                 };
                 Observations::fill(own.bind(py), out, |out| {
-                    port.call_method1(py, intern!(py, "apply"), (pythonize(py, event)?, out))
-                        .map(drop)
+                    port.call_method1(
+                        py,
+                        intern!(py, "apply"),
+                        (event::from_json(py, event, self.model)?, out),
+                    )
+                    .map(drop)
                 })
             };
             self.maker.judge(py, hang::stoppable(py, apply))
