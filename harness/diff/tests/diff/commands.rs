@@ -172,6 +172,35 @@ fn a_test_records_only_on_request() {
     );
     assert_prints(&scratch, "RECORDING=a.rec LIMIT=201", false, "DIVERGED");
     assert_eq!(Recording::open(scratch.path("a.rec")).unwrap().runs, 2);
+
+    scratch.write("other.elf", [fs::read(GUEST).unwrap(), vec![0]].concat());
+    scratch.write("regressions/a.json", scenario_text("filling", "[[39]]"));
+    for (variables, succeeds, expected) in [
+        ("SHAKEDOWN_RUNS=3", false, "out of date"),
+        ("SHAKEDOWN_SEED=2", false, "out of date"),
+        ("SHAKEDOWN_FRAMES=401", false, "out of date"),
+        ("SHAKEDOWN_SEED=1 SHAKEDOWN_RUNS=1", true, "1 file equal"),
+        ("SHAKEDOWN_ELF=absent", true, "not replayed  1 file"),
+        ("SHAKEDOWN_REPLAY=9", true, "EQUAL: 1 run from seed 9"),
+        ("SHAKEDOWN_ELF=other.elf", false, "out of date"),
+        (
+            "SHAKEDOWN_ELF=other.elf SHAKEDOWN_RECORD=1",
+            false,
+            "left alone",
+        ),
+        (
+            "SHAKEDOWN_ELF=other.elf SHAKEDOWN_RECORD=replace",
+            true,
+            "EQUAL",
+        ),
+    ] {
+        assert_prints(
+            &scratch,
+            &format!("RECORDING=a.rec {variables}"),
+            succeeds,
+            expected,
+        );
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod builder;
 mod commands;
 mod explaining;
 mod external;
+mod hanging;
 mod recordings;
 mod regressions;
 mod running;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use shakedown_diff::prelude::*;
-use shakedown_diff::{Recording, Side};
+use shakedown_diff::{Recording, Report, Side};
 
 use crate::support::*;
 use crate::tank::{Bug, tank};
@@ -106,7 +106,16 @@ fn a_check_uses_the_recorded_model_and_refuses_another() {
 #[test]
 fn a_recording_is_compact_and_repeatable() {
     let scratch = Scratch::new();
-    let [first, second] = [(); 2].map(|()| fs::read(recorded(&scratch, &sized(12, 400))).unwrap());
+    let [first, second] = [Some(1), Some(3)].map(|jobs| {
+        fs::read(recorded(
+            &scratch,
+            &Options {
+                jobs,
+                ..sized(12, 400)
+            },
+        ))
+        .unwrap()
+    });
     assert_eq!(first, second);
     // The event and the heat that it leaves are 7 bytes that nothing can compress.
     assert!(first.len() < 4800 * 20, "{} bytes", first.len());
@@ -242,4 +251,39 @@ fn a_check_can_be_cancelled_or_given_a_port_in_another_process() {
         tank(Bug::None).check(&path, &options).unwrap().status,
         Status::Interrupted
     );
+}
+
+#[test]
+fn a_recording_holds_no_folder_name() {
+    let scratch = Scratch::new();
+    let recording = Recording::open(recorded(&scratch, &sized(1, 1)));
+    assert_eq!(recording.unwrap().executable.name, "guest.elf");
+}
+
+#[test]
+fn a_check_is_the_same_at_any_job_count_and_across_shards() {
+    let scratch = Scratch::new();
+    let path = recorded(&scratch, &sized(200, 22));
+    for bug in [Bug::None, Bug::NoLimit] {
+        let check = |jobs, shard: &str| {
+            let (jobs, shard) = (Some(jobs), shard.parse().unwrap());
+            tank(bug)
+                .check(
+                    &path,
+                    &Options {
+                        jobs,
+                        shard,
+                        ..sized(1, 1)
+                    },
+                )
+                .unwrap()
+        };
+        let whole = check(1, "1/1");
+        assert_eq!(whole.status == Status::Equal, bug == Bug::None);
+        assert_eq!(check(4, "1/1"), whole);
+        assert_eq!(
+            Report::merge([check(2, "1/2"), check(1, "2/2")]).unwrap(),
+            whole
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shakedown_diff::prelude::*;
-use shakedown_diff::{Cancel, MAX_FRAMES, Report, Side, Source, View};
+use shakedown_diff::{Cancel, MAX_FRAMES, Report, Side, Source, Timeline, View};
 
 use crate::support::*;
 use crate::tank::{Bug, Event, TankSuite, tank};
@@ -228,4 +228,30 @@ fn a_report_survives_json_as_people_save_it() {
         Report::open(scratch.write("cut.json", "{\n\"status\": \"equal\"}")),
         "line 2",
     );
+}
+
+#[test]
+fn a_replay_that_outgrows_memory_reads_back_as_it_was_seen() {
+    let suite = SuiteBuilder::new("wide", GUEST)
+        .draw(|random| random.random::<u64>())
+        .original(|_, m, &n, out| {
+            m.call("peek", args![0x10_0000])?;
+            out.add_list("n", &vec![n; 300 + n as usize % 2]);
+            Ok(())
+        });
+    let diff = suite.port((), |_, &n, out| out.add_list("n", &[n; 300]));
+    let (options, mut seen) = (sized(1, 200), Vec::new());
+    let report = diff
+        .replay(&Source::Seed(0), View::default(), &options)
+        .unwrap();
+    diff.watch(&report, &options, &mut |_, _, fields| {
+        seen.push(fields.to_vec())
+    })
+    .unwrap();
+    let frames = report.timeline.frames().unwrap();
+    assert!(frames.iter().map(|frame| &frame.steps[0].fields).eq(&seen));
+    let json = serde_json::to_string(&report.timeline).unwrap();
+    assert_eq!(json, serde_json::to_string(&frames).unwrap());
+    assert!(serde_json::from_str::<Timeline>(&json).unwrap() == report.timeline);
+    assert_says(report, "and 44 more");
 }

@@ -75,3 +75,26 @@ fn a_users_recording_is_checked_against_a_command() {
     );
     shell.fails("check mine.rec", 2, &["`mine`", "--port-cmd"]);
 }
+
+#[test]
+fn another_suites_recording_is_kept_unless_it_is_to_be_replaced() {
+    let shell = Shell::new();
+    shell.run("record camera a.rec --runs 1", 0);
+    let before = shell.read("a.rec");
+    shell.fails("record cocos a.rec --runs 1", 2, &["left alone", "replace"]);
+    assert_eq!(shell.read("a.rec"), before);
+    shell.run("record camera a.rec --runs 2", 0);
+    shell.run("record cocos a.rec --runs 1 --replace", 0);
+}
+
+#[test]
+fn a_path_that_is_not_text_leaves_the_json_whole() {
+    let (shell, odd) = (Shell::new(), r"$'\xff'");
+    shell.json(&format!("record camera {odd}.rec --runs 1"), 0);
+    shell.json(&format!("check {odd}.rec"), 0);
+    shell.json(
+        &format!("run {WRONG_PORT} --shrink-time 0.01 --save-in {odd}"),
+        1,
+    );
+    shell.json(&format!("replay {odd}/*.json"), 0);
+}

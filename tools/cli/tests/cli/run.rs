@@ -132,3 +132,28 @@ fn a_shard_without_scenarios_is_not_equal() {
     let report = Shell::new().json("run --runs 1 --shard 1/2", 2);
     assert_eq!(report["status"], "empty");
 }
+
+#[test]
+fn shards_with_different_symbol_files_are_not_merged() {
+    let shell = Shell::new();
+    shell.write("names.txt", "extra = 0x100100;\n");
+    shell.run("run --runs 2 --frames 2 --shard 1/2 --json > 1.json", 0);
+    shell.run(
+        "run --runs 2 --frames 2 --shard 2/2 --symbols names.txt --json > 2.json",
+        0,
+    );
+    shell.fails("merge 1.json 2.json", 2, &["different symbols"]);
+}
+
+#[test]
+fn a_hook_reaches_every_command_that_runs_the_original() {
+    let (shell, hook) = (Shell::new(), "--hook cameraShockAbsorber=nop");
+    let report = shell.json(&format!("run --no-shrink {hook}"), 1);
+    assert_has(&report["waived"].to_string(), &["cameraShockAbsorber=nop"]);
+    shell.line(text(&report["divergence"]["replay"]), 1);
+    shell.run(&format!("record camera a.rec --runs 1 {hook}"), 0);
+    shell.run("check a.rec", 1);
+    let port = format!("--port-cmd 'shakedown probe --side original {hook}'");
+    shell.run(&format!("run --runs 1 --no-shrink {port}"), 1);
+    shell.fails("run --hook absent=nop", 2, &["absent"]);
+}
