@@ -128,7 +128,9 @@ impl<'a> Finder<'a> {
     fn unknown(&self, request: &str) -> Error {
         let wanted = excerpt(request);
         if self.slot(request).is_some() {
-            let problem = format!("overlay {wanted} has its bytes in another file; give its path");
+            let problem = format!(
+                "no overlay {wanted} beside it or in {FOLDER}; it has its bytes in another file, so give that path"
+            );
             return Error::invalid(self.program, problem);
         }
         let files = self.data_files().into_iter().map(|(name, _)| key(&name));
