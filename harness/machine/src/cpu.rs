@@ -1,12 +1,10 @@
 //! The state that instructions work on.
 
-use bytemuck::{Pod, bytes_of, cast};
+use bytemuck::{Pod, bytes_of, bytes_of_mut, cast};
 
-use crate::fault::{Access, FaultKind};
-use crate::isa::r5900::{Cop0, Fpu, Vu0};
-use crate::isa::word::Word;
+use crate::fault::FaultKind;
 use crate::memory::Memory;
-use crate::unicorn::{Core, SharedCore};
+use crate::unicorn::{Core, Registers};
 
 pub const V0: usize = 2;
 pub const V1: usize = 3;
@@ -16,44 +14,77 @@ pub const GP: usize = 28;
 pub const SP: usize = 29;
 pub const RA: usize = 31;
 
+/// Room for a platform's own registers, in whatever type it likes.
+type Coprocessors = [u128; 64];
+
 pub struct Cpu {
     /// The registers that Unicorn has too, in Unicorn's own storage.
-    pub core: SharedCore,
+    pub core: Registers,
     /// Bits 64 to 127 of the general registers.
     pub upper: [u64; 32],
     pub fpr: [u32; 32],
-    /// The funnel shift's amount, in bytes.
-    pub sa: u32,
-    pub fpu: Fpu,
-    pub vu0: Vu0,
-    pub cop0: Cop0,
-    /// The float condition bits of MIPS32.
-    pub conditions: [bool; 8],
+    coprocessors: Coprocessors,
+    /// The running instruction.
+    pub now: Moment,
+    /// The stack must not grow past this address.
+    pub stack_floor: u32,
+    /// Whether misaligned accesses, overflows and early reads are faults, as they should be.
+    pub strict: bool,
     pub memory: Memory,
     /// Why the last instruction failed.
     pub fault: Option<FaultKind>,
 }
 
+/// An instruction's address, below a count of the instructions before it.
+#[derive(Clone, Copy, Default, Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Moment(pub u64);
+
+impl Moment {
+    #[inline(always)]
+    pub fn new(clock: u32, pc: u32) -> Self {
+        Self(u64::from(clock) << 32 | u64::from(pc))
+    }
+
+    pub fn pc(self) -> u32 {
+        self.0 as u32
+    }
+
+    pub fn clock(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
 /// A copy of every register.
-pub struct Snapshot(General, u32, Fpu, Vu0, Cop0, [bool; 8]);
+pub struct Snapshot(General, Coprocessors, Moment);
 
 /// A copy of the registers that a calling convention speaks of.
 pub struct General(Core, [u64; 32], [u32; 32]);
 
 impl Cpu {
-    pub fn new(core: SharedCore, memory: Memory) -> Self {
+    pub fn new(core: Registers, memory: Memory) -> Self {
         Self {
             core,
             upper: [0; 32],
             fpr: [0; 32],
-            sa: 0,
-            fpu: Fpu::default(),
-            vu0: Vu0::default(),
-            cop0: Cop0::default(),
-            conditions: [false; 8],
+            coprocessors: [0; 64],
+            now: Moment::default(),
+            stack_floor: 0,
+            strict: true,
             memory,
             fault: None,
         }
+    }
+
+    /// The platform's own registers. A `T` that comes first in their type can be had by itself.
+    #[inline(always)]
+    pub fn state<T: Pod>(&self) -> &T {
+        bytemuck::from_bytes(&bytes_of(&self.coprocessors)[..size_of::<T>()])
+    }
+
+    #[inline(always)]
+    pub fn state_mut<T: Pod>(&mut self) -> &mut T {
+        bytemuck::from_bytes_mut(&mut bytes_of_mut(&mut self.coprocessors)[..size_of::<T>()])
     }
 
     pub fn general(&self) -> General {
@@ -65,20 +96,17 @@ impl Cpu {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot(
-            self.general(),
-            self.sa,
-            self.fpu.clone(),
-            self.vu0.clone(),
-            self.cop0.clone(),
-            self.conditions,
-        )
+        Snapshot(self.general(), self.coprocessors, self.now)
     }
 
-    pub fn restore(&mut self, Snapshot(general, sa, fpu, vu0, cop0, conditions): &Snapshot) {
+    pub fn restore(&mut self, Snapshot(general, coprocessors, now): &Snapshot) {
         self.restore_general(general);
-        (self.sa, self.conditions) = (*sa, *conditions);
-        (self.fpu, self.vu0, self.cop0) = (fpu.clone(), vu0.clone(), cop0.clone());
+        (self.coprocessors, self.now) = (*coprocessors, *now);
+    }
+
+    /// Lets `instructions` go by, as they do in a hook or between calls.
+    pub fn wait(&mut self, instructions: u32) {
+        self.now = Moment::new(self.now.clock().wrapping_add(instructions), self.now.pc());
     }
 
     pub fn get(&self, register: usize) -> u64 {
@@ -121,11 +149,13 @@ impl Cpu {
     }
 
     pub fn fpr_pair(&self, register: usize) -> u64 {
-        cast([self.fpr[register & !1], self.fpr[register | 1]])
+        bytemuck::cast_ref::<_, [[u32; 2]; 16]>(&self.fpr)
+            .get(register / 2)
+            .map_or(0, |&pair| cast(pair))
     }
 
     pub fn set_fpr_pair(&mut self, register: usize, bits: u64) {
-        [self.fpr[register & !1], self.fpr[register | 1]] = cast(bits);
+        bytemuck::cast_mut::<_, [[u32; 2]; 16]>(&mut self.fpr)[register / 2] = cast(bits);
     }
 
     #[cold]
@@ -133,61 +163,56 @@ impl Cpu {
         self.fault = Some(kind);
     }
 
-    /// The address of a load or store.
-    pub fn address(&self, w: Word) -> u32 {
-        self.get32(w.rs()).wrapping_add(w.signed() as u32)
-    }
-
     /// Reads a value and hands it to `then`, unless the read faults.
     ///
     /// Here and in `store`, the rare way is a last call, so the usual way needs no stack frame.
     #[inline(always)]
     pub fn load<T: Pod>(&mut self, address: u32, then: impl FnOnce(&mut Self, T)) {
-        match self.memory.plain_offset::<T>(address) {
-            Some(offset) => then(self, self.memory.value_at(offset)),
-            None => self.load_elsewhere(address, then),
+        match self.memory.load_quickly(address) {
+            Some(value) => then(self, value),
+            None => self.load_slowly(address, then),
         }
     }
 
     #[inline(never)]
-    fn load_elsewhere<T: Pod>(&mut self, address: u32, then: impl FnOnce(&mut Self, T)) {
-        match self
-            .memory
-            .locate_aligned(address, size_of::<T>(), Access::Read)
-        {
-            Ok(offset) => then(self, self.memory.value_at(offset)),
-            Err(kind) => self.raise(kind),
+    fn load_slowly<T: Pod>(&mut self, address: u32, then: impl FnOnce(&mut Self, T)) {
+        let mut value = T::zeroed();
+        if self.load_bytes(address, size_of::<T>(), bytes_of_mut(&mut value)) {
+            then(self, value);
+        }
+    }
+
+    /// Loads bytes that lie within one aligned quadword, and gives whether it could.
+    #[inline(never)]
+    pub fn load_bytes(&mut self, address: u32, alignment: usize, bytes: &mut [u8]) -> bool {
+        match self.memory.load(self.now.pc(), address, alignment, bytes) {
+            Err(FaultKind::Misaligned { .. }) if !self.strict => (bytes.chunks_mut(1).zip(0..))
+                .all(|(byte, by)| self.load_bytes(address.wrapping_add(by), 1, byte)),
+            loaded => loaded.map_err(|kind| self.raise(kind)).is_ok(),
         }
     }
 
     #[inline(always)]
     pub fn store<T: Pod>(&mut self, address: u32, value: T) {
-        if !self.memory.store_plainly(address, value) {
-            self.store_elsewhere(address, value);
+        if self.memory.store_quickly(address, value).is_none() {
+            self.store_slowly(address, value);
         }
     }
 
     #[inline(never)]
-    fn store_elsewhere<T: Pod>(&mut self, address: u32, value: T) {
-        self.store_aligned(address, size_of::<T>(), bytes_of(&value));
+    fn store_slowly<T: Pod>(&mut self, address: u32, value: T) {
+        self.store_bytes(address, size_of::<T>(), bytes_of(&value));
     }
 
-    /// Stores bytes that lie within one aligned doubleword.
-    pub fn store_bytes(&mut self, address: u32, bytes: &[u8]) {
-        self.store_aligned(address, 1, bytes);
-    }
-
-    #[inline(always)]
-    fn store_aligned(&mut self, address: u32, alignment: usize, bytes: &[u8]) {
-        match self
-            .memory
-            .locate_aligned(address, alignment, Access::Write)
-        {
-            Ok(offset) => self
-                .memory
-                .at_mut(offset..offset + bytes.len())
-                .copy_from_slice(bytes),
-            Err(kind) => self.raise(kind),
+    /// Stores bytes that lie within one aligned quadword.
+    #[inline(never)]
+    pub fn store_bytes(&mut self, address: u32, alignment: usize, bytes: &[u8]) {
+        match self.memory.store(self.now.pc(), address, alignment, bytes) {
+            Err(FaultKind::Misaligned { .. }) if !self.strict => {
+                (bytes.chunks(1).zip(0..))
+                    .for_each(|(byte, by)| self.store_bytes(address.wrapping_add(by), 1, byte));
+            }
+            stored => stored.unwrap_or_else(|kind| self.raise(kind)),
         }
     }
 }

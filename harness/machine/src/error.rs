@@ -1,5 +1,7 @@
 //! Every way that using a machine can fail.
 
+use std::any::Any;
+
 use crate::fault::{Fault, FaultKind};
 
 /// The result of using a machine.
@@ -29,12 +31,27 @@ pub enum Error {
     /// Unicorn could not be set up.
     #[error("cannot start the emulator: {0}")]
     Start(std::io::Error),
+    /// A call's argument has no place under the program's calling convention.
+    #[error("{0} cannot be passed under this calling convention; put it in registers by name")]
+    Argument(&'static str),
+    /// The emulator itself failed. The machine should not be used again.
+    #[error("the emulator failed, which is a bug in Shakedown: {0}")]
+    Internal(String),
 }
 
 impl Error {
     /// Wraps an error or a message of a hook's own.
     pub fn hook(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         Self::Hook(error.into())
+    }
+
+    #[cold]
+    pub(crate) fn from_panic(panic: &(dyn Any + Send)) -> Self {
+        let text = panic.downcast_ref::<&str>().map(|text| text.to_string());
+        Self::Internal(
+            text.or_else(|| panic.downcast_ref().cloned())
+                .unwrap_or_default(),
+        )
     }
 
     /// What went wrong in the guest, if anything did.

@@ -47,6 +47,14 @@ pub enum FaultKind {
     Syscall { number: i32 },
     #[error("call of an import that nothing serves")]
     UnservedImport,
+    #[error("stack overflow: the stack would run into other data below {floor:#010x}")]
+    StackOverflow { floor: u32 },
+    #[error("write to {address:#010x}, outside the block at {block:#010x}")]
+    Overrun { address: u32, block: u32 },
+    #[error("read of {what} before the console has it ready, so it may see the old value")]
+    EarlyRead { what: &'static str, origin: u32 },
+    #[error("floating-point exception")]
+    FloatException,
     #[error("integer overflow")]
     Overflow,
     #[error("trap")]
@@ -75,7 +83,8 @@ impl FaultKind {
 pub struct Fault {
     /// What went wrong.
     pub kind: FaultKind,
-    /// The address of the instruction, which has had no effect.
+    /// The address of the instruction, which has had no effect. An overrun is found when the call
+    /// ends, and gives the function that was called.
     pub pc: u32,
     /// `pc` as a symbol and an offset.
     pub location: String,
@@ -83,6 +92,8 @@ pub struct Fault {
     pub function: Option<String>,
     /// The instruction's word and disassembly, if `pc` can be read.
     pub instruction: Option<String>,
+    /// What else is known of the addresses that `kind` gives.
+    pub note: Option<String>,
     /// The calls that led here, innermost first, as far as they can be found.
     pub callers: Vec<String>,
 }
@@ -95,6 +106,9 @@ impl fmt::Display for Fault {
         }
         if let Some(instruction) = &self.instruction {
             write!(f, ": {instruction}")?;
+        }
+        if let Some(note) = &self.note {
+            write!(f, "\n  {note}")?;
         }
         for caller in &self.callers {
             write!(f, "\n  called from {caller}")?;

@@ -1,5 +1,8 @@
 //! Calls the functions of a PS2 or MIPS32 executable in Unicorn.
 //!
+//! Each module uses only those before it: `unicorn`, `memory`, `cpu`, `isa`, `call`, `platform`,
+//! `inspect`, `exec`, and `machine`, which joins them.
+//!
 //! ```
 //! use shakedown_machine::{Abi, Machine, Model, Program, args};
 //!
@@ -11,38 +14,31 @@
 //! # Ok::<(), shakedown_machine::Error>(())
 //! ```
 
-mod abi;
-mod attachment;
-mod coverage;
+mod call;
 mod cpu;
-mod data;
-mod diagnosis;
-mod disassembly;
-mod engine;
 mod error;
+mod exec;
 mod fault;
+mod inspect;
 mod isa;
-#[cfg(test)]
-mod lockstep;
 mod machine;
 mod memory;
-mod pages;
+mod platform;
 mod pointer;
 mod register;
-mod run;
-mod step;
-mod trace;
 mod unicorn;
 
 pub use shakedown_float::Model;
-pub use shakedown_program::{Abi, Program, RAM_SIZE, Symbol};
+pub use shakedown_program::{Abi, Console, Program, RAM_SIZE, Symbol};
 
-pub use crate::abi::{Args, Returned, Value};
-pub use crate::coverage::{Coverage, Directions, FunctionCoverage, Line};
+pub use crate::call::{Convention, Location, Returned, Value};
 pub use crate::error::{Error, Result};
 pub use crate::fault::{Access, Fault, FaultKind};
-pub use crate::machine::{DEFAULT_LIMIT, Machine};
+pub use crate::inspect::{BranchUsage, Coverage, Directions, Event, FunctionCoverage, Line, Usage};
+pub use crate::machine::{Args, DEFAULT_LIMIT, Executed, Machine, Pause, RETURN_ADDRESS, Run};
+pub use crate::memory::{
+    Block, Comparison, ComparisonKind, Effect, Mark, Observer, Origin, Sample, Writer,
+};
+pub use crate::platform::{Platform, STACK_TOP};
 pub use crate::pointer::{Place, Ptr};
-pub use crate::register::Register;
-pub use crate::run::{Pause, RETURN_ADDRESS, Run, STACK_TOP};
-pub use crate::trace::{Event, Origin, Sample, Writer};
+pub use crate::register::{Register, RegisterSet};

@@ -2,18 +2,15 @@
 
 use std::fmt;
 
-use bytemuck::cast;
-
-use crate::cpu::Cpu;
-
 const GPR_NAMES: [&str; 32] = [
     "zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6",
     "t7", "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "t8", "t9", "k0", "k1", "gp", "sp", "fp",
     "ra",
 ];
 
-/// A register. Numbers count modulo 32, and a vector has x in its lowest bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A register. Numbers count modulo 32, and a vector has x in its lowest bits. One that a console
+/// lacks reads as zero there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Register {
     /// A general register, all 128 bits.
     Gpr(u8),
@@ -39,6 +36,8 @@ pub enum Register {
     Vi(u8),
     /// VU0's accumulator.
     VuAcc,
+    /// The thread pointer of MIPS32, which `rdhwr` reads.
+    UserLocal,
 }
 
 impl Register {
@@ -66,56 +65,64 @@ impl Register {
             Self::Acc,
             Self::Fcr31,
             Self::VuAcc,
+            Self::UserLocal,
         ])
     }
 
-    /// The value of each of [`all`](Self::all).
-    pub(crate) fn values(cpu: &Cpu) -> Vec<u128> {
-        let mut values = Vec::with_capacity(Self::all().size_hint().0);
-        // Unlike `collect`, this compiles to a plain loop for each bank.
-        Self::all().for_each(|register| values.push(register.get(cpu)));
-        values
-    }
-
-    #[inline(always)]
-    pub(crate) fn get(self, cpu: &Cpu) -> u128 {
+    /// The register `count` further on in the same bank.
+    pub(crate) fn plus(self, count: u8) -> Self {
         match self {
-            Self::Gpr(n) => cpu.get128(index(n)),
-            Self::Hi => cpu.core.hi[0].into(),
-            Self::Lo => cpu.core.lo[0].into(),
-            Self::Hi1 => cpu.core.hi[1].into(),
-            Self::Lo1 => cpu.core.lo[1].into(),
-            Self::Sa => cpu.sa.into(),
-            Self::Fpr(n) => cpu.fpr[index(n)].into(),
-            Self::Acc => cpu.fpu.acc.into(),
-            Self::Fcr31 => cpu.fpu.control().into(),
-            Self::Vf(n) => cast(cpu.vu0.vf[index(n)]),
-            Self::Vi(n) => cpu.vu0.control(index(n)).into(),
-            Self::VuAcc => cast(cpu.vu0.acc),
+            Self::Gpr(n) => Self::Gpr(n + count),
+            Self::Fpr(n) => Self::Fpr(n + count),
+            Self::Vf(n) => Self::Vf(n + count),
+            Self::Vi(n) => Self::Vi(n + count),
+            other => other,
         }
     }
 
-    #[inline]
-    pub(crate) fn set(self, cpu: &mut Cpu, value: u128) {
+    fn bit(self) -> u128 {
         match self {
-            Self::Gpr(n) => cpu.set128(index(n), value),
-            Self::Hi => cpu.core.hi[0] = value as u64,
-            Self::Lo => cpu.core.lo[0] = value as u64,
-            Self::Hi1 => cpu.core.hi[1] = value as u64,
-            Self::Lo1 => cpu.core.lo[1] = value as u64,
-            Self::Sa => cpu.sa = value as u32 & 15,
-            Self::Fpr(n) => cpu.fpr[index(n)] = value as u32,
-            Self::Acc => (cpu.fpu.acc, cpu.fpu.acc_overflowed) = (value as u32, false),
-            Self::Fcr31 => cpu.fpu.set_control(value as u32),
-            Self::Vf(n) if index(n) == 0 => (),
-            Self::Vf(n) => cpu.vu0.vf[index(n)] = cast(value),
-            Self::Vi(n) => cpu.vu0.set_control(index(n), value as u32),
-            Self::VuAcc => (cpu.vu0.acc, cpu.vu0.acc_overflowed) = (cast(value), 0),
+            Self::Gpr(n) => 1 << index(n) & !1,
+            Self::Fpr(n) => 1 << (32 + index(n)),
+            Self::Vf(n) => 1 << (64 + index(n)),
+            Self::Hi => 1 << 96,
+            Self::Lo => 1 << 97,
+            _ => 0,
         }
     }
 }
 
-fn index(number: u8) -> usize {
+/// A set of general, float and vector registers, HI and LO. It never has the register `zero`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterSet(u128);
+
+impl RegisterSet {
+    /// Whether it has `register`.
+    pub fn contains(self, register: Register) -> bool {
+        self.0 & register.bit() != 0
+    }
+
+    /// Its members.
+    pub fn iter(self) -> impl Iterator<Item = Register> {
+        Register::all().filter(move |&register| self.contains(register))
+    }
+
+    /// A bit for each of its general registers.
+    pub fn general(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// A bit for each of its float registers.
+    pub fn floats(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub(crate) fn set(&mut self, register: Register, wanted: bool) {
+        self.0 |= register.bit() * u128::from(wanted);
+    }
+}
+
+pub(crate) fn index(number: u8) -> usize {
     usize::from(number % 32)
 }
 

@@ -4,7 +4,16 @@ use std::fmt;
 
 use crate::error::Parsed;
 
-/// A calling convention, and with it the CPU.
+/// The machine that a program is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Console {
+    /// The PlayStation 2.
+    Ps2,
+    /// A plain MIPS32 system, such as Android's.
+    Mips32,
+}
+
+/// A calling convention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Abi {
     /// The R5900 under older toolchains: integer and float arguments are numbered separately.
@@ -32,6 +41,14 @@ const UNSUPPORTED: [(u32, &str); 4] = [
 ];
 
 impl Abi {
+    /// The console that uses it.
+    pub(crate) fn console(self) -> Console {
+        match self {
+            Self::Eabi64 | Self::N32 => Console::Ps2,
+            Self::O32 => Console::Mips32,
+        }
+    }
+
     pub(crate) fn from_flags(flags: u32) -> Parsed<Self> {
         let refuse = |what: &str| Err(format!("ELF flags {flags:#010x}: no support for {what}"));
         let arch = flags >> 28;

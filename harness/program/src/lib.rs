@@ -27,7 +27,7 @@ mod program;
 mod symbol_file;
 mod symbols;
 
-pub use abi::Abi;
+pub use abi::{Abi, Console};
 pub use elf::{Import, Mapping, ProgramHeader, TLS_OFFSET};
 pub use error::{Error, Result};
 pub use files::Files;

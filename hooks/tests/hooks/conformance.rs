@@ -20,6 +20,7 @@ const FIO_WRITE: [u32; 7] = [
     0xffbf_0060,
 ];
 const VCALLMS_0: u32 = 0x4a00_0038;
+const BC1T_IN_SLOTS: [u32; 2] = [0x4501_0004, 0x4501_0006];
 const MICROPROGRAM_USER: &str = "vu0_macro/transfer";
 
 /// The recorded lines that need what is not emulated: the pipeline's handling of a branch in a
@@ -80,6 +81,11 @@ fn check_all(prepare: impl Fn(&mut Machine)) {
             // A nop in its place leaves one line wrong, and lets the rest run.
             let call = find(machine.program(), &[VCALLMS_0]);
             machine.write(Ptr::new(call), 0_u32).unwrap();
+        }
+        if name == "ee_fpu/branchdelay" {
+            // The same for the branches that stand in each other's delay slots.
+            let first = find(machine.program(), &BC1T_IN_SLOTS);
+            machine.write(Ptr::new(first + 4), 0_u32).unwrap();
         }
         prepare(&mut machine);
         let status = run_program(&mut machine).unwrap_or_else(|error| panic!("{name}: {error}"));

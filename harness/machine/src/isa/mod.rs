@@ -1,24 +1,20 @@
 //! What each instruction means, as tables with one row an instruction.
 //!
-//! A row gives the encoding, the meaning in Rust, and whether Unicorn computes the same. A word
-//! that matches no row, reserved bits included, is unknown and never runs. To add an instruction,
-//! add its row.
+//! A row gives the [syntax](syntax), the fixed bits, the meaning in Rust, and whether Unicorn
+//! computes the same. A word that matches no row, reserved bits included, is unknown and never
+//! runs. Where several rows match, the first wins. The rows themselves are the platforms'.
 
-mod access;
-mod branch;
-mod integer;
-pub mod mips32;
-pub mod r5900;
+pub mod branch;
+pub mod syntax;
 pub mod word;
 
-use std::sync::LazyLock;
-
-use shakedown_float::{Console, Model, Truncate};
-use shakedown_program::Abi;
+use std::borrow::Cow;
 
 pub use self::branch::{Branch, Target, Test};
-use self::word::{Operands, RD, RS, RT, Word};
+use self::syntax::{Field, Syntax};
+use self::word::Word;
 use crate::cpu::Cpu;
+use crate::memory::Comparison;
 
 /// Runs one instruction. One that fails calls [`Cpu::raise`] and changes nothing else.
 pub type Handler = fn(&mut Cpu, Word);
@@ -33,8 +29,10 @@ pub enum Native {
     Never,
     /// The word means the same to Unicorn, whatever the registers hold.
     Same,
-    /// The same, and it may fault on memory.
-    Access,
+    /// The same, and it fails where ours faults: a load, a store or a trap.
+    Fallible,
+    /// The same, and it adds its immediate to sp, which may overflow the stack.
+    Frame,
     /// These words mean the same. Zeros are padding.
     As(fn(Word) -> [u32; 3]),
 }
@@ -46,78 +44,119 @@ pub enum Action {
     Syscall,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Row {
     pub bits: u32,
-    pub operands: Operands,
     pub action: Action,
+    /// What it compares, for an observer.
+    pub comparison: Option<fn(&Cpu, Word) -> Comparison>,
+    pub syntax: Syntax,
+    /// Shorter ways to write it, for when the operands that they lack are zero.
+    aliases: Vec<Syntax>,
+    sources: Vec<&'static str>,
 }
 
 impl Row {
-    fn new(bits: u32, operands: Operands, action: Action) -> Self {
-        Self {
+    pub fn new(syntax: impl Into<Cow<'static, str>>, bits: u32, action: Action) -> Self {
+        let row = Self {
             bits,
-            operands,
             action,
-        }
+            comparison: None,
+            syntax: Syntax::default(),
+            aliases: Vec::new(),
+            sources: Vec::new(),
+        };
+        row.alias(syntax)
     }
 
-    /// Whether `word` reads or writes general register `register` through one of its fields.
-    pub fn names(&self, word: Word, register: usize) -> bool {
-        self.operands & RS == RS && word.rs() == register
-            || self.may_write(word).any(|named| named == register)
+    pub fn alias(mut self, syntax: impl Into<Cow<'static, str>>) -> Self {
+        // Tables are built once, and last as long as the process.
+        self.sources.push(match syntax.into() {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => text.leak(),
+        });
+        self
     }
 
-    /// The general registers in the fields that can be a destination, which rs never is.
-    pub fn may_write(&self, word: Word) -> impl Iterator<Item = usize> {
-        [(RT, word.rt()), (RD, word.rd())]
-            .into_iter()
-            .filter(|&(field, _)| self.operands & field == field)
-            .map(|(_, named)| named)
+    pub fn comparing(self, comparison: fn(&Cpu, Word) -> Comparison) -> Self {
+        let comparison = Some(comparison);
+        Self { comparison, ..self }
+    }
+
+    /// `word` as text. `target` names where a branch goes.
+    pub fn text(&self, word: Word, target: &str) -> String {
+        let fits = |alias: &&Syntax| word.0 & !alias.operands == self.bits;
+        let syntax = self.aliases.iter().find(fits).unwrap_or(&self.syntax);
+        syntax.text(word, target)
     }
 }
 
-fn row(bits: u32, operands: Operands, handler: Handler) -> Row {
-    Row::new(bits, operands, Action::Run(handler, Native::Never))
+/// A row that only Rust can run.
+pub fn row(syntax: impl Into<Cow<'static, str>>, bits: u32, handler: Handler) -> Row {
+    native(Native::Never, syntax, bits, handler)
 }
 
-fn native(how: Native, bits: u32, operands: Operands, handler: Handler) -> Row {
-    Row::new(bits, operands, Action::Run(handler, how))
+pub fn native(
+    how: Native,
+    syntax: impl Into<Cow<'static, str>>,
+    bits: u32,
+    handler: Handler,
+) -> Row {
+    Row::new(syntax, bits, Action::Run(handler, how))
 }
 
-/// The instruction set of one CPU: the seam between the R5900 and plain MIPS32.
+/// The instruction set of one CPU.
 pub struct Isa {
-    by_opcode: [Vec<Row>; 64],
+    pub rows: Vec<Row>,
+    /// The rows to try, by primary opcode and, where there are many, by the low six bits.
+    candidates: [Vec<Vec<u16>>; 64],
 }
 
 impl Isa {
-    pub fn of(abi: Abi, model: Model) -> &'static Self {
-        static MIPS32: LazyLock<Isa> = LazyLock::new(|| Isa::new(mips32::rows()));
-        static CONSOLE: LazyLock<Isa> = LazyLock::new(|| Isa::new(r5900::rows::<Console>()));
-        static TRUNCATE: LazyLock<Isa> = LazyLock::new(|| Isa::new(r5900::rows::<Truncate>()));
-        match (abi, model) {
-            (Abi::O32, _) => &MIPS32,
-            (_, Model::Console) => &CONSOLE,
-            (_, Model::Truncate) => &TRUNCATE,
+    /// `fields` are those that the rows name beyond the common ones.
+    pub fn new(mut rows: Vec<Row>, fields: &'static [Field]) -> Self {
+        let mut by_opcode = [const { Vec::new() }; 64];
+        for (index, row) in rows.iter_mut().enumerate() {
+            row.aliases = (row.sources.iter().map(|text| Syntax::parse(text, fields))).collect();
+            row.syntax = row.aliases.remove(0);
+            debug_assert_eq!(row.bits & row.syntax.operands, 0, "{}", row.sources[0]);
+            by_opcode[(row.bits >> 26) as usize].push(index as u16);
         }
+        let candidates = by_opcode.map(|all| {
+            let ending_in = |low: u32| {
+                let fits = |row: &Row| low & !row.syntax.operands == row.bits & 63;
+                Vec::from_iter(
+                    all.iter()
+                        .copied()
+                        .filter(|&at| fits(&rows[usize::from(at)])),
+                )
+            };
+            match all.len() {
+                ..20 => vec![all],
+                _ => (0..64).map(ending_in).collect(),
+            }
+        });
+        Self { rows, candidates }
     }
 
-    fn new(own: Vec<Row>) -> Self {
-        let mut by_opcode = [const { Vec::new() }; 64];
-        for row in [integer::rows(), access::rows(), branch::rows(), own].concat() {
-            by_opcode[(row.bits >> 26) as usize].push(row);
-        }
-        Self { by_opcode }
+    /// The position of `word`'s row in `rows`.
+    pub fn index(&self, word: Word) -> Option<u16> {
+        let lists = &self.candidates[(word.0 >> 26) as usize];
+        let mut candidates = lists[word.0 as usize & (lists.len() - 1)].iter().copied();
+        candidates.find(|&index| {
+            let row = &self.rows[usize::from(index)];
+            word.0 & !row.syntax.operands == row.bits
+        })
     }
 
     pub fn decode(&self, word: Word) -> Option<&Row> {
-        self.by_opcode[(word.0 >> 26) as usize]
-            .iter()
-            .find(|row| word.0 & !(row.operands as u32) == row.bits)
+        Some(&self.rows[usize::from(self.index(word)?)])
     }
 
-    #[cfg(test)]
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.by_opcode.iter().flatten()
+    pub fn branch(&self, word: Word) -> Option<Branch> {
+        match self.decode(word)?.action {
+            Action::Branch(branch) => Some(branch),
+            _ => None,
+        }
     }
 }

@@ -1,16 +1,6 @@
 //! An instruction word and its fields.
 
-/// Which bits of a word are operands. Bits above 31 mark the fields that name a general register.
-pub type Operands = u64;
-
-pub const RS: Operands = 31 << 21 | 1 << 32;
-pub const RT: Operands = 31 << 16 | 1 << 33;
-pub const RD: Operands = 31 << 11 | 1 << 34;
-pub const SA: Operands = 31 << 6;
-pub const IMMEDIATE: Operands = 0xffff;
-pub const FT: Operands = 31 << 16;
-pub const FS: Operands = 31 << 11;
-pub const FD: Operands = 31 << 6;
+use crate::cpu::Cpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Word(pub u32);
@@ -57,6 +47,11 @@ impl Word {
     /// The immediate, zero-extended.
     pub fn unsigned(self) -> u64 {
         u64::from(self.0 as u16)
+    }
+
+    /// The address of a load or store.
+    pub fn address(self, cpu: &Cpu) -> u32 {
+        cpu.get32(self.rs()).wrapping_add(self.signed() as u32)
     }
 }
 

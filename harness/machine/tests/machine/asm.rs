@@ -85,7 +85,10 @@ pub fn ps2(source: &str) -> Machine {
 }
 
 pub fn machine(abi: Abi, source: &str) -> Machine {
-    Machine::new(&program(abi, source), Model::Console).unwrap()
+    let mut machine = Machine::new(&program(abi, source), Model::Console).unwrap();
+    // A trace makes it step, so tests reach both tiers.
+    machine.translate_after(0);
+    machine
 }
 
 fn assemble_with_labels(abi: Abi, source: &str) -> (Vec<u32>, Labels<'_>) {

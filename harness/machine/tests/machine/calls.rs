@@ -71,6 +71,7 @@ fn arguments_go_where_the_compiler_expects_them() {
                 Value::Long(_) => Value::Long(bits as i64),
                 Value::Float(_) => Value::Float(bits as u32),
                 Value::Double(_) => Value::Double(bits),
+                _ => unreachable!(),
             };
             assert_eq!(found, argument, "{abi} {types} at {place}");
         }
@@ -90,6 +91,7 @@ fn a_hook_reads_the_same_arguments() {
                     Value::Long(_) => given.long()?.into(),
                     Value::Float(_) => given.float()?.into(),
                     Value::Double(_) => given.double()?.into(),
+                    _ => unreachable!(),
                 };
                 assert_eq!(found, argument, "{abi} {types}");
             }

@@ -99,6 +99,7 @@ fn one_call_may_run_more_code_than_unicorn_has_room_for() {
     let code = bytemuck::cast_slice(&[body, words("jr ra; nop")].concat()).to_vec();
     let program = Program::from_segments("long", Abi::Eabi64, None, vec![(CODE, code)]).unwrap();
     let mut machine = Machine::new(&program, Model::Console).unwrap();
+    machine.translate_after(0);
     let three = machine.alloc().unwrap();
     machine.write(three, 3).unwrap();
     let sum = machine.call(CODE, args![three]).unwrap().int();

@@ -94,7 +94,7 @@ fn an_unknown_word_stops_only_when_it_is_reached() {
     machine.call("f", args![1]).unwrap();
     assert_eq!(
         fault(machine.call("f", args![0])).to_string(),
-        "unknown instruction\n  at f+0x4 (0x00100004): 0085001c  dmult $a0, $a1"
+        "unknown instruction\n  at f+0x4 (0x00100004): 0085001c  .word 0x0085001c"
     );
 }
 
@@ -148,7 +148,7 @@ fn every_instruction_is_known_and_disassembles_under_its_name() {
         for opcode in opcodes(abi) {
             let word = opcode.with_operands(CODE, |_| 3);
             let text = machine.disassemble_word(CODE, word);
-            if !machine.knows(word) || !text.starts_with(opcode.name) {
+            if machine.usage(0, word).is_none() || !text.starts_with(opcode.name) {
                 wrong.push(format!("{abi} {}: {text}", opcode.name));
             }
         }

@@ -21,7 +21,7 @@ fn get(machine: &mut Machine, address: u32) -> i32 {
 #[test]
 fn every_mirror_shows_the_same_ram_to_its_last_word() {
     let (mut machine, mut value) = (ps2(ACCESSORS), 0);
-    for offset in [0, DATA, RAM_SIZE - 4] {
+    for offset in [0x8_0000, DATA, RAM_SIZE - 4] {
         for (mirror, put) in MIRRORS
             .into_iter()
             .flat_map(|mirror| [(mirror, "put"), (mirror, "put_float")])
@@ -56,7 +56,7 @@ fn code_runs_and_is_hooked_through_a_mirror() {
 fn each_area_is_separate_and_ends_where_it_should() {
     let mut machine = ps2(ACCESSORS);
     let areas = [
-        (0, RAM_SIZE),
+        (0x8_0000, RAM_SIZE - 0x8_0000),
         (0x7000_0000, 0x4000),
         (0x1100_0000, 0x1000),
         (0x1100_4000, 0x1000),
@@ -93,7 +93,7 @@ fn the_hosts_own_bad_accesses_are_errors() {
         past_ram
     );
     assert!(machine.write(Ptr::new(u32::MAX), 0_u64).is_err());
-    for size in [17 << 20, usize::MAX] {
+    for size in [33 << 20, usize::MAX] {
         assert!(matches!(
             machine.alloc_bytes(size),
             Err(Error::OutOfMemory(_))
@@ -172,8 +172,8 @@ fn a_reset_takes_allocations_away() {
 #[test]
 fn a_reset_restores_every_register_and_the_state_that_none_shows() {
     let code = "
-        dirty: mula.s f1, f1; vmula.xyzw ACC, vf1, vf1; vdiv Q, vf0x, vf0x; di; mfc0 v0, 9; jr ra; nop
-        probe: madd.s f0, f0, f0; vmadd.xyzw vf1, vf0, vf0; mfc0 v0, 9; jr ra; mfc0 v1, 12";
+        dirty: mula.s f1, f1; vmula.xyzw ACC, vf1, vf1; vdiv Q, vf0x, vf0x; di; mtc0 a0, 15; jr ra; nop
+        probe: madd.s f0, f0, f0; vmadd.xyzw vf1, vf0, vf0; mfc0 v0, 15; jr ra; mfc0 v1, 12";
     let probed = |machine: &mut Machine| {
         let before: Vec<_> = Register::all()
             .map(|register| machine.register(register))

@@ -52,10 +52,15 @@ fn integer_instructions() {
     );
 }
 
-/// Doing nothing for it would leave the old code running.
 #[test]
-fn synci_is_unknown() {
-    rig().check("0x079f0000 | | ! unknown instruction");
+fn hints_do_nothing_and_the_thread_pointer_can_be_read() {
+    rig().check(
+        "0x079f0000 | |
+         0x4c85000f | |
+         0x7c03e83b | userlocal=80007000 | v1=80007000
+         0x7c03083b | | v1=0
+         0x00800408; addiu v0, zero, 1; addiu v0, zero, 2 | a0=100100 | v0=1",
+    );
 }
 
 #[test]
@@ -218,7 +223,6 @@ fn it_has_nothing_of_the_ps2() {
          0x4be20868   | | ! unknown instruction
          lw v0, 0(a0) | a0=70000000 | ! read of unmapped address 0x70000000
          lw v0, 0(a0) | a0=80200000 | ! read of unmapped address 0x80200000
-         sw v0, 8(zero) |           | ! write to unmapped address 0x00000008
-         ctc1 a0, 31  | | ! an access to the IEEE rounding mode or flags, which is not emulated",
+         sw v0, 8(zero) |           | ! write to unmapped address 0x00000008",
     );
 }

@@ -84,7 +84,7 @@ fn random_words_and_wild_pointers() {
         let (mut machine, mut longest) = (limited(abi), 0);
         for round in 0..1500 {
             // Words that are all known get further than the first few.
-            let is_wanted = |word: &u32| round % 4 == 0 || machine.knows(*word);
+            let is_wanted = |word: &u32| round % 4 == 0 || machine.usage(0, *word).is_some();
             let code: Vec<u32> = std::iter::repeat_with(|| rng.random())
                 .filter(is_wanted)
                 .take([2, 8, LENGTH as usize][round % 3])

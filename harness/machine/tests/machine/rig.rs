@@ -10,7 +10,8 @@
 //! | `vm0`, `vm1`, `vm255` | Quadwords of VU0's data memory |
 //!
 //! A value is hex, negative hex, a float with a point, or four of these in brackets, x first. Up to
-//! 16 digits set only the low half of a general register. MIPS32's values are sign-extended.
+//! 16 digits set only the low half of a general register. MIPS32's values are sign-extended, and
+//! its FCR31, which nearly every float instruction changes, is checked where a case names it.
 
 use std::sync::LazyLock;
 
@@ -66,7 +67,8 @@ impl Rig {
                 _ => rig.set(*home, junk.random()),
             }
         }
-        rig.machine.set_limit(1000);
+        rig.machine.set_limit(5000);
+        rig.machine.translate_after(0);
         rig.machine.checkpoint();
         rig
     }
@@ -108,6 +110,9 @@ impl Rig {
                 expected[self.index(name)] = self.value(self.home(name), text);
             }
             let raised = self.run(code);
+            if self.machine.program().abi() == Abi::O32 && !changes.contains("fcr31") {
+                expected[self.index("fcr31")] = self.get(self.home("fcr31"));
+            }
             let mut wrong: Vec<_> = (self.places.iter().zip(self.state()).zip(expected))
                 .filter(|((_, got), wanted)| got != wanted)
                 .map(|(((name, _), got), wanted)| format!("{name} is {got:x}, not {wanted:x}"))

@@ -19,9 +19,30 @@ fn interrupts_can_be_turned_off_and_on() {
 }
 
 #[test]
-fn a_wait_on_the_cycle_counter_ends() {
-    Rig::ps2()
-        .check(".wait: mfc0 v0, 9; sltu v0, v0, a0; bne v0, zero, .wait; nop | a0=10000 | v0=0");
+fn what_depends_on_time_or_on_the_kernel_is_a_fault() {
+    Rig::ps2().check(
+        "mfc0 v0, 9             | | ! a read of the cycle counter, which is not emulated
+         mtc0 a0, 9; mfc0 v0, 9 | | ! a read of the cycle counter, which is not emulated
+         mfc0 v0, 14            | | ! a read of the kernel's COP0 state, which is not emulated
+         0x4002c801             | | ! a read of a performance counter, which is not emulated",
+    );
+}
+
+#[test]
+fn a_vu1_that_was_started_is_never_seen_to_end() {
+    let started = "ctc2 zero, vi31";
+    Rig::ps2().check(&format!(
+        "cfc2 v0, vi29            | | v0=0
+         {started}; cfc2 v0, vi29 | | ! a wait for a microprogram on VU1, which is not emulated
+         {started}; .wait: bc2t .wait; nop | | ! step limit of 5000 exceeded"
+    ));
+}
+
+#[test]
+fn a_plain_branch_on_the_fpu_in_a_delay_slot_is_a_fault() {
+    Rig::ps2().check(
+        "bc1f .a; bc1f .a; .a: nop | | ! a branch on a coprocessor in a delay slot, which is not emulated",
+    );
 }
 
 #[test]

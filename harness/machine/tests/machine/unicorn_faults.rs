@@ -166,12 +166,12 @@ fn a_hook_can_send_the_guest_elsewhere_and_a_slot_can_hold_a_system_call() {
 #[test]
 fn kernel_addresses_without_sign_extension_and_the_uncached_mirrors() {
     let mut machine = ps2("jr ra; lw v0, 0(a0)");
-    machine.write(Ptr::new(0x4_0000), 7).unwrap();
+    machine.write(Ptr::new(0x9_0000), 7).unwrap();
     for address in [
-        0x8004_0000_u64,
-        0xffff_ffff_8004_0000,
-        0x2004_0000,
-        0x3004_0000,
+        0x8009_0000_u64,
+        0xffff_ffff_8009_0000,
+        0x2009_0000,
+        0x3009_0000,
     ] {
         assert_eq!(machine.call(CODE, args![address]).unwrap().int(), 7);
     }

@@ -203,7 +203,7 @@ fn mac_is_rewritten_and_status_remembers() {
          {all_four}; vadd.w vf0, vf0, vf0         | {given} | {product} mac=0 status=3c0
          {all_four}; vsub.z vf0, vf0, vf0         | {given} | {product} mac=2 status=3c1
          {all_four}; ctc2 zero, vi16              | {given} | {product} mac=124a status=f
-         {all_four}; cfc2 v0, vi16; cfc2 v1, vi17 | {given} | {product} mac=124a status=3cf v0=3cf v1=124a
+         {all_four}; vnop; vnop; vnop; cfc2 v0, vi16; cfc2 v1, vi17 | {given} | {product} mac=124a status=3cf v0=3cf v1=124a
          {all_four}; vmax.xyzw vf0, vf1, vf2; vabs.xyzw vf0, vf1; vftoi0.xyzw vf0, vf1; vmove.xyzw vf0, vf1 \
                                                   | {given} | {product} mac=124a status=3cf
          {all_four}; vdiv Q, vf2x, vf1x           | {given} | {product} mac=124a status=bef q=7fffffff
@@ -295,6 +295,6 @@ fn clipping() {
          {clip} | vf1=[-0.,-0.,-0.,-0.] vf2=0           | clip=0
          {clip} | vf1=[-1,-1,-1,-1] vf2=0               | clip=2a
          {clip} | vf1=[2.,-2.,3.,0] vf2=[9.,9.,9.,2.]   | clip=10
-         {clip}; cfc2 v0, vi18 | vf1=[3.,0,0,0] vf2=[0,0,0,2.] clip=fedcba | clip=b72e81 v0=b72e81"
+         {clip}; vnop; vnop; vnop; cfc2 v0, vi18 | vf1=[3.,0,0,0] vf2=[0,0,0,2.] clip=fedcba | clip=b72e81 v0=b72e81"
     ));
 }

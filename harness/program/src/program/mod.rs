@@ -181,7 +181,12 @@ impl Program {
             .or_else(|| Some(self.table.find("_gp").ok()??.address))
     }
 
-    /// The CPU and calling convention.
+    /// The machine that it is for.
+    pub fn console(&self) -> crate::Console {
+        self.abi().console()
+    }
+
+    /// The calling convention.
     pub fn abi(&self) -> Abi {
         self.executable.abi
     }

@@ -193,9 +193,10 @@ fn run_hook(
 ) -> PyResult<Option<Value>> {
     let hooks = core.get().hooks.bind(core.py());
     let at_mirror = || {
+        let platform = Core::with(core, |state| Ok(state.machine.platform())).ok()?;
         let is_mirror = |key: &Bound<PyAny>| {
             key.extract()
-                .is_ok_and(|it| Machine::unmirrored(it) == address)
+                .is_ok_and(|it| platform.unmirrored(it) == address)
         };
         hooks
             .iter()

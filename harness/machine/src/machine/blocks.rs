@@ -1,0 +1,58 @@
+//! Guest memory for the host's own use, and for its hooks'.
+
+use std::sync::Arc;
+
+use super::Machine;
+use crate::error::{Error, Result};
+use crate::memory::{Block, Mark};
+use crate::pointer::Ptr;
+
+impl Machine {
+    /// A zeroed `T` outside the program's own memory. It lasts until it is freed, or until a reset
+    /// to before it. A write just outside it is a fault when the call ends.
+    pub fn alloc<T>(&mut self) -> Result<Ptr<T>> {
+        self.alloc_bytes(size_of::<T>()).map(Ptr::new)
+    }
+
+    /// As [`alloc`](Self::alloc), for `size` bytes. There are 32 MB in all, and the guard zones of
+    /// each block take 64 bytes.
+    pub fn alloc_bytes(&mut self, size: usize) -> Result<u32> {
+        (self.cpu.memory.allocate(size, false)).ok_or(Error::OutOfMemory(size))
+    }
+
+    /// As [`alloc_bytes`](Self::alloc_bytes), for a hook's own state, whose changes are no effects.
+    pub fn alloc_private(&mut self, size: usize) -> Result<u32> {
+        (self.cpu.memory.allocate(size, true)).ok_or(Error::OutOfMemory(size))
+    }
+
+    /// Gives back the block that starts at `address`, and says whether there was one.
+    pub fn free(&mut self, address: u32) -> Result<bool> {
+        self.cpu.memory.free(address).map_err(Error::Memory)
+    }
+
+    /// Says what faults and reports are to call the block that starts at `address`.
+    pub fn name_block(&mut self, address: u32, name: impl Into<Arc<str>>) {
+        self.cpu.memory.arena.name(address, name.into());
+    }
+
+    /// The block that holds `address`, or whose guard zone does.
+    pub fn block_at(&self, address: u32) -> Option<&Block> {
+        let arena = &self.cpu.memory.arena;
+        arena.live(address..address.saturating_add(1)).next()
+    }
+
+    /// Every block, in address order.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.cpu.memory.arena.live(0..u32::MAX)
+    }
+
+    /// A moment for [`release`](Self::release).
+    pub fn mark_allocations(&self) -> Mark {
+        self.cpu.memory.arena.mark()
+    }
+
+    /// Gives back what was allocated since `mark`, apart from the blocks of hooks.
+    pub fn release(&mut self, mark: Mark) {
+        self.cpu.memory.arena.release(mark);
+    }
+}

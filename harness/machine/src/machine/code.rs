@@ -1,0 +1,74 @@
+//! Single instructions: their text, what they use, and running one by hand.
+
+use super::Machine;
+use crate::cpu::Moment;
+use crate::error::{Error, Result};
+use crate::exec::{Flow, instruction};
+use crate::fault::FaultKind;
+use crate::inspect::{Code, Usage};
+use crate::isa::word::Word;
+
+/// What an instruction asks to happen next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Executed {
+    /// The next instruction follows.
+    Next,
+    /// The delay slot follows, and then this address.
+    Branch(u32),
+    /// It is a branch that falls through its delay slot.
+    NotTaken,
+    /// It is a likely branch that was not taken, and its delay slot is skipped.
+    Annul,
+}
+
+impl Machine {
+    pub(super) fn code(&self) -> Code<'_> {
+        Code {
+            program: &self.program,
+            isa: self.executor.isa,
+            memory: &self.cpu.memory,
+        }
+    }
+
+    /// The instruction at `address` as text, with its target named if it is a branch.
+    pub fn disassemble(&self, address: u32) -> String {
+        self.code().disassemble(address)
+    }
+
+    /// `word` as text, as if it stood at `address`.
+    pub fn disassemble_word(&self, address: u32, word: u32) -> String {
+        self.code().text(address, Word(word))
+    }
+
+    /// What `word` would use if it stood at `address`. An unknown word gives `None`.
+    pub fn usage(&self, address: u32, word: u32) -> Option<Usage> {
+        self.code().usage(address, Word(word))
+    }
+
+    /// Runs `word` as if it stood at `pc`. The observer is told, and no step is counted.
+    #[inline]
+    pub fn execute(&mut self, pc: u32, word: u32) -> Result<Executed> {
+        let (word, cpu) = (Word(word), &mut self.cpu);
+        let Some(row) = self.executor.isa.decode(word) else {
+            return Err(self.fault(FaultKind::UnknownInstruction, pc));
+        };
+        cpu.now = Moment::new(cpu.now.clock().wrapping_add(1), pc);
+        let flow = instruction::run_watched(cpu, &mut self.executor.trace, row, word);
+        if let Some(kind) = cpu.fault.take() {
+            return Err(self.fault(kind, pc));
+        }
+        Ok(match flow {
+            Flow::Next => Executed::Next,
+            Flow::Syscall => self.serve_syscall(pc).map(|()| Executed::Next)?,
+            Flow::Jump(to) | Flow::Indirect(to) | Flow::Taken(to) => Executed::Branch(to),
+            Flow::NotTaken => Executed::NotTaken,
+            Flow::Annul => Executed::Annul,
+        })
+    }
+
+    /// An error that places `kind` at `pc`.
+    #[cold]
+    pub fn fault(&self, kind: FaultKind, pc: u32) -> Error {
+        Error::Fault(Box::new(self.code().fault(&self.cpu, kind, pc)))
+    }
+}

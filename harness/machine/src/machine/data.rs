@@ -1,0 +1,115 @@
+//! The host's view of guest memory.
+
+use std::ffi::CStr;
+use std::ops::Range;
+
+use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+
+use super::Machine;
+use crate::error::{Error, Result};
+use crate::fault::Access;
+use crate::memory::{Origin, Sample};
+use crate::pointer::{Place, Ptr};
+
+impl Machine {
+    /// The global variable that `place` names, as a `T`.
+    pub fn global<T>(&self, place: impl Place) -> Result<Ptr<T>> {
+        place.resolve(&self.program).map(Ptr::new)
+    }
+
+    /// The value at `pointer`, aligned or not.
+    #[inline]
+    pub fn read<T: Pod>(&self, pointer: Ptr<T>) -> Result<T> {
+        self.bytes(pointer.address(), size_of::<T>())
+            .map(pod_read_unaligned)
+    }
+
+    /// As [`read`](Self::read), with what [`last_writer`](Self::last_writer) needs.
+    #[inline]
+    pub fn sample<T: Pod>(&self, pointer: Ptr<T>) -> Result<Sample<T>> {
+        Ok(Sample {
+            value: self.read(pointer)?,
+            origin: self.origin(pointer.address()),
+        })
+    }
+
+    /// The origin of whatever is read from `address` now.
+    #[inline]
+    pub fn origin(&self, address: u32) -> Origin {
+        Origin {
+            address,
+            moment: self
+                .cpu
+                .memory
+                .log
+                .as_ref()
+                .map_or(0, |log| log.note_moment()),
+        }
+    }
+
+    /// Stores `value`, aligned or not. If it replaces code, the guest runs the new code.
+    #[inline]
+    pub fn write<T: Pod>(&mut self, pointer: Ptr<T>, value: T) -> Result<()> {
+        self.write_bytes(pointer.address(), bytes_of(&value))
+    }
+
+    /// `length` bytes of guest memory.
+    #[inline]
+    pub fn bytes(&self, address: u32, length: usize) -> Result<&[u8]> {
+        let offsets = self.offsets(address, length, Access::Read)?;
+        self.cpu.memory.note_host_read(offsets.clone());
+        Ok(&self.cpu.memory.ram[offsets])
+    }
+
+    /// `length` bytes of guest memory to overwrite.
+    #[inline]
+    pub fn bytes_mut(&mut self, address: u32, length: usize) -> Result<&mut [u8]> {
+        let offsets = self.offsets(address, length, Access::Write)?;
+        Ok(self.cpu.memory.at_mut(offsets))
+    }
+
+    /// Stores `bytes`.
+    #[inline]
+    pub fn write_bytes(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        self.bytes_mut(address, bytes.len())
+            .map(|target| target.copy_from_slice(bytes))
+    }
+
+    /// The bytes from `address` up to the first zero.
+    pub fn c_string(&self, address: u32) -> Result<&[u8]> {
+        let area = self.cpu.memory.locate(address, Access::Read);
+        let rest = &self.cpu.memory.ram[area.map_err(Error::Memory)?];
+        // With no zero before the area's end, this is a read past it.
+        let length = CStr::from_bytes_until_nul(rest).map_or(rest.len(), CStr::count_bytes);
+        Ok(&self.bytes(address, length + 1)?[..length])
+    }
+
+    /// Accepts and forgets writes to the 4 KB page of hardware registers around `address`.
+    pub fn ignore_writes(&mut self, address: u32) {
+        self.cpu.memory.drop_writes(address);
+    }
+
+    /// The start of RAM, for a buffer in another language.
+    ///
+    /// The pointer is valid while the machine lives, but not during one of its methods. Writes
+    /// through it are noticed until the matching [`conceal_ram`](Self::conceal_ram), at the price
+    /// of comparing all translated code at each call.
+    pub fn expose_ram(&mut self) -> *mut u8 {
+        self.cpu.memory.expose()
+    }
+
+    /// Ends one [`expose_ram`](Self::expose_ram).
+    pub fn conceal_ram(&mut self) {
+        self.cpu.memory.conceal();
+    }
+
+    #[inline]
+    pub(super) fn offsets(
+        &self,
+        address: u32,
+        length: usize,
+        access: Access,
+    ) -> Result<Range<usize>> {
+        (self.cpu.memory.offsets(address, length, access)).map_err(Error::Memory)
+    }
+}

@@ -1,0 +1,150 @@
+//! The machine as users hold it. It joins the parts below it, and each file here is one side of it.
+
+mod arguments;
+mod blocks;
+mod code;
+mod data;
+mod hooks;
+mod run;
+mod watch;
+
+use std::any::Any;
+
+use shakedown_float::Model;
+use shakedown_program::Program;
+
+pub use self::arguments::Args;
+pub use self::code::Executed;
+use self::hooks::Hooks;
+use self::run::Calls;
+pub use self::run::{DEFAULT_LIMIT, Pause, RETURN_ADDRESS, Run};
+use crate::call::Convention;
+use crate::cpu::{Cpu, Snapshot};
+use crate::error::{Error, Result};
+use crate::exec::Executor;
+use crate::platform::Platform;
+use crate::register::Register;
+
+/// The room that calls are sure to have for their stack.
+const STACK_SIZE: u32 = 1 << 20;
+
+/// An emulated CPU and its memory, with a program loaded.
+pub struct Machine {
+    program: Program,
+    model: Model,
+    platform: &'static Platform,
+    convention: &'static Convention,
+    cpu: Box<Cpu>,
+    pub(crate) executor: Executor,
+    hooks: Hooks,
+    calls: Calls,
+    checkpoint: Box<Snapshot>,
+    attachments: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+impl Machine {
+    /// Loads `program` into zeroed memory. No constructor runs. A platform with IEEE floats
+    /// ignores `model`.
+    pub fn new(program: &Program, model: Model) -> Result<Self> {
+        let platform = Platform::of(program.console());
+        let (mut executor, cpu) =
+            Executor::new(platform, (platform.isa)(model)).map_err(Error::Start)?;
+        let mut cpu = Box::new(cpu);
+        executor.stop_at(RETURN_ADDRESS, &mut cpu.memory);
+        for (place, bytes) in program.segments().chain(program.other_memory()) {
+            cpu.memory
+                .load_segment(place, bytes)
+                .map_err(Error::Memory)?;
+            if program.ram().is_none() {
+                cpu.memory.unreserve_from(place);
+            }
+        }
+
+        let (mut top, ram) = (platform.map.stack_top, platform.map.areas[0].starts[0]);
+        cpu.stack_floor = ram + program.end();
+        // Any byte of a RAM dump may be live, zeros included.
+        if program.ram().is_some() || cpu.stack_floor > top - STACK_SIZE {
+            let stack = cpu.memory.allocate(STACK_SIZE as usize, true);
+            cpu.stack_floor = stack.expect("the arena is empty");
+            top = cpu.stack_floor + STACK_SIZE;
+            cpu.memory.checkpoint();
+        }
+        cpu.memory.set_stack(top - STACK_SIZE..top);
+        Ok(Self {
+            program: program.clone(),
+            model,
+            platform,
+            convention: (platform.convention)(program.abi()),
+            checkpoint: Box::new(cpu.snapshot()),
+            cpu,
+            executor,
+            hooks: Hooks::default(),
+            calls: Calls::new(program.gp().unwrap_or(0), top),
+            attachments: Vec::new(),
+        })
+    }
+
+    /// Drops the checks that `eemu` scripts do not expect. All of RAM is usable, the stack has no
+    /// floor, and misaligned accesses, overflows and early reads of VU0 go through.
+    pub fn use_flat_memory(&mut self) {
+        (self.cpu.strict, self.cpu.stack_floor) = (false, 0);
+        self.cpu.memory.unreserve_from(0);
+    }
+
+    /// Translates code for Unicorn once `jumps` have led to it. Results do not depend on this.
+    pub fn translate_after(&mut self, jumps: u32) {
+        self.executor.hot = jumps;
+    }
+
+    /// The program that it was made with.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Its float model.
+    pub fn model(&self) -> Model {
+        self.model
+    }
+
+    /// Its console.
+    pub fn platform(&self) -> &'static Platform {
+        self.platform
+    }
+
+    /// A register's value.
+    #[inline]
+    pub fn register(&self, register: Register) -> u128 {
+        self.platform.register(&self.cpu, register)
+    }
+
+    /// Sets a register, as far as it has the bits and can be written. A call starts by clearing the
+    /// general registers, so pass those as [`Value::In`](crate::Value::In).
+    #[inline]
+    pub fn set_register(&mut self, register: Register, value: u128) {
+        self.platform.set_register(&mut self.cpu, register, value);
+    }
+
+    /// Makes the present state the one that [`reset`](Self::reset) returns to.
+    pub fn checkpoint(&mut self) {
+        *self.checkpoint = self.cpu.snapshot();
+        self.cpu.memory.checkpoint();
+    }
+
+    /// Returns memory, registers and allocations to the last checkpoint, or else to the start.
+    pub fn reset(&mut self) {
+        self.cpu.restore(&self.checkpoint);
+        self.cpu.memory.reset();
+        self.calls.instructions = 0;
+    }
+
+    /// Keeps `value` with the machine, in place of any other of its type. A reset leaves it alone.
+    pub fn attach<T: Any + Send + Sync>(&mut self, value: T) {
+        self.attachments.retain(|other| !other.is::<T>());
+        self.attachments.push(Box::new(value));
+    }
+
+    /// The value of this type that was last [attached](Self::attach).
+    pub fn attached<T: Any>(&self) -> Option<&T> {
+        self.attachments.iter().find_map(|it| it.downcast_ref())
+    }
+}

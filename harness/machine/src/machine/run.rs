@@ -1,0 +1,322 @@
+//! Calls into the guest, and the loop that hands control between its code and the hooks.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::Machine;
+use crate::call::{Returned, Value};
+use crate::cpu::{GP, General, RA, SP};
+use crate::error::{Error, Result};
+use crate::exec::{Exit, Position};
+use crate::fault::FaultKind;
+use crate::inspect::Event;
+use crate::memory::Writer;
+use crate::pointer::Place;
+
+/// The step limit of a new machine: about a second of a PS2's time.
+pub const DEFAULT_LIMIT: u64 = 300_000_000;
+/// The return address that ends a call.
+pub const RETURN_ADDRESS: u32 = 0xffff_fff0;
+/// A few milliseconds of guest code.
+const STEPS_PER_TICK: u64 = 1 << 21;
+/// Between calls and in a hook, as many instructions are taken to pass as any result needs.
+const SETTLING_TIME: u32 = 64;
+
+/// How calls start, and what they have cost.
+pub struct Calls {
+    /// Kept here, since the program may have to search its symbols for it.
+    gp: u32,
+    stack_top: u32,
+    limit: u64,
+    steps: u64,
+    /// Work of hooks that the running call has yet to count.
+    charged: u64,
+    pub instructions: u64,
+}
+
+impl Calls {
+    pub fn new(gp: u32, stack_top: u32) -> Self {
+        Self {
+            gp,
+            stack_top,
+            limit: DEFAULT_LIMIT,
+            steps: 0,
+            charged: 0,
+            instructions: 0,
+        }
+    }
+}
+
+/// A call in progress, for a driver that serves breakpoints itself.
+pub struct Run {
+    from: u32,
+    position: Position,
+    until: u32,
+    limit: u64,
+    steps: u64,
+    /// What its hooks have charged, and what the hook that started it had.
+    charged: u64,
+    charged_outside: u64,
+    next_tick: u64,
+    /// Whether it is in a hook or at a breakpoint, and so goes on at ra.
+    returning: bool,
+    /// Who was writing before that breakpoint.
+    writer: Option<Writer>,
+    /// The registers of the call that this one interrupted.
+    outer: Option<Box<General>>,
+}
+
+impl Run {
+    /// Sets how many steps it has taken, as far as its limit is concerned.
+    pub fn set_steps(&mut self, steps: u64) {
+        (self.steps, self.charged) = (steps, 0);
+        self.next_tick = steps.saturating_add(STEPS_PER_TICK);
+    }
+}
+
+/// Why [`Machine::advance`] gave control back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// The run reached its end.
+    Finished,
+    /// The function at this address was called. The run goes on at ra.
+    Breakpoint(u32),
+    /// Some milliseconds have passed: a chance to look for an interrupt.
+    Tick,
+}
+
+impl Machine {
+    /// Makes any later call fail if it takes more than `steps`.
+    pub fn set_limit(&mut self, steps: u64) {
+        self.calls.limit = steps;
+    }
+
+    /// In a hook, counts its work against the call's limit as that many steps, so that an endless
+    /// loop around a costly hook ends soon. A nested call counts by itself.
+    pub fn charge(&mut self, steps: u64) {
+        self.calls.charged = self.calls.charged.saturating_add(steps);
+    }
+
+    /// The length of the last call: one step for each instruction and each hook.
+    pub fn steps(&self) -> u64 {
+        self.calls.steps
+    }
+
+    /// How many of the guest's own instructions have run since the last reset.
+    pub fn instructions_run(&self) -> u64 {
+        self.calls.instructions
+    }
+
+    /// Calls a guest function by the program's calling convention.
+    ///
+    /// The general registers start from zero, apart from gp, sp and ra. Inside a hook, the call
+    /// uses the stack below the hooked function's, whose registers are restored afterwards.
+    #[inline(always)]
+    pub fn call(&mut self, place: impl Place, arguments: &[Value]) -> Result<Returned> {
+        self.call_address(place.resolve(&self.program)?, arguments)
+    }
+
+    /// Unicorn stops by a `longjmp`, after which the host mispredicts every return on the way out.
+    /// So all from here down to it is inlined.
+    fn call_address(&mut self, address: u32, arguments: &[Value]) -> Result<Returned> {
+        let mut run = match self.hooks.depth {
+            0 => self.start(address, arguments)?,
+            _ => self.start_nested(address, arguments)?,
+        };
+        let outcome = self.complete(&mut run);
+        let returned = self.finish(run);
+        outcome.map(|()| returned)
+    }
+
+    /// Runs from one address until another is reached, with the registers as they are.
+    pub fn run(&mut self, from: u32, until: u32) -> Result<()> {
+        let mut run = self.start_at(from, until);
+        let outcome = self.complete(&mut run);
+        self.finish(run);
+        outcome
+    }
+
+    /// Prepares a call at the top of the stack, for [`advance`](Self::advance).
+    #[inline(always)]
+    pub fn start(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
+        self.start_below(self.calls.stack_top, address, arguments)
+    }
+
+    /// Prepares a call inside one that is paused. [`finish`](Self::finish) restores its registers.
+    pub fn start_nested(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
+        let outer = Box::new(self.cpu.general());
+        let started = self.start_below(self.cpu.get32(SP) & !15, address, arguments);
+        let run = started.inspect_err(|_| self.cpu.restore_general(&outer))?;
+        let outer = Some(outer);
+        Ok(Run { outer, ..run })
+    }
+
+    #[inline(always)]
+    fn start_below(&mut self, stack_top: u32, address: u32, arguments: &[Value]) -> Result<Run> {
+        (self.cpu.core.gpr, self.cpu.upper) = ([0; 32], [0; 32]);
+        self.cpu.set32(GP, self.calls.gp);
+        self.cpu.set32(RA, RETURN_ADDRESS);
+        if let Some(register) = self.convention.entry_register {
+            self.cpu.set32(register, address);
+        }
+        self.convention.pass(&mut self.cpu, arguments, stack_top)?;
+        for &argument in arguments {
+            if let Value::In(register, value) = argument {
+                self.set_register(register, value);
+            }
+        }
+        let (from, to) = (None, address);
+        self.note(Event::Call { from, to });
+        Ok(self.new_run(address, RETURN_ADDRESS))
+    }
+
+    /// Prepares a run from one address to another, for [`advance`](Self::advance).
+    pub fn start_at(&mut self, from: u32, until: u32) -> Run {
+        self.executor.stop_at(until, &mut self.cpu.memory);
+        self.new_run(from, self.platform.unmirrored(until))
+    }
+
+    fn new_run(&mut self, from: u32, until: u32) -> Run {
+        self.cpu.wait(SETTLING_TIME);
+        Run {
+            from,
+            position: Position::at(from),
+            until,
+            limit: self.calls.limit,
+            steps: 0,
+            charged: 0,
+            charged_outside: std::mem::take(&mut self.calls.charged),
+            next_tick: STEPS_PER_TICK,
+            returning: false,
+            writer: None,
+            outer: None,
+        }
+    }
+
+    fn is_outermost(&self, run: &Run) -> bool {
+        run.outer.is_none() && self.hooks.depth == 0
+    }
+
+    /// Ends a run, and gives what is in the result registers.
+    #[inline(always)]
+    pub fn finish(&mut self, mut run: Run) -> Returned {
+        self.leave_breakpoint(&mut run);
+        let returned = self.convention.returned(&self.cpu);
+        if let Some(outer) = &run.outer {
+            self.cpu.restore_general(outer);
+        }
+        if self.is_outermost(&run) {
+            // Only a run that failed or was abandoned is still open, and that matters more.
+            _ = self.cpu.memory.end_call();
+        } else {
+            for steps in [run.charged_outside, run.charged, run.steps] {
+                self.charge(steps);
+            }
+        }
+        returned
+    }
+
+    /// Advances `run` to its end. A breakpoint's function returns at once.
+    #[inline(always)]
+    pub fn complete(&mut self, run: &mut Run) -> Result<()> {
+        loop {
+            match (self.advance(run)?, &self.hooks.poll) {
+                (Pause::Finished, _) => return Ok(()),
+                (Pause::Tick, Some(poll)) => poll()?,
+                _ => (),
+            }
+        }
+    }
+
+    /// Runs the guest and its hooks until the next pause.
+    #[inline(always)]
+    pub fn advance(&mut self, run: &mut Run) -> Result<Pause> {
+        self.leave_breakpoint(run);
+        self.cpu.memory.begin_call();
+        let pause = self.next_pause(run);
+        self.calls.steps = run.steps;
+        if matches!(pause, Ok(Pause::Finished)) && self.is_outermost(run) {
+            (self.cpu.memory.end_call()).map_err(|kind| self.fault(kind, run.from))?;
+        }
+        pause
+    }
+
+    #[inline]
+    fn leave_breakpoint(&mut self, run: &mut Run) {
+        if let Some(writer) = run.writer.take() {
+            self.cpu.memory.writer = writer;
+        }
+    }
+
+    #[inline(always)]
+    fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
+        loop {
+            if std::mem::take(&mut run.returning) {
+                self.note(Event::Return);
+                self.cpu.wait(SETTLING_TIME);
+                run.position = Position::at(self.cpu.get32(RA));
+            }
+            let Position { pc, then } = run.position;
+            run.charged = (run.charged).saturating_add(std::mem::take(&mut self.calls.charged));
+            let spent = run.steps.saturating_add(run.charged);
+            if spent > run.limit {
+                return Err(self.fault(FaultKind::StepLimit { limit: run.limit }, pc));
+            }
+            let address = if pc == run.until {
+                pc
+            } else {
+                self.platform.unmirrored(pc)
+            };
+            if address == run.until {
+                return Ok(Pause::Finished);
+            }
+            if spent > run.next_tick {
+                run.next_tick = spent.saturating_add(STEPS_PER_TICK);
+                return Ok(Pause::Tick);
+            }
+
+            // A delay slot belongs to its branch, even if a hooked function starts there.
+            let Some(hook) = self
+                .hooks
+                .functions
+                .get(&address)
+                .filter(|_| then.is_none())
+                .cloned()
+            else {
+                self.run_code(run, run.limit.min(run.next_tick) - spent + 1)?;
+                continue;
+            };
+            (run.steps, run.returning) = (run.steps + 1, true);
+            self.calls.steps = run.steps;
+            self.note(Event::Hook { address });
+            self.cpu.memory.note_hook(address);
+            match hook {
+                Some(hook) => self.run_hook(address, &hook)?,
+                None => {
+                    run.writer = Some(std::mem::replace(
+                        &mut self.cpu.memory.writer,
+                        Writer::Hook(address),
+                    ));
+                    return Ok(Pause::Breakpoint(address));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_code(&mut self, run: &mut Run, limit: u64) -> Result<()> {
+        let work = || self.executor.run(&mut self.cpu, &mut run.position, limit);
+        let (exit, steps) = match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(outcome) => outcome.map_err(|error| Error::Internal(error.to_string()))?,
+            Err(panic) => return Err(Error::from_panic(&*panic)),
+        };
+        (run.steps, self.calls.instructions) = (run.steps + steps, self.calls.instructions + steps);
+        match exit {
+            Exit::Stop | Exit::Hot => Ok(()),
+            Exit::Fault(kind) => Err(self.fault(kind, run.position.pc)),
+            Exit::Syscall(pc) => {
+                self.cpu.wait(SETTLING_TIME);
+                self.serve_syscall(pc)
+            }
+        }
+    }
+}

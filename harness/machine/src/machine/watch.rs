@@ -1,0 +1,114 @@
+//! Finding out what the guest does: coverage, effects, observers and traces.
+
+use std::any::Any;
+
+use super::Machine;
+use crate::fault::Access;
+use crate::inspect::{Coverage, Event, FunctionCoverage, Trace};
+use crate::memory::{Effect, Observer, Origin, WriteLog, Writer};
+
+impl Coverage {
+    /// Every function that was entered, in address order. `machine` supplies the code and names.
+    pub fn functions(&self, machine: &Machine) -> Vec<FunctionCoverage> {
+        self.functions_in(machine.code())
+    }
+}
+
+impl Machine {
+    /// What the guest has reached for the first time since this was last called.
+    pub fn take_coverage(&mut self) -> Coverage {
+        let reached = self.executor.take_reached();
+        let instructions = reached.iter().filter(|it| it.1.is_none()).map(|it| it.0);
+        Coverage {
+            instructions: instructions.collect(),
+            directions: reached
+                .iter()
+                .filter_map(|&(pc, way)| Some((pc, way?)))
+                .collect(),
+        }
+    }
+
+    /// Starts a journal for [`take_effects`](Self::take_effects). Code is not stepped for it.
+    pub fn track_changes(&mut self) {
+        self.cpu.memory.track_changes();
+    }
+
+    /// Moves the journal's entries to the end of `effects`. A reset empties it too.
+    #[inline]
+    pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
+        if let Some(tracked) = &mut self.cpu.memory.effects {
+            effects.append(tracked.journal.get_mut());
+        }
+    }
+
+    /// Tells `observer` all that the guest does from now on, in place of any other.
+    pub fn observe(&mut self, observer: Box<dyn Observer>) {
+        self.cpu.memory.observer = Some(observer);
+        self.cpu.memory.forget_shortcuts();
+    }
+
+    /// The observer, if it is a `T`.
+    #[inline]
+    pub fn observer_mut<T: Observer>(&mut self) -> Option<&mut T> {
+        let observer: &mut dyn Any = self.cpu.memory.observer.as_deref_mut()?;
+        observer.downcast_mut()
+    }
+
+    /// Removes the observer, and gives it.
+    pub fn stop_observing(&mut self) -> Option<Box<dyn Observer>> {
+        self.cpu.memory.observer.take()
+    }
+
+    /// Starts a fresh record of calls, hooks and writes. The guest is stepped, to the same result.
+    pub fn start_trace(&mut self) {
+        self.start_write_log();
+        self.executor.trace = Some(Trace {
+            platform: self.platform,
+            events: Vec::new(),
+            instructions: false,
+        });
+    }
+
+    /// Starts a fresh record of writes alone, for [`last_writer`](Self::last_writer). It does not
+    /// grow with the length of a call.
+    pub fn start_write_log(&mut self) {
+        self.cpu.memory.log = Some(WriteLog::default());
+        self.cpu.memory.forget_shortcuts();
+    }
+
+    /// While tracing, also records each instruction and its results, or stops doing so.
+    pub fn trace_instructions(&mut self, wanted: bool) {
+        if let Some(trace) = &mut self.executor.trace {
+            trace.instructions = wanted;
+        }
+    }
+
+    /// The events recorded so far.
+    pub fn trace(&self) -> &[Event] {
+        self.executor.trace.as_ref().map_or(&[], |it| &it.events)
+    }
+
+    /// Removes and gives the events recorded so far. The record of writes stays.
+    pub fn take_trace(&mut self) -> Vec<Event> {
+        let trace = self.executor.trace.as_mut();
+        trace.map_or_else(Vec::new, |trace| std::mem::take(&mut trace.events))
+    }
+
+    /// Ends tracing and drops the record.
+    pub fn stop_trace(&mut self) {
+        (self.executor.trace, self.cpu.memory.log) = (None, None);
+    }
+
+    /// Who last wrote any of the `length` bytes at `origin` before they were read, if the trace saw it.
+    pub fn last_writer(&self, origin: Origin, length: usize) -> Option<Writer> {
+        let offsets = self.offsets(origin.address, length, Access::Read).ok()?;
+        (self.cpu.memory.log.as_ref())?.last_writer(offsets, origin.moment)
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, event: Event) {
+        if let Some(trace) = &mut self.executor.trace {
+            trace.events.push(event);
+        }
+    }
+}

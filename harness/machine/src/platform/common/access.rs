@@ -1,0 +1,88 @@
+//! The loads and stores that every MIPS has.
+
+use bytemuck::Pod;
+
+use crate::cpu::Cpu;
+use crate::isa::Native::{As, Fallible};
+use crate::isa::word::{Word, primary};
+use crate::isa::{Row, native, row};
+
+#[rustfmt::skip]
+pub fn rows() -> Vec<Row> {
+    vec![
+        native(Fallible, "lb >rt, imm(rs)", primary(0x20), load::<i8>),
+        native(Fallible, "lh >rt, imm(rs)", primary(0x21), load::<i16>),
+        row("lwl +rt, imm(rs)", primary(0x22), load_left::<4>),
+        native(Fallible, "lw >rt, imm(rs)", primary(0x23), load::<i32>),
+        native(Fallible, "lbu >rt, imm(rs)", primary(0x24), load::<u8>),
+        native(Fallible, "lhu >rt, imm(rs)", primary(0x25), load::<u16>),
+        row("lwr +rt, imm(rs)", primary(0x26), load_right::<4>),
+        native(Fallible, "sb rt, imm(rs)", primary(0x28), |c, w| c.store(w.address(c), c.get(w.rt()) as u8)),
+        native(Fallible, "sh rt, imm(rs)", primary(0x29), |c, w| c.store(w.address(c), c.get(w.rt()) as u16)),
+        row("swl rt, imm(rs)", primary(0x2a), store_left::<4>),
+        native(Fallible, "sw rt, imm(rs)", primary(0x2b), |c, w| c.store(w.address(c), c.get32(w.rt()))),
+        row("swr rt, imm(rs)", primary(0x2e), store_right::<4>),
+        native(As(|_| [0; 3]), "cache hint, imm(rs)", primary(0x2f), |_, _| ()),
+        row("lwc1 >ft, imm(rs)", primary(0x31), |c, w| c.load(w.address(c), move |c, bits| c.fpr[w.ft()] = bits)),
+        native(As(|_| [0; 3]), "pref hint, imm(rs)", primary(0x33), |_, _| ()),
+        row("swc1 ft, imm(rs)", primary(0x39), |c, w| c.store(w.address(c), c.fpr[w.ft()])),
+    ]
+}
+
+pub fn load<T: Pod + Into<i64>>(cpu: &mut Cpu, w: Word) {
+    cpu.load(w.address(cpu), move |cpu, value: T| {
+        cpu.set(w.rt(), value.into() as u64)
+    });
+}
+
+/// Sets rt to `merge` of its value, the aligned `N` bytes around the address, and the address's
+/// position in them, in bits.
+fn load_around<const N: u32>(cpu: &mut Cpu, w: Word, merge: impl Fn(u64, u64, u32) -> u64) {
+    let address = w.address(cpu);
+    let aligned = address & !(N - 1);
+    let set =
+        move |cpu: &mut Cpu, value| cpu.set(w.rt(), merge(cpu.get(w.rt()), value, address % N * 8));
+    if N == 4 {
+        cpu.load(aligned, move |cpu, value: u32| set(cpu, value.into()));
+    } else {
+        cpu.load(aligned, set);
+    }
+}
+
+/// Fills the register from its top with the bytes at and below the address.
+pub fn load_left<const N: u32>(cpu: &mut Cpu, w: Word) {
+    load_around::<N>(cpu, w, |old, value, position| {
+        let kept = N * 8 - 8 - position;
+        let merged = value << kept | old & !(u64::MAX << kept);
+        if N == 4 { merged as i32 as u64 } else { merged }
+    });
+}
+
+/// Fills the register from its bottom with the bytes at and above the address. `lwr` extends the
+/// sign only when it loads the sign bit.
+pub fn load_right<const N: u32>(cpu: &mut Cpu, w: Word) {
+    load_around::<N>(cpu, w, |old, value, position| {
+        let loaded = u64::MAX >> (64 - N * 8 + position);
+        let merged = value >> position | old & !loaded;
+        if N == 4 && position == 0 {
+            merged as i32 as u64
+        } else {
+            merged
+        }
+    });
+}
+
+pub fn store_left<const N: u32>(cpu: &mut Cpu, w: Word) {
+    let (address, bytes) = (w.address(cpu), cpu.get(w.rt()).to_le_bytes());
+    let position = address % N;
+    cpu.store_bytes(
+        address - position,
+        1,
+        &bytes[(N - 1 - position) as usize..N as usize],
+    );
+}
+
+pub fn store_right<const N: u32>(cpu: &mut Cpu, w: Word) {
+    let (address, bytes) = (w.address(cpu), cpu.get(w.rt()).to_le_bytes());
+    cpu.store_bytes(address, 1, &bytes[..(N - address % N) as usize]);
+}

@@ -1,0 +1,105 @@
+//! The consoles. Each owns its instruction rows, coprocessor state, memory map and conventions,
+//! and nothing outside this folder asks which one it is.
+
+mod common;
+mod mips32;
+mod ps2;
+
+use shakedown_float::Model;
+use shakedown_program::{Abi, Console};
+
+use crate::call::Convention;
+use crate::cpu::Cpu;
+use crate::isa::Isa;
+use crate::memory::MemoryMap;
+use crate::register::{Register, index};
+
+/// The stack pointer that a call starts with in 32 MB of RAM, unless there is live data there.
+pub const STACK_TOP: u32 = 0x01ff_f000;
+
+/// What a console is like.
+pub struct Platform {
+    name: &'static str,
+    register_bytes: usize,
+    has_float_models: bool,
+    /// The general register that holds a system call's number.
+    pub(crate) syscall_register: usize,
+    pub(crate) map: MemoryMap,
+    pub(crate) isa: fn(Model) -> &'static Isa,
+    pub(crate) convention: fn(Abi) -> &'static Convention,
+    /// Sets the coprocessors' registers that do not start as zero.
+    pub(crate) start: fn(&mut Cpu),
+    /// The registers that not every MIPS has.
+    get: fn(&Cpu, Register) -> u128,
+    set: fn(&mut Cpu, Register, u128),
+}
+
+impl Platform {
+    /// The platform that runs programs for `console`.
+    pub fn of(console: Console) -> &'static Self {
+        match console {
+            Console::Ps2 => &ps2::PLATFORM,
+            Console::Mips32 => &mips32::PLATFORM,
+        }
+    }
+
+    /// Its name in reports.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The size of a general register.
+    pub fn register_bytes(&self) -> usize {
+        self.register_bytes
+    }
+
+    /// Whether its floats depend on the [`Model`]. If not, they are IEEE's.
+    pub fn has_float_models(&self) -> bool {
+        self.has_float_models
+    }
+
+    /// The size of its RAM.
+    pub fn ram_size(&self) -> u32 {
+        self.map.areas[0].size
+    }
+
+    /// Whether a device's register lies at `address`.
+    pub fn is_hardware(&self, address: u32) -> bool {
+        let is_device = self.map.hardware.iter().any(|it| it.contains(&address));
+        is_device && self.map.offsets(address).is_none()
+    }
+
+    /// The usual address of the same byte. Hooks and breakpoints go by it.
+    #[inline]
+    pub fn unmirrored(&self, address: u32) -> u32 {
+        self.map.unmirrored(address)
+    }
+
+    #[inline]
+    pub(crate) fn register(&self, cpu: &Cpu, register: Register) -> u128 {
+        match register {
+            Register::Gpr(n) => cpu.get128(index(n)),
+            Register::Fpr(n) => cpu.fpr[index(n)].into(),
+            Register::Hi => cpu.core.hi[0].into(),
+            Register::Lo => cpu.core.lo[0].into(),
+            _ => (self.get)(cpu, register),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_register(&self, cpu: &mut Cpu, register: Register, value: u128) {
+        // 32-bit registers are kept in 64 bits, always sign-extended.
+        let general = match self.register_bytes {
+            4 => (value as i32 as u64).into(),
+            8 => (value as u64).into(),
+            _ => value,
+        };
+        match register {
+            Register::Gpr(n) => cpu.set128(index(n), general),
+            Register::Fpr(n) => cpu.fpr[index(n)] = value as u32,
+            Register::Hi => cpu.core.hi[0] = general as u64,
+            Register::Lo => cpu.core.lo[0] = general as u64,
+            _ => (self.set)(cpu, register, value),
+        }
+    }
+}

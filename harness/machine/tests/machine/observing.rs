@@ -1,0 +1,99 @@
+//! What an observer is told, and what an instruction is said to use.
+
+use shakedown_machine::{Abi, Comparison, Executed, Observer, Register, args};
+
+use crate::asm::{CODE, DATA, assemble, machine, ps2};
+
+#[derive(Default)]
+struct Notes(Vec<String>);
+
+impl Observer for Notes {
+    fn read(&mut self, pc: u32, address: u32, bytes: &[u8]) {
+        self.0
+            .push(format!("{} read {address:x} {bytes:?}", pc - CODE));
+    }
+
+    fn write(&mut self, pc: u32, address: u32, old: &[u8], new: &[u8]) {
+        self.0
+            .push(format!("{} write {address:x} {old:?} {new:?}", pc - CODE));
+    }
+
+    fn compare(&mut self, pc: u32, Comparison { kind, left, right }: Comparison) {
+        self.0
+            .push(format!("{} {kind:?} {left:x} {right:x}", pc - CODE));
+    }
+
+    fn branch(&mut self, pc: u32, taken: bool) {
+        self.0.push(format!("{} {taken}", pc - CODE));
+    }
+
+    fn jump(&mut self, pc: u32, target: u32) {
+        self.0.push(format!("{} jump {}", pc - CODE, target - CODE));
+    }
+
+    fn serve_read(&mut self, _: u32, address: u32, bytes: &mut [u8]) -> bool {
+        bytes.fill(9);
+        address == 0
+    }
+}
+
+#[test]
+fn it_sees_accesses_comparisons_and_branches_of_code_that_has_been_translated() {
+    let mut machine = ps2(
+        "sb a0, 0(gp); lbu v0, 0(gp); slti v1, v0, 9; beq v0, a0, .on; c.lt.s f12, f0
+         .on: jr a1; nop; jr ra; nop",
+    );
+    let arguments = args![5, CODE + 28, 1.0_f32];
+    machine.call(CODE, arguments).unwrap();
+    machine.observe(Box::new(Notes::default()));
+    machine.call(CODE, arguments).unwrap();
+    let seen = [
+        &format!("0 write {DATA:x} [5] [5]"),
+        &format!("4 read {DATA:x} [5]"),
+        "8 Signed 5 9",
+        "12 Equal 5 5",
+        "12 true",
+        "16 Float 3f800000 0",
+        "20 jump 28",
+    ];
+    assert_eq!(machine.observer_mut::<Notes>().unwrap().0, seen);
+}
+
+#[test]
+fn it_can_stand_in_for_memory_under_words_run_by_hand() {
+    let mut machine = ps2("nop");
+    machine.observe(Box::new(Notes::default()));
+    let words = assemble(
+        Abi::Eabi64,
+        "lhu v0, 0(zero); .a: bne v0, zero, .a; beql v0, zero, .a",
+    );
+    let executed = Vec::from_iter(
+        (CODE..)
+            .step_by(4)
+            .zip(words)
+            .map(|(pc, word)| machine.execute(pc, word).unwrap()),
+    );
+    assert_eq!(
+        executed,
+        [Executed::Next, Executed::Branch(CODE + 4), Executed::Annul]
+    );
+    assert_eq!(machine.register(Register::Gpr(2)), 0x909);
+}
+
+#[test]
+fn usage_names_what_is_read_and_written() {
+    for (abi, source, reads, writes) in [
+        (Abi::Eabi64, "movn v0, a0, a1", "v0 a0 a1", "v0"),
+        (Abi::Eabi64, "mult v0, a0, zero", "a0", "v0 hi lo"),
+        (Abi::Eabi64, "sqc2 vf3, 0(a0)", "a0 vf3", ""),
+        (Abi::Eabi64, "jal 0x100000", "", "ra"),
+        (Abi::O32, "cvt.s.d f1, f4", "f4 f5", "f1"),
+    ] {
+        let usage = machine(abi, "nop")
+            .usage(CODE, assemble(abi, source)[0])
+            .unwrap();
+        let names = [usage.reads, usage.writes]
+            .map(|set| Vec::from_iter(set.iter().map(|it| it.to_string())).join(" "));
+        assert_eq!(names, [reads, writes], "{source}");
+    }
+}
