@@ -6,6 +6,7 @@ fn main() {
     for (variable, cfg) in [
         ("SHAKEDOWN_REFERENCE", "reference"),
         ("PS2AUTOTESTS", "ps2autotests"),
+        ("MIPSEL_ROOT", "mipsel_root"),
         ("CHROMIUM", "chromium"),
     ] {
         println!("cargo::rerun-if-env-changed={variable}");

@@ -21,7 +21,7 @@ pub enum HookError {
     #[error("unknown hook kind `{0}`; the kinds are return:N, {kinds}", kinds = Kind::names().collect::<Vec<_>>().join(", "))]
     UnknownKind(String),
     #[error(
-        "`{0}` is not a value: write an integer in decimal or 0x hex, a float such as 1.5, float:0xBITS or double:1.5"
+        "`{0}` is not a value: write an integer in decimal or 0x hex, a float such as 1.5, float:0xBITS, double:1.5, int64:N, int128:N or vector:X,Y,Z,W"
     )]
     BadValue(String),
     #[error("`{0}` is not WHERE=KIND, such as `rand=rand` or `0x100008=return:0`")]
@@ -34,13 +34,21 @@ impl From<HookError> for Error {
     }
 }
 
+/// In a hook, the address of the call.
+pub(crate) fn call_site(machine: &Machine) -> u32 {
+    (machine.register(Register::RA) as u32).wrapping_sub(8)
+}
+
+/// The same in words.
+pub(crate) fn caller(machine: &Machine) -> String {
+    match machine.bytes(call_site(machine), 4) {
+        Ok(_) => machine.program().describe(call_site(machine)),
+        Err(_) => "the host".into(),
+    }
+}
+
 /// In a hook, ends the call because of something that the guest did.
 pub(crate) fn stop(machine: &Machine, reason: impl Into<String>) -> Error {
-    let call = (machine.register(Register::RA) as u32).wrapping_sub(8);
-    let caller = match machine.bytes(call, 4) {
-        Ok(_) => machine.program().describe(call),
-        Err(_) => "the host".into(),
-    };
-    let reason = reason.into();
+    let (reason, caller) = (reason.into(), caller(machine));
     HookError::Stopped { reason, caller }.into()
 }

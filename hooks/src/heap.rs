@@ -1,108 +1,77 @@
-//! `malloc` and its relatives: a free list for each power of two, over the machine's allocator.
+//! `malloc` and its relatives, over the machine's blocks, which have guard zones.
 
-use bytemuck::{Pod, Zeroable};
-use shakedown_machine::{Error, Machine, Ptr, Result};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use shakedown_machine::{Machine, Ptr, Result};
 
 use crate::charge_for;
-use crate::error::stop;
-use crate::state::State;
+use crate::error::{call_site, caller, stop};
 
-const SMALLEST: u32 = 16;
-const CLASSES: usize = u32::BITS as usize;
+/// What every block is aligned to.
+const ALIGNMENT: u32 = 16;
 
-/// Lies just before each block, and keeps it aligned for `lq`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
-    /// The block's address while it is in use, and its complement while it is free.
-    mark: u32,
-    /// The size that was asked for.
-    size: u32,
-    next_free: u32,
-    padding: u32,
-}
-
-fn header(block: u32) -> Ptr<Header> {
-    Ptr::new(block.wrapping_sub(size_of::<Header>() as u32))
-}
-
-/// Its state is the first free block of each size.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Heap(State);
+/// It keeps only the name of the blocks from each call site, which is slow to work out.
+#[derive(Clone, Default)]
+pub(crate) struct Heap(Arc<Mutex<BTreeMap<u32, Arc<str>>>>);
 
 impl Heap {
-    pub fn new(machine: &mut Machine) -> Result<Self> {
-        State::new(machine, size_of::<[u32; CLASSES]>()).map(Self)
-    }
-
-    /// The capacity of blocks that hold `size`, and their free list.
-    fn class(self, machine: &Machine, size: u32) -> Result<(usize, Ptr<u32>)> {
-        let capacity = size.max(SMALLEST).checked_next_power_of_two();
-        let capacity = capacity.ok_or(Error::OutOfMemory(size as usize))?;
-        let lists = self.0.contents::<u32>(machine)?;
-        Ok((capacity as usize, lists.at(capacity.ilog2() as usize)))
-    }
-
     /// A zeroed block. Running out is an error and not a null, since the limit is not the game's.
-    pub fn allocate(self, machine: &mut Machine, size: u32) -> Result<u32> {
-        let (capacity, list) = self.class(machine, size)?;
-        let mut block = machine.read(list)?;
-        if block == 0 {
-            let start = machine.alloc_bytes(size_of::<Header>() + capacity)?;
-            block = start + size_of::<Header>() as u32;
-        } else {
-            let Header {
-                mark, next_free, ..
-            } = machine.read(header(block))?;
-            if mark != !block {
-                let reason = format!("the heap was overwritten just before {block:#010x}");
-                return Err(stop(machine, reason));
-            }
-            machine.write(list, next_free)?;
-            machine.bytes_mut(block, capacity)?.fill(0);
-            charge_for(machine, capacity);
-        }
-        let (mark, zeros) = (block, Header::zeroed());
-        machine.write(
-            header(block),
-            Header {
-                mark,
-                size,
-                ..zeros
-            },
-        )?;
+    pub fn allocate(&self, machine: &mut Machine, size: u32) -> Result<u32> {
+        let block = machine.alloc_bytes(size as usize)?;
+        let mut names = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = names.entry(call_site(machine));
+        let name = name.or_insert_with(|| format!("the allocation by {}", caller(machine)).into());
+        machine.name_block(block, name.clone());
+        charge_for(machine, size as usize);
         Ok(block)
     }
 
-    pub fn free(self, machine: &mut Machine, block: u32) -> Result<()> {
-        if block == 0 {
-            return Ok(());
-        }
-        let mut freed = live_header(machine, block)?;
-        let (_, list) = self.class(machine, freed.size)?;
-        (freed.mark, freed.next_free) = (!block, machine.read(list)?);
-        machine.write(header(block), freed)?;
-        machine.write(list, block)
-    }
-
-    pub fn reallocate(self, machine: &mut Machine, block: u32, size: u32) -> Result<u32> {
-        if block == 0 {
+    /// For more than the usual alignment, the memory lies inside a larger block, after a word that
+    /// points to that block.
+    pub fn allocate_aligned(&self, machine: &mut Machine, alignment: u32, size: u32) -> Result<u32> {
+        if alignment <= ALIGNMENT {
             return self.allocate(machine, size);
         }
-        let kept = live_header(machine, block)?.size.min(size);
-        let contents = machine.bytes(block, kept as usize)?.to_vec();
-        self.free(machine, block)?;
+        let block = self.allocate(machine, size.saturating_add(alignment))?;
+        let address = (block + 4).next_multiple_of(alignment);
+        machine.write(Ptr::new(address - 4), block).map(|()| address)
+    }
+
+    pub fn free(&self, machine: &mut Machine, address: u32) -> Result<()> {
+        if address != 0 {
+            machine.free(find(machine, address)?.0)?;
+        }
+        Ok(())
+    }
+
+    pub fn reallocate(&self, machine: &mut Machine, address: u32, size: u32) -> Result<u32> {
+        let kept = self.size(machine, address)?.min(size);
+        let contents = machine.bytes(address, kept as usize)?.to_vec();
+        self.free(machine, address)?;
         let moved = self.allocate(machine, size)?;
         machine.write_bytes(moved, &contents).map(|()| moved)
     }
+
+    pub fn size(&self, machine: &Machine, address: u32) -> Result<u32> {
+        match address {
+            0 => Ok(0),
+            _ => find(machine, address).map(|(_, size)| size),
+        }
+    }
 }
 
-fn live_header(machine: &Machine, block: u32) -> Result<Header> {
-    let problem = match machine.read(header(block)) {
-        Ok(header) if header.mark == block => return Ok(header),
-        Ok(header) if header.mark == !block => "is already free",
-        _ => "did not come from the hooked malloc",
-    };
-    let reason = format!("free of {block:#010x}, which {problem}");
-    Err(stop(machine, reason))
+/// The block that was handed out as `address`, and how much of it lies from there on.
+fn find(machine: &Machine, address: u32) -> Result<(u32, u32)> {
+    let block = machine.block_at(address).filter(|block| !block.private);
+    let found = block.and_then(|block| {
+        let offset = address.checked_sub(block.address)?;
+        let pointer = || machine.read(Ptr::<u32>::new(address - 4)).ok();
+        let is_aligned = || address.is_multiple_of(2 * ALIGNMENT) && pointer() == Some(block.address);
+        (offset == 0 || is_aligned()).then_some((block.address, block.size.checked_sub(offset)?))
+    });
+    found.ok_or_else(|| {
+        let problem = "is already free, or did not come from the hooked malloc";
+        stop(machine, format!("free of {address:#010x}, which {problem}"))
+    })
 }

@@ -3,10 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use shakedown_machine::Value;
-use shakedown_program::parse_number;
-
-use crate::HookError;
+use crate::{HookError, parse_value};
 use crate::library::{self, Function};
 
 /// What to put in a function's place: `return:N`, or one of [`Kind::names`].
@@ -71,42 +68,4 @@ impl FromStr for Kind {
         }
         .map(Self)
     }
-}
-
-/// Parses an argument or a result.
-///
-/// An integer is decimal or `0x` hex, perhaps negative, and is a [`Value::Long`] only if it does
-/// not fit in 32 bits. A number with a point or an exponent, such as `1.5` or `2e3f`, is a `float`.
-/// After `float:` or `double:` comes any decimal number, or the bits in `0x` hex.
-pub fn parse_value(text: &str) -> Result<Value, HookError> {
-    let lower = text.trim().to_ascii_lowercase();
-    let value = match lower
-        .split_once(':')
-        .map(|(kind, rest)| (kind.trim(), rest.trim()))
-    {
-        Some(("float", bits)) if bits.starts_with("0x") => {
-            parse_number(bits).and_then(|bits| bits.try_into().ok().map(Value::Float))
-        }
-        Some(("double", bits)) if bits.starts_with("0x") => parse_number(bits).map(Value::Double),
-        Some(("float", number)) => parse_float(number),
-        Some(("double", number)) => (number.parse::<f64>().ok())
-            .filter(|double| double.is_finite())
-            .map(Value::from),
-        _ => parse_untyped(&lower),
-    };
-    value.ok_or_else(|| HookError::BadValue(text.trim().into()))
-}
-
-fn parse_untyped(text: &str) -> Option<Value> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
-    match parse_number(digits).map(|magnitude| sign * i128::from(magnitude)) {
-        Some(integer @ -0x8000_0000..=0xffff_ffff) => Some(Value::Int(integer as i32)),
-        Some(integer) => (integer >= i64::MIN.into()).then_some(Value::Long(integer as i64)),
-        None => parse_float(text).filter(|_| text.contains(['.', 'e'])),
-    }
-}
-
-fn parse_float(text: &str) -> Option<Value> {
-    let float = text.strip_suffix('f').unwrap_or(text).parse::<f32>().ok()?;
-    float.is_finite().then(|| float.into())
 }

@@ -7,7 +7,7 @@
 //! | Read and set a random generator | [`Rand`], [`Lrand48`], [`Random`] |
 //! | See what a function was given | [`Capture`] |
 //! | Skip a function | [`returning`] |
-//! | Run a whole PS2 program | [`run_program`] |
+//! | Run a whole program | [`run_program`] |
 //!
 //! Every stand-in keeps its state in guest memory, so a reset leaves nothing behind. Call
 //! [`Machine::checkpoint`] after installing one yourself, or the reset takes the state itself away.
@@ -31,7 +31,9 @@ mod heap;
 mod kernel;
 mod kind;
 mod library;
+mod linked;
 mod random;
+mod value;
 mod runtime;
 mod startup;
 mod state;
@@ -42,7 +44,8 @@ use shakedown_machine::{Machine, Place, Result, Value};
 pub use crate::capture::Capture;
 pub use crate::error::HookError;
 pub use crate::kernel::{run_program, serve_kernel};
-pub use crate::kind::{Kind, Request, parse_value};
+pub use crate::kind::{Kind, Request};
+pub use crate::value::parse_value;
 pub use crate::random::{Lrand48, Rand, Random};
 pub use crate::runtime::{Output, Runtime};
 pub use crate::startup::{

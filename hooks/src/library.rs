@@ -3,7 +3,7 @@
 use shakedown_machine::{Error, Machine, Ptr, Result, Value};
 
 use crate::error::stop;
-use crate::{Runtime, STRING_FUNCTIONS, finish, words};
+use crate::{Runtime, STRING_FUNCTIONS, finish, linked, words};
 
 /// The body of a stand-in. Floats come from `pxfm`, which rounds correctly on every host.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +85,7 @@ const KINDS: &[(&str, Function)] = &[
     ("calloc",  Stateful(calloc)),
     ("realloc", Stateful(realloc)),
     ("free",    Stateful(free)),
+    ("memalign", Stateful(memalign)),
     ("new",     Stateful(malloc)),
     ("delete",  Stateful(free)),
     ("sinf",    Float(pxfm::f_sinf)),       ("sin",   Double(pxfm::f_sin)),
@@ -106,7 +107,7 @@ const KINDS: &[(&str, Function)] = &[
     ("fmodf",   Floats(|x, y| x % y)),      ("fmod",  Doubles(|x, y| x % y)),
 ];
 
-/// What C++ compilers call, under the names of the Itanium ABI.
+/// What compilers and their libraries call, with C++ under the names of the Itanium ABI.
 #[rustfmt::skip]
 const COMPILER_SUPPORT: &[(&str, Function)] = &[
     ("_Znwj",   Stateful(malloc)),          ("_Znaj",   Stateful(malloc)),
@@ -117,6 +118,12 @@ const COMPILER_SUPPORT: &[(&str, Function)] = &[
     ("__cxa_guard_acquire", Plain(|m| finish(m, m.read(guard(m)?)? == 0))),
     ("__cxa_guard_release", Plain(|m| m.write(guard(m)?, 1))),
     ("__stack_chk_fail",    Fatal("the program found its stack overwritten")),
+    ("__tls_get_addr",      Plain(linked::tls_get_addr)),
+    ("_dl_find_object",     Plain(linked::find_object)),
+    ("dl_iterate_phdr",     Plain(linked::iterate_headers)),
+    ("aligned_alloc",       Stateful(memalign)),
+    ("posix_memalign",      Stateful(posix_memalign)),
+    ("malloc_usable_size",  Stateful(|r, m| r.heap.size(m, first(m)?).and_then(|size| finish(m, size)))),
 ];
 
 fn first(machine: &Machine) -> Result<u32> {
@@ -130,8 +137,7 @@ fn guard(machine: &Machine) -> Result<Ptr<u8>> {
 
 fn write(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
     let [descriptor, buffer, length] = words(machine)?;
-    runtime.output(descriptor as i32, machine.bytes(buffer, length as usize)?)?;
-    machine.charge(length.into());
+    runtime.write(machine, descriptor, buffer, length)?;
     finish(machine, length)
 }
 
@@ -157,6 +163,19 @@ fn calloc(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
     let [count, size] = words(machine)?;
     let block = runtime.heap.allocate(machine, count.saturating_mul(size))?;
     finish(machine, block)
+}
+
+fn memalign(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
+    let [alignment, size] = words(machine)?;
+    let block = runtime.heap.allocate_aligned(machine, alignment, size)?;
+    finish(machine, block)
+}
+
+fn posix_memalign(runtime: &Runtime, machine: &mut Machine) -> Result<()> {
+    let [result, alignment, size] = words(machine)?;
+    let block = runtime.heap.allocate_aligned(machine, alignment, size)?;
+    machine.write(Ptr::new(result), block)?;
+    finish(machine, 0)
 }
 
 fn realloc(runtime: &Runtime, machine: &mut Machine) -> Result<()> {

@@ -22,7 +22,7 @@ pub struct Runtime {
     /// The generator of `random` and `srandom`.
     pub random: Random,
     pub(crate) heap: Heap,
-    /// A byte that says whether the constructors are behind us.
+    /// A byte that says how far the constructors have come.
     pub(crate) constructed: State,
     pub(crate) output: Output,
 }
@@ -39,7 +39,7 @@ impl Runtime {
             rand: Rand::find(machine)?,
             lrand48: Lrand48::new(machine)?,
             random: Random::new(machine)?,
-            heap: Heap::new(machine)?,
+            heap: Heap::default(),
             constructed: State::new(machine, 1)?,
             output: Arc::new(|_, bytes| {
                 let mut output = io::stdout();
@@ -77,6 +77,13 @@ impl Runtime {
             }
         }
         Ok(unserved)
+    }
+
+    /// Gives `length` bytes of guest memory to the output.
+    pub(crate) fn write(&self, machine: &mut Machine, descriptor: u32, buffer: u32, length: u32) -> Result<()> {
+        self.output(descriptor as i32, machine.bytes(buffer, length as usize)?)?;
+        machine.charge(length.into());
+        Ok(())
     }
 
     pub(crate) fn output(&self, descriptor: i32, bytes: &[u8]) -> Result<()> {

@@ -4,7 +4,11 @@ use std::fmt;
 
 use shakedown_machine::{Error, FaultKind, Machine, Ptr, Result};
 
-use crate::{Output, Request, Runtime, serve_kernel};
+use crate::{Output, Request, Runtime, linked, serve_kernel};
+
+// How far the constructors have come. It is 0 at first.
+const STARTED: u8 = 1;
+const DONE: u8 = 2;
 
 /// What a user can choose about bringing a program up.
 #[derive(Clone, Default)]
@@ -18,8 +22,8 @@ pub struct Startup {
 }
 
 impl Startup {
-    /// Serves the program's imports and kernel calls, installs the hooks, runs the constructors and
-    /// takes a checkpoint.
+    /// Serves the program's imports and kernel calls, sets up its thread, installs the hooks, runs
+    /// the constructors and takes a checkpoint.
     pub fn bring_up(&self, machine: &mut Machine) -> Result<Runtime> {
         self.bring_up_with(machine, Runtime::new)
     }
@@ -45,8 +49,9 @@ impl Startup {
             // Whatever else `set_up` meets may well follow from the missing constructors.
             let outcome = set_up(machine);
             return match machine.read(constructed_flag(machine, &runtime)?)? {
-                0 => Err(error.into()),
-                _ => self.finish(machine, &runtime, outcome?),
+                DONE => self.finish(machine, &runtime, outcome?),
+                STARTED => outcome.and(Err(error.into())),
+                _ => Err(error.into()),
             };
         }
         let made = set_up(machine)?;
@@ -63,6 +68,7 @@ impl Startup {
         }
         runtime.serve_imports(machine)?;
         serve_kernel(machine)?;
+        linked::prepare(machine, &runtime)?;
         self.hook(machine, &runtime).map(|()| runtime)
     }
 
@@ -110,6 +116,7 @@ pub fn attempt_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
 
 fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> bool) -> Result<()> {
     for address in pending_constructors(machine)? {
+        set_progress(machine, STARTED)?;
         match machine.call(address, &[]) {
             Err(Error::Fault(fault)) if excused(address, fault.kind) => {}
             Err(Error::Fault(mut fault)) => {
@@ -125,15 +132,19 @@ fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> b
 /// The program's constructors, unless they have run or were skipped.
 pub fn pending_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
     let runtime = Runtime::new(machine)?;
-    let are_pending = machine.read(constructed_flag(machine, &runtime)?)? == 0;
+    let are_pending = machine.read(constructed_flag(machine, &runtime)?)? != DONE;
     let all = machine.program().constructors().iter().copied();
     Ok(all.filter(|_| are_pending).collect())
 }
 
 /// Says that the program is to do without its constructors.
 pub fn skip_constructors(machine: &mut Machine) -> Result<()> {
+    set_progress(machine, DONE)
+}
+
+fn set_progress(machine: &mut Machine, progress: u8) -> Result<()> {
     let runtime = Runtime::new(machine)?;
-    machine.write(constructed_flag(machine, &runtime)?, 1)
+    machine.write(constructed_flag(machine, &runtime)?, progress)
 }
 
 fn constructed_flag(machine: &Machine, runtime: &Runtime) -> Result<Ptr<u8>> {

@@ -1,6 +1,6 @@
 //! `malloc` and its relatives.
 
-use shakedown_machine::{Abi, Machine, Ptr, args};
+use shakedown_machine::{Abi, Machine, args};
 
 use crate::asm::DATA;
 use crate::support::{failure, int, library};
@@ -72,9 +72,45 @@ fn misuse_is_named() {
             "{message}"
         );
     }
-    machine.write(Ptr::new(block - 16), 0).unwrap();
-    assert!(failure(&mut machine, "malloc", args![12]).starts_with("the heap was overwritten"));
-    for arguments in [args![1, -1], args![0x10000, 0x10000], args![1, 20 << 20]] {
+    for arguments in [args![1, -1], args![0x10000, 0x10000], args![1, 40 << 20]] {
         assert!(failure(&mut machine, "calloc", arguments).starts_with("no room for"));
     }
+}
+
+#[test]
+fn an_overrun_is_a_fault_that_names_who_allocated_the_block() {
+    let source = "make: or s0, ra, zero; jal malloc; nop; jr s0; nop
+                  poke: addu a0, a0, a1; jr ra; sb zero, 0(a0)
+                  malloc: break";
+    let mut machine = crate::asm::machine(Abi::O32, source);
+    let runtime = shakedown_hooks::Runtime::new(&mut machine).unwrap();
+    runtime.hook(&mut machine, "malloc", "malloc".parse().unwrap()).unwrap();
+    let block = int(&mut machine, "make", args![10]);
+    int(&mut machine, "poke", args![block, 9]);
+    for outside in [10, -1] {
+        let message = failure(&mut machine, "poke", args![block, outside]);
+        assert!(message.contains("the allocation by make+0x4"), "{message}");
+    }
+}
+
+#[test]
+fn memory_with_a_wider_alignment_is_freed_like_any_other() {
+    let (mut machine, ..) = library(Abi::Eabi64);
+    let before = machine.blocks().count();
+    for alignment in [4, 32, 64, 4096] {
+        let address = int(&mut machine, "memalign", args![alignment, 24]) as u32;
+        assert!(address.is_multiple_of(alignment));
+        int(&mut machine, "memset", args![address, 1, 24]);
+        assert!(failure(&mut machine, "free", args![address + 4]).starts_with("free of"));
+        int(&mut machine, "free", args![address]);
+    }
+    assert_eq!(machine.blocks().count(), before);
+}
+
+#[test]
+fn only_the_guests_blocks_are_not_private() {
+    let (mut machine, ..) = library(Abi::O32);
+    let block = malloc(&mut machine, 8);
+    let public = machine.blocks().filter(|it| !it.private).map(|it| it.address);
+    assert_eq!(public.collect::<Vec<_>>(), [block]);
 }

@@ -112,11 +112,17 @@ fn any_other_call_is_a_fault_at_its_instruction() {
 
     let error = run_program(&mut machine(
         Abi::O32,
-        "addiu v0, zero, 4001; addiu v1, zero, 4; syscall",
+        "addiu v0, zero, 4005; addiu v1, zero, 4; syscall",
     ))
     .unwrap_err();
     assert_eq!(
         error.fault_kind(),
-        Some(FaultKind::Syscall { number: 4001 })
+        Some(FaultKind::Syscall { number: 4005 })
     );
+}
+
+#[test]
+fn a_mips32_program_exits_by_linuxs_number() {
+    let source = "addiu v0, zero, 4222; syscall; addiu a0, v0, 6; addiu v0, zero, 4246; syscall";
+    assert_eq!(run_program(&mut machine(Abi::O32, source)).unwrap(), 7);
 }

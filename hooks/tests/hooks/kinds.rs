@@ -1,7 +1,7 @@
 //! Hooks and values as users type them.
 
 use shakedown_hooks::{HookError, Request, Runtime, parse_value, returning};
-use shakedown_machine::Value::{Double, Float, Int, Long};
+use shakedown_machine::Value::{Double, Float, Int, Long, Quad};
 
 use crate::asm::ps2;
 
@@ -24,10 +24,15 @@ fn values() {
         ("Float: 0x7FFFFFFF", Float(0x7fff_ffff)),
         ("double:0.1", Double(0x3fb9_9999_9999_999a)),
         ("double:0x1", Double(1)),
+        ("int64:-7", Long(-7)),
+        ("int64:0x80000000", Long(1 << 31)),
+        ("int128:-1", Quad(u128::MAX)),
+        ("int128:0x10000000000000002", Quad(1 << 64 | 2)),
+        ("vector:1, 0x7, -0", Quad(0x8000_0000_0000_0007_3f80_0000)),
     ] {
         assert_eq!(parse_value(text), Ok(value), "{text}");
     }
-    let bad = "|-|--1|1,5|1f|ff|0x|0x1.8|1e39|inf|NaN|18446744073709551616|-9223372036854775809|float:|float:0x100000000|double:nan|int:1";
+    let bad = "|-|--1|1,5|1f|ff|0x|0x1.8|1e39|inf|NaN|18446744073709551616|-9223372036854775809|float:|float:0x100000000|double:nan|int:1|int64:0x10000000000000000|int64:1.5|vector:|vector:1,2,3,4,5";
     for text in bad.split('|') {
         assert_eq!(parse_value(text), Err(HookError::BadValue(text.into())));
     }

@@ -5,7 +5,9 @@
 mod asm;
 mod capture;
 mod conformance;
+mod glibc;
 mod heap;
+mod linked;
 mod kernel;
 mod kinds;
 mod library;

@@ -9,7 +9,7 @@ use clap::Args;
 use shakedown_diff::Error;
 use shakedown_hooks::{Kind, Request, Startup};
 use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
-use shakedown_program::Files;
+use shakedown_program::{Files, IMPORT_BASE, IMPORT_DATA_BASE};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{Floats, SymbolFiles, parse};
@@ -64,6 +64,9 @@ pub(crate) struct Guest {
     floats: Floats,
 }
 
+const HOOK_HINT: &str = "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints";
+const LIBRARY_HINT: &str = "--library FILE serves imports from a shared object";
+
 const HOOK_HELP: &str = "Replace a function, by name or address, with return:N, nop, rand, \
                          write or another C function (repeatable)";
 
@@ -82,6 +85,7 @@ impl Guest {
         let mut machine = Machine::new(program, self.floats.float.unwrap_or_default())?;
         interrupt::catch()?.watch(&mut machine);
 
+        program.require_libraries().map_err(|error| Failure::from(error).hint(LIBRARY_HINT))?;
         for request in &self.hook {
             address(program, &request.place)?;
         }
@@ -133,6 +137,10 @@ pub(crate) fn stopped(
 ) -> Failure {
     use shakedown_machine::Error::Hook;
     let kind = error.fault_kind();
+    let absent = match &error {
+        shakedown_machine::Error::Fault(fault) => program.overlays_at(fault.pc).join(" or "),
+        _ => String::new(),
+    };
     let failure = match Error::from(error) {
         Error::Machine(Hook(cause)) => match cause.downcast::<io::Error>() {
             Ok(error) => return output::failure(*error),
@@ -144,9 +152,14 @@ pub(crate) fn stopped(
     let failure = failure.after(printed.text());
     match kind {
         Some(FaultKind::StepLimit { .. }) => failure.hint("unless it never ends, raise --limit"),
-        Some(kind) if kind.wants_hook() => failure.hint(
-            "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints",
-        ),
+        Some(FaultKind::UnservedImport) => failure.hint(format!("{LIBRARY_HINT}; {HOOK_HINT}")),
+        Some(kind) if kind.wants_hook() => failure.hint(HOOK_HINT),
+        Some(FaultKind::Unmapped { address, .. }) if (IMPORT_DATA_BASE..IMPORT_BASE).contains(&address) => {
+            failure.hint(LIBRARY_HINT)
+        }
+        Some(FaultKind::NoCode | FaultKind::Break) if !absent.is_empty() => {
+            failure.hint(format!("add --overlay {absent}"))
+        }
         Some(FaultKind::NoCode) if program.overlay().is_none() => overlay_hint(program)
             .into_iter()
             .fold(failure, Failure::hint),

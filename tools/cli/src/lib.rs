@@ -3,6 +3,7 @@
 //! This crate only reads arguments and prints. `cmd` has a file for each subcommand, and `flags`
 //! the options that several share. `docs/cli.md` is the manual.
 
+mod arguments;
 mod cmd;
 mod failure;
 mod flags;
@@ -34,7 +35,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 /// As [`main`], for a program that can load the user's own suites.
 pub fn main_with(args: impl IntoIterator<Item = OsString>, own: &FindSuite) -> u8 {
     let mut args: Vec<_> = args.into_iter().collect();
-    cmd::shield_negative_numbers(&mut args);
+    arguments::shield_negative_numbers(&mut args);
     // Read by hand, so that a line that does not parse is answered in JSON too.
     let json = (args.iter().take_while(|&arg| arg != "--")).any(|arg| arg == "--json");
     let outcome = match Cli::try_parse_from(args) {

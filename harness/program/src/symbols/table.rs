@@ -68,7 +68,7 @@ impl Table {
         self.symbols.is_empty()
     }
 
-    fn is_visible(&self, symbol: &Symbol) -> bool {
+    pub fn is_visible(&self, symbol: &Symbol) -> bool {
         let is_loaded = |name| self.overlays.iter().any(|(loaded, _)| loaded == name);
         symbol.overlay.as_deref().is_none_or(is_loaded)
     }

@@ -1,24 +1,23 @@
 //! `shakedown call`.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Map, json};
 use shakedown_diff::{TRACED_STEPS, Trace};
-use shakedown_hooks::parse_value;
-use shakedown_machine::{Abi, Program, Returned, Value};
+use shakedown_machine::{Platform, Register, Returned};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::flags::{Format, Tracing};
 use crate::guest::{self, Guest, Printed};
-use crate::output;
+use crate::{arguments, output};
 
 const EXAMPLES: &str = "\
 Examples:
   shakedown call GAME.ELF atan2f 1.0 -2.5
   shakedown call GAME.ELF cameraShockAbsorber --hook rand=return:7 --trace
-  shakedown call GAME.ELF sceVu0InnerProduct 0x70000000 vibrateMatrix+16 --json";
+  shakedown call GAME.ELF sceVu0InnerProduct 0x70000000 vibrateMatrix+16 --json
+  shakedown call GAME.ELF rand s0=int64:-1 vf1=vector:3,4,0,0 --show vf1";
 
 /// Call one function, and print what it returns
 #[derive(Args)]
@@ -29,10 +28,14 @@ pub(crate) struct Call {
     /// A name, an address, or name+offset
     #[arg(value_name = "FUNC")]
     function: String,
-    /// An integer (7, -1, 0x10), a float (1.5, 2e3, float:0xBITS), double:1.5, or a symbol
-    /// for its address
+    /// An integer (7, -1, 0x10, int64:7, int128:7), a float (1.5, 2e3, float:0xBITS), double:1.5,
+    /// vector:X,Y,Z,W, or a symbol for its address. REGISTER=ARG sets any register, and `...` stands
+    /// where the function's prototype has it
     #[arg(value_name = "ARG")]
     arguments: Vec<String>,
+    /// Also show this register after the call (repeatable)
+    #[arg(long, value_name = "REGISTER", value_parser = arguments::register)]
+    show: Vec<Register>,
     #[command(flatten)]
     guest: Guest,
     #[command(flatten)]
@@ -41,30 +44,11 @@ pub(crate) struct Call {
     format: Format,
 }
 
-/// Puts a space before each negative argument of `call`. Left alone, clap would read `-0x10` and
-/// `-1e-3` as options; told to allow hyphens, it would read `--json` as an argument.
-pub(crate) fn shield_negative_numbers(args: &mut [OsString]) {
-    if args.get(1).is_some_and(|command| command == "call") {
-        for arg in args {
-            if let Some(text) = arg.to_str()
-                && text.strip_prefix('-').is_some_and(is_numeric)
-            {
-                *arg = format!(" {text}").into();
-            }
-        }
-    }
-}
-
-fn is_numeric(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit() || first == '.')
-}
-
 impl Call {
     pub fn run(self) -> Result<u8> {
         let program = self.guest.load(&self.elf)?;
         let function = guest::address(&program, &self.function)?;
-        let arguments = self.arguments.iter().map(|text| argument(&program, text));
-        let arguments = arguments.collect::<Result<Vec<_>>>()?;
+        let arguments = arguments::parse(&program, &self.arguments)?;
 
         let printed = Printed::new(self.format.json);
         let mut machine = self.guest.start(&program, &printed)?;
@@ -80,7 +64,8 @@ impl Call {
             output::note(shakedown_diff::trace_lines(&machine).join("\n"));
         }
         let returned = outcome.map_err(|error| guest::stopped(error, &program, &printed))?;
-        let steps = machine.steps();
+        let (steps, platform) = (machine.steps(), machine.platform());
+        let shown = (self.show.iter()).map(|&it| (it, machine.register(it), arguments::width(platform, it)));
 
         if self.format.json {
             output::json(&json!({
@@ -90,39 +75,55 @@ impl Call {
                 "steps": steps,
                 "long": returned.long() as u64,
                 "double": returned.double().to_bits(),
+                "quad": hex(returned.quad(), 16),
+                "registers": Map::from_iter(shown.map(|(it, bits, bytes)| (it.to_string(), hex(bits, bytes).into()))),
                 "output": printed.text(),
             }))?;
         } else {
-            let results = results(returned, program.abi());
+            let shown = shown.map(|(it, bits, bytes)| register_line(it, bits, bytes));
+            let lines = [results(returned, platform)].into_iter().chain(shown);
+            let results = Vec::from_iter(lines).join("\n");
             output::print(|out| writeln!(out, "{results}\nsteps  {steps}"))?;
         }
         Ok(0)
     }
 }
 
-fn argument(program: &Program, text: &str) -> Result<Value> {
-    let text = text.trim();
-    let is_typed = text.contains(':') && !text.contains("::");
-    match parse_value(text) {
-        Ok(value) => Ok(value),
-        Err(error) if is_typed || is_numeric(text.trim_start_matches(['-', '+'])) => {
-            Err(Failure::invalid(error))
-        }
-        Err(_) => guest::address(program, text).map(Value::from),
-    }
-}
-
-/// The function's type is unknown, so each register that could hold its result is shown.
-fn results(returned: Returned, abi: Abi) -> String {
-    let (int, long, float) = (returned.int(), returned.long(), returned.float());
-    let v0 = match abi != Abi::O32 && long != i64::from(int) {
-        true => format!("{long:#018x}  {long}"),
-        false => format!("{int:#010x}  {int}"),
+/// The function's type is unknown, so each reading that could be its result is shown.
+fn results(returned: Returned, platform: &Platform) -> String {
+    let (int, long, quad) = (returned.int(), returned.long(), returned.quad());
+    let (float, double) = (returned.float(), returned.double());
+    let (is_long, has_pairs) = (long != i64::from(int), platform.register_bytes() < 8);
+    let mut text = match is_long && !has_pairs {
+        true => format!("v0     {long:#018x}  {long}"),
+        false => format!("v0     {int:#010x}  {int}"),
     };
-    let mut text = format!("v0     {v0}\nf0     {:#010x}  {float:?}", float.to_bits());
-    let double = returned.double();
-    if abi == Abi::O32 && double.to_bits() >> 32 != 0 {
+    if is_long && has_pairs {
+        text += &format!("\nv0:v1  {long:#018x}  {long}");
+    }
+    if quad >> 64 != 0 {
+        text += &format!("\n{}", register_line(Register::Gpr(2), quad, 16));
+    }
+    text += &format!("\nf0     {:#010x}  {float:?}", float.to_bits());
+    if has_pairs && double.to_bits() >> 32 != 0 {
         text += &format!("\nf0:f1  {:#018x}  {double:?}", double.to_bits());
     }
     text
+}
+
+fn hex(bits: u128, bytes: usize) -> String {
+    format!("{:#01$x}", bits & u128::MAX >> (128 - 8 * bytes), 2 + 2 * bytes)
+}
+
+/// A register's bits, and its lanes as floats if it may hold those.
+fn register_line(register: Register, bits: u128, bytes: usize) -> String {
+    let lanes = (0..bytes / 4).map(|lane| format!("{:?}", f32::from_bits((bits >> (32 * lane)) as u32)));
+    let reading = match register {
+        Register::Fpr(_) | Register::Acc | Register::Q => Vec::from_iter(lanes).join(", "),
+        Register::Gpr(_) if bits >> 64 == 0 && bytes > 4 => (bits as i64).to_string(),
+        _ if bytes == 16 => Vec::from_iter(lanes).join(", "),
+        _ if bytes == 8 => (bits as i64).to_string(),
+        _ => (bits as i32).to_string(),
+    };
+    format!("{:6} {}  {reading}", register.to_string(), hex(bits, bytes))
 }

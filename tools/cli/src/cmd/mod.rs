@@ -13,7 +13,6 @@ mod symbols;
 
 use clap::{Parser, Subcommand};
 
-pub(crate) use self::call::shield_negative_numbers;
 use crate::FindSuite;
 use crate::failure::Result;
 

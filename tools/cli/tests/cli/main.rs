@@ -1,6 +1,7 @@
 //! Drives the real binary through a shell, in a folder of its own for each test.
 
 mod call;
+mod call_arguments;
 mod exec;
 mod help;
 mod inputs;

@@ -1,7 +1,7 @@
-//! The few PS2 kernel calls that a program needs to start, compute and exit.
+//! The PS2's kernel calls.
 
 use bytemuck::{Pod, Zeroable};
-use shakedown_machine::{Abi, Error, FaultKind, Machine, Ptr, Register, Result, STACK_TOP, Value};
+use shakedown_machine::{Error, FaultKind, Machine, Ptr, Register, Result, STACK_TOP, Value};
 
 use crate::state::State;
 use crate::{finish, words};
@@ -41,31 +41,13 @@ struct Thread {
 #[error("the running thread ended itself")]
 struct ThreadExit;
 
-/// Runs the program from its entry to its exit, with [`serve_kernel`], and gives its status.
-///
-/// An entry function that returns has its result as the status.
-pub fn run_program(machine: &mut Machine) -> Result<i32> {
-    serve_kernel(machine)?;
-    match machine.call(machine.program().entry(), &[]) {
-        Ok(returned) => Ok(returned.int()),
-        Err(Error::Exit(status)) => Ok(status),
-        Err(error) => unless_thread_exit(error).map(|()| 0),
-    }
-}
-
-/// Serves the PS2's system calls for start-up, threads, semaphores, caches and exit.
-///
-/// A started thread runs to its end before its creator goes on, and no interrupt ever comes. Any
-/// other system call is a fault, as are all of a MIPS32 program's.
-pub fn serve_kernel(machine: &mut Machine) -> Result<()> {
-    if machine.program().abi() != Abi::O32 {
-        let state = State::new(machine, size_of::<Tables>())?;
-        machine.ignore_writes(TIMERS);
-        machine.on_syscall(move |machine| {
-            let result = system_call(machine, state.contents(machine)?)?;
-            finish(machine, result)
-        });
-    }
+pub(super) fn serve(machine: &mut Machine) -> Result<()> {
+    let state = State::new(machine, size_of::<Tables>())?;
+    machine.ignore_writes(TIMERS);
+    machine.on_syscall(move |machine| {
+        let result = system_call(machine, state.contents(machine)?)?;
+        finish(machine, result)
+    });
     Ok(())
 }
 
@@ -171,7 +153,7 @@ fn run_thread(machine: &mut Machine, thread: Thread, argument: u32) -> Result<()
     outcome.or_else(unless_thread_exit)
 }
 
-fn unless_thread_exit(error: Error) -> Result<()> {
+pub(super) fn unless_thread_exit(error: Error) -> Result<()> {
     match error {
         Error::Hook(cause) if cause.is::<ThreadExit>() => Ok(()),
         other => Err(other),

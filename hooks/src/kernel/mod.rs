@@ -1,0 +1,30 @@
+//! The few system calls that a program needs to start, compute and exit.
+
+mod linux;
+mod ps2;
+
+use shakedown_machine::{Console, Error, Machine, Result};
+
+/// Runs the program from its entry to its exit, with [`serve_kernel`], and gives its status.
+///
+/// An entry function that returns has its result as the status.
+pub fn run_program(machine: &mut Machine) -> Result<i32> {
+    serve_kernel(machine)?;
+    match machine.call(machine.program().entry(), &[]) {
+        Ok(returned) => Ok(returned.int()),
+        Err(Error::Exit(status)) => Ok(status),
+        Err(error) => ps2::unless_thread_exit(error).map(|()| 0),
+    }
+}
+
+/// Serves the system calls of the program's console. Any other system call is a fault.
+///
+/// On the PS2 they are those for start-up, threads, semaphores, caches and exit. A started thread
+/// runs to its end before its creator goes on, and no interrupt ever comes. On MIPS32 they are
+/// Linux's for output, exit and a lone thread.
+pub fn serve_kernel(machine: &mut Machine) -> Result<()> {
+    match machine.program().console() {
+        Console::Ps2 => ps2::serve(machine),
+        Console::Mips32 => linux::serve(machine),
+    }
+}
