@@ -29,13 +29,20 @@ impl Heap {
 
     /// For more than the usual alignment, the memory lies inside a larger block, after a word that
     /// points to that block.
-    pub fn allocate_aligned(&self, machine: &mut Machine, alignment: u32, size: u32) -> Result<u32> {
+    pub fn allocate_aligned(
+        &self,
+        machine: &mut Machine,
+        alignment: u32,
+        size: u32,
+    ) -> Result<u32> {
         if alignment <= ALIGNMENT {
             return self.allocate(machine, size);
         }
         let block = self.allocate(machine, size.saturating_add(alignment))?;
         let address = (block + 4).next_multiple_of(alignment);
-        machine.write(Ptr::new(address - 4), block).map(|()| address)
+        machine
+            .write(Ptr::new(address - 4), block)
+            .map(|()| address)
     }
 
     pub fn free(&self, machine: &mut Machine, address: u32) -> Result<()> {
@@ -67,7 +74,8 @@ fn find(machine: &Machine, address: u32) -> Result<(u32, u32)> {
     let found = block.and_then(|block| {
         let offset = address.checked_sub(block.address)?;
         let pointer = || machine.read(Ptr::<u32>::new(address - 4)).ok();
-        let is_aligned = || address.is_multiple_of(2 * ALIGNMENT) && pointer() == Some(block.address);
+        let is_aligned =
+            || address.is_multiple_of(2 * ALIGNMENT) && pointer() == Some(block.address);
         (offset == 0 || is_aligned()).then_some((block.address, block.size.checked_sub(offset)?))
     });
     found.ok_or_else(|| {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{HookError, parse_value};
 use crate::library::{self, Function};
+use crate::{HookError, parse_value};
 
 /// What to put in a function's place: `return:N`, or one of [`Kind::names`].
 #[derive(Clone, Copy, Debug)]

@@ -33,11 +33,11 @@ mod kind;
 mod library;
 mod linked;
 mod random;
-mod value;
 mod runtime;
 mod startup;
 mod state;
 mod strings;
+mod value;
 
 use shakedown_machine::{Machine, Place, Result, Value};
 
@@ -45,13 +45,13 @@ pub use crate::capture::Capture;
 pub use crate::error::HookError;
 pub use crate::kernel::{run_program, serve_kernel};
 pub use crate::kind::{Kind, Request};
-pub use crate::value::parse_value;
 pub use crate::random::{Lrand48, Rand, Random};
 pub use crate::runtime::{Output, Runtime};
 pub use crate::startup::{
     Startup, attempt_constructors, pending_constructors, run_constructors, skip_constructors,
 };
 pub use crate::strings::{STRING_FUNCTIONS, hook_string_functions};
+pub use crate::value::parse_value;
 
 /// Makes the function at `place` do nothing but return `value`.
 pub fn returning(machine: &mut Machine, place: impl Place, value: impl Into<Value>) -> Result<()> {

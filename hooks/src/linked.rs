@@ -30,7 +30,8 @@ pub(crate) fn prepare(machine: &mut Machine, runtime: &Runtime) -> Result<()> {
     machine.set_register(Register::UserLocal, pointer.unwrap_or(0).into());
 
     // A game's own allocator is part of the game, and stays.
-    let is_system = |it: &Symbol| it.library != 0 || address(&program, "__libc_malloc") == Some(it.address);
+    let is_system =
+        |it: &Symbol| it.library != 0 || address(&program, "__libc_malloc") == Some(it.address);
     let has_system_malloc = program.exact_symbol("malloc").is_some_and(is_system);
     let allocator = ALLOCATOR.iter().filter(|_| has_system_malloc);
     for name in allocator.chain(&LINKER) {
@@ -81,7 +82,14 @@ pub(crate) fn find_object(machine: &mut Machine) -> Result<()> {
         return finish(machine, -1);
     };
     // 64 bits of flags, both ends, the linker's own record, and the index.
-    let found = [0, 0, file.range.start, file.range.end, 0, file.unwind_index.unwrap_or(0)];
+    let found = [
+        0,
+        0,
+        file.range.start,
+        file.range.end,
+        0,
+        file.unwind_index.unwrap_or(0),
+    ];
     machine.write(Ptr::new(result), found)?;
     finish(machine, 0)
 }
@@ -99,7 +107,10 @@ pub(crate) fn iterate_headers(machine: &mut Machine) -> Result<()> {
         if result == 0 && machine.bytes(start, 4)? == b"\x7fELF" {
             let headers = start.wrapping_add(machine.read(Ptr::new(start + HEADERS_OFFSET))?);
             let count: u16 = machine.read(Ptr::new(start + HEADER_COUNT))?;
-            machine.write(Ptr::new(record), [file.bias, record + 16, headers, count.into()])?;
+            machine.write(
+                Ptr::new(record),
+                [file.bias, record + 16, headers, count.into()],
+            )?;
             result = machine.call(callback, args![record, 16, argument])?.int();
         }
     }

@@ -80,7 +80,13 @@ impl Runtime {
     }
 
     /// Gives `length` bytes of guest memory to the output.
-    pub(crate) fn write(&self, machine: &mut Machine, descriptor: u32, buffer: u32, length: u32) -> Result<()> {
+    pub(crate) fn write(
+        &self,
+        machine: &mut Machine,
+        descriptor: u32,
+        buffer: u32,
+        length: u32,
+    ) -> Result<()> {
         self.output(descriptor as i32, machine.bytes(buffer, length as usize)?)?;
         machine.charge(length.into());
         Ok(())

@@ -13,7 +13,10 @@ use crate::HookError;
 /// `float`. After `float:` or `double:` comes any decimal number, or the bits in `0x` hex.
 pub fn parse_value(text: &str) -> Result<Value, HookError> {
     let lower = text.trim().to_ascii_lowercase();
-    let value = match lower.split_once(':').map(|(kind, rest)| (kind.trim(), rest.trim())) {
+    let value = match lower
+        .split_once(':')
+        .map(|(kind, rest)| (kind.trim(), rest.trim()))
+    {
         Some(("float", number)) => float_bits(number).map(Value::Float),
         Some(("double", bits)) if bits.starts_with("0x") => parse_number(bits).map(Value::Double),
         Some(("double", number)) => (number.parse::<f64>().ok())
@@ -24,7 +27,11 @@ pub fn parse_value(text: &str) -> Result<Value, HookError> {
         Some(("vector", lanes)) => vector(lanes).map(Value::Quad),
         _ => (integer(&lower, 32).map(|bits| Value::Int(bits as i32)))
             .or_else(|| integer(&lower, 64).map(|bits| Value::Long(bits as i64)))
-            .or_else(|| float(&lower).filter(|_| lower.contains(['.', 'e'])).map(Value::Float)),
+            .or_else(|| {
+                float(&lower)
+                    .filter(|_| lower.contains(['.', 'e']))
+                    .map(Value::Float)
+            }),
     };
     value.ok_or_else(|| HookError::BadValue(text.trim().into()))
 }
@@ -33,8 +40,12 @@ pub fn parse_value(text: &str) -> Result<Value, HookError> {
 fn integer(text: &str, width: u32) -> Option<u128> {
     let unsigned = text.strip_prefix('-');
     let digits = unsigned.unwrap_or(text).trim();
-    let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |hex| (hex, 16));
-    let magnitude = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    let (digits, radix) = digits
+        .strip_prefix("0x")
+        .map_or((digits, 10), |hex| (hex, 16));
+    let magnitude = u128::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))?;
     match unsigned {
         Some(_) => (magnitude <= 1 << (width - 1)).then_some(magnitude.wrapping_neg()),
         None => (magnitude <= u128::MAX >> (128 - width)).then_some(magnitude),

@@ -62,8 +62,16 @@ fn reference_program() -> String {
             other => (other, "&r, sizeof r"),
         };
         let (name, types, values) = (call[1], types.join(", "), values.join(", "));
-        write!(source, "{{ extern {result} c{index}({types}) __asm__(\"{name}\"); ").unwrap();
-        writeln!(source, "{result} r = c{index}({values}); show(errno, {shown}); }}").unwrap();
+        write!(
+            source,
+            "{{ extern {result} c{index}({types}) __asm__(\"{name}\"); "
+        )
+        .unwrap();
+        writeln!(
+            source,
+            "{result} r = c{index}({values}); show(errno, {shown}); }}"
+        )
+        .unwrap();
     }
     source + "}"
 }
@@ -97,7 +105,12 @@ fn make_call(machine: &mut Machine, call: &[&str]) -> shakedown_machine::Result<
     };
     let hex = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}")));
     let buffer = machine.read(Ptr::<[u8; BUFFER]>::new(buffer))?;
-    Ok(format!("{} {} {}", hex(&result), machine.read(errno)?, hex(&buffer)))
+    Ok(format!(
+        "{} {} {}",
+        hex(&result),
+        machine.read(errno)?,
+        hex(&buffer)
+    ))
 }
 
 fn root() -> PathBuf {
@@ -108,15 +121,30 @@ fn root() -> PathBuf {
 fn run(folder: &TempDir, command: &str) -> String {
     let mut words = command.split(' ');
     let mut command = Command::new(words.next().unwrap());
-    let command = command.args(words).current_dir(folder).env("QEMU_LD_PREFIX", root());
+    let command = command
+        .args(words)
+        .current_dir(folder)
+        .env("QEMU_LD_PREFIX", root());
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 fn start(program: &Path, libraries: &[&str]) -> Machine {
-    let libraries = libraries.iter().map(|name| root().join("lib").join(name)).collect();
-    let program = Files { libraries, ..Files::default() }.open(program).unwrap();
+    let libraries = libraries
+        .iter()
+        .map(|name| root().join("lib").join(name))
+        .collect();
+    let program = Files {
+        libraries,
+        ..Files::default()
+    }
+    .open(program)
+    .unwrap();
     let mut machine = Machine::new(&program, Model::Console).unwrap();
     let started = Startup::default().bring_up(&mut machine);
     started.unwrap_or_else(|error| panic!("{error}"));
@@ -124,7 +152,10 @@ fn start(program: &Path, libraries: &[&str]) -> Machine {
 }
 
 #[test]
-#[cfg_attr(not(mipsel_root), ignore = "needs MIPSEL_ROOT, the cross compiler and qemu-user")]
+#[cfg_attr(
+    not(mipsel_root),
+    ignore = "needs MIPSEL_ROOT, the cross compiler and qemu-user"
+)]
 fn calls_into_libm_and_libc_agree_with_qemu() {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("calls.c"), reference_program()).unwrap();
@@ -132,7 +163,10 @@ fn calls_into_libm_and_libc_agree_with_qemu() {
         ("-pie", root().join("lib/libm.so.6"), &["libc.so.6"][..]),
         ("-static", folder.path().join("calls"), &[]),
     ] {
-        run(&folder, &format!("mipsel-linux-gnu-gcc -w {flag} calls.c -lm -o calls"));
+        run(
+            &folder,
+            &format!("mipsel-linux-gnu-gcc -w {flag} calls.c -lm -o calls"),
+        );
         let expected = run(&folder, "qemu-mipsel calls");
         assert_eq!(expected.lines().count(), calls().len());
         let mut machine = start(&program, libraries);
@@ -140,28 +174,50 @@ fn calls_into_libm_and_libc_agree_with_qemu() {
             let found = make_call(&mut machine, call).unwrap_or_else(|error| error.to_string());
             assert_eq!(found, expected, "{flag} {call:?}");
         }
-        let errors = expected.lines().filter(|line| !line.contains(" 0 ")).count();
-        println!("{flag}: {} calls agree, of which {errors} set errno", calls().len());
+        let errors = expected
+            .lines()
+            .filter(|line| !line.contains(" 0 "))
+            .count();
+        println!(
+            "{flag}: {} calls agree, of which {errors} set errno",
+            calls().len()
+        );
         assert!(errors >= 10);
     }
 }
 
 #[test]
-#[cfg_attr(not(mipsel_root), ignore = "needs MIPSEL_ROOT, the cross compiler and qemu-user")]
+#[cfg_attr(
+    not(mipsel_root),
+    ignore = "needs MIPSEL_ROOT, the cross compiler and qemu-user"
+)]
 fn strings_streams_and_exceptions_of_libstdcxx_agree_with_qemu() {
     let folder = TempDir::new().unwrap();
-    let main = "int puts(const char *); const char *describe(void); int main() { puts(describe()); }";
+    let main =
+        "int puts(const char *); const char *describe(void); int main() { puts(describe()); }";
     std::fs::write(folder.path().join("main.c"), main).unwrap();
-    std::fs::write(folder.path().join("plus.cpp"), include_str!("../glibc/plus.cpp")).unwrap();
+    std::fs::write(
+        folder.path().join("plus.cpp"),
+        include_str!("../glibc/plus.cpp"),
+    )
+    .unwrap();
     run(&folder, "mipsel-linux-gnu-g++ -fPIC -c plus.cpp");
     for (flags, libraries) in [
-        ("-s", &["libstdc++.so.6", "libm.so.6", "libgcc_s.so.1", "libc.so.6"][..]),
+        (
+            "-s",
+            &["libstdc++.so.6", "libm.so.6", "libgcc_s.so.1", "libc.so.6"][..],
+        ),
         ("-static-libstdc++ -static-libgcc", &["libc.so.6"]),
     ] {
-        run(&folder, &format!("mipsel-linux-gnu-g++ -shared {flags} plus.o -o libplus.so"));
+        run(
+            &folder,
+            &format!("mipsel-linux-gnu-g++ -shared {flags} plus.o -o libplus.so"),
+        );
         run(&folder, "mipsel-linux-gnu-gcc main.c ./libplus.so -o main");
         let mut machine = start(&folder.path().join("libplus.so"), libraries);
-        let text = machine.call("describe", &[]).unwrap_or_else(|error| panic!("{error}"));
+        let text = machine
+            .call("describe", &[])
+            .unwrap_or_else(|error| panic!("{error}"));
         let text = String::from_utf8_lossy(machine.c_string(text.int() as u32).unwrap());
         assert!(text.contains("_M_range_check"), "{text}");
         assert_eq!(text + "\n", run(&folder, "qemu-mipsel main"), "{flags}");

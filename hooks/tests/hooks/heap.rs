@@ -84,7 +84,9 @@ fn an_overrun_is_a_fault_that_names_who_allocated_the_block() {
                   malloc: break";
     let mut machine = crate::asm::machine(Abi::O32, source);
     let runtime = shakedown_hooks::Runtime::new(&mut machine).unwrap();
-    runtime.hook(&mut machine, "malloc", "malloc".parse().unwrap()).unwrap();
+    runtime
+        .hook(&mut machine, "malloc", "malloc".parse().unwrap())
+        .unwrap();
     let block = int(&mut machine, "make", args![10]);
     int(&mut machine, "poke", args![block, 9]);
     for outside in [10, -1] {
@@ -111,6 +113,9 @@ fn memory_with_a_wider_alignment_is_freed_like_any_other() {
 fn only_the_guests_blocks_are_not_private() {
     let (mut machine, ..) = library(Abi::O32);
     let block = malloc(&mut machine, 8);
-    let public = machine.blocks().filter(|it| !it.private).map(|it| it.address);
+    let public = machine
+        .blocks()
+        .filter(|it| !it.private)
+        .map(|it| it.address);
     assert_eq!(public.collect::<Vec<_>>(), [block]);
 }

@@ -12,7 +12,11 @@ fn start(program: &str, libraries: &[&str]) -> Result<Machine> {
     let folder = [env!("CARGO_MANIFEST_DIR"), "../harness/program/tests/files"];
     let file = |name: &&str| PathBuf::from_iter(folder).join(name);
     let libraries = libraries.iter().map(file).collect();
-    let program = Files { libraries, ..Files::default() }.open(file(&program))?;
+    let program = Files {
+        libraries,
+        ..Files::default()
+    }
+    .open(file(&program))?;
     let mut machine = Machine::new(&program, Model::Console)?;
     Startup::default().bring_up(&mut machine).map(|_| machine)
 }
@@ -20,12 +24,23 @@ fn start(program: &str, libraries: &[&str]) -> Result<Machine> {
 #[test]
 fn constructors_versions_and_thread_local_data_work_across_libraries_in_any_order() {
     for program in ["libgame.so", "game.elf"] {
-        for libraries in [["libbase.so", "libmiddle.so"], ["libmiddle.so", "libbase.so"]] {
+        for libraries in [
+            ["libbase.so", "libmiddle.so"],
+            ["libmiddle.so", "libbase.so"],
+        ] {
             let mut machine = start(program, &libraries).unwrap();
             let results = ["started", "answers", "count", "count", "peek"];
-            assert_eq!(results.map(|name| int(&mut machine, name, &[])), [7123, 12, 41, 42, 42]);
+            assert_eq!(
+                results.map(|name| int(&mut machine, name, &[])),
+                [7123, 12, 41, 42, 42]
+            );
             assert_eq!(int(&mut machine, "add_to_total", args![3]), 103);
-            assert_eq!(machine.read(machine.global::<i32>("total").unwrap()).unwrap(), 103);
+            assert_eq!(
+                machine
+                    .read(machine.global::<i32>("total").unwrap())
+                    .unwrap(),
+                103
+            );
             machine.reset();
             assert_eq!(int(&mut machine, "count", &[]), 41);
         }

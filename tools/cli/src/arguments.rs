@@ -40,11 +40,20 @@ pub(crate) fn parse(program: &Program, texts: &[String]) -> Result<Vec<Value>> {
     let values = texts.iter().map(argument).collect::<Result<Vec<_>>>()?;
 
     // Where a 64-bit integer takes two registers, the width of each argument moves the rest.
-    let bare = texts.iter().zip(&values).filter(|(text, _)| is_numeric(text.trim_start_matches('-')));
-    let has_wide = bare.clone().any(|(_, value)| matches!(value, Value::Long(_)));
-    let narrow = bare.clone().find(|(_, value)| matches!(value, Value::Int(_)));
+    let bare = texts
+        .iter()
+        .zip(&values)
+        .filter(|(text, _)| is_numeric(text.trim_start_matches('-')));
+    let has_wide = bare
+        .clone()
+        .any(|(_, value)| matches!(value, Value::Long(_)));
+    let narrow = bare
+        .clone()
+        .find(|(_, value)| matches!(value, Value::Int(_)));
     if let Some((text, _)) = narrow.filter(|_| has_wide && platform.register_bytes() < 8) {
-        output::note(format!("note: {text} is passed in 32 bits; for 64, write int64:{text}"));
+        output::note(format!(
+            "note: {text} is passed in 32 bits; for 64, write int64:{text}"
+        ));
     }
     Ok(values)
 }
@@ -63,7 +72,9 @@ fn value(program: &Program, text: &str) -> Result<Value> {
 /// A register as disassembly names it, or a general one as `r8` or `$8`.
 pub(crate) fn register(text: &str) -> Result<Register, String> {
     let name = text.trim().to_ascii_lowercase();
-    let number = name.strip_prefix(['r', '$']).and_then(|digits| digits.parse().ok());
+    let number = name
+        .strip_prefix(['r', '$'])
+        .and_then(|digits| digits.parse().ok());
     (number.filter(|number| *number < 32).map(Register::Gpr))
         .or_else(|| Register::all().find(|it| it.to_string() == name.trim_start_matches('$')))
         .ok_or_else(|| "expected a register, such as t0, r8, f20 or vf1".into())
@@ -73,7 +84,9 @@ pub(crate) fn register(text: &str) -> Result<Register, String> {
 pub(crate) fn width(platform: &Platform, register: Register) -> usize {
     match register {
         Register::Gpr(_) => platform.register_bytes(),
-        Register::Hi | Register::Lo | Register::Hi1 | Register::Lo1 => platform.register_bytes().min(8),
+        Register::Hi | Register::Lo | Register::Hi1 | Register::Lo1 => {
+            platform.register_bytes().min(8)
+        }
         Register::Vf(_) | Register::VuAcc => 16,
         _ => 4,
     }

@@ -64,7 +64,8 @@ pub(crate) struct Guest {
     floats: Floats,
 }
 
-const HOOK_HINT: &str = "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints";
+const HOOK_HINT: &str =
+    "--hook WHERE=return:0 skips a function, and --hook WHERE=write shows what it prints";
 const LIBRARY_HINT: &str = "--library FILE serves imports from a shared object";
 
 const HOOK_HELP: &str = "Replace a function, by name or address, with return:N, nop, rand, \
@@ -85,7 +86,9 @@ impl Guest {
         let mut machine = Machine::new(program, self.floats.float.unwrap_or_default())?;
         interrupt::catch()?.watch(&mut machine);
 
-        program.require_libraries().map_err(|error| Failure::from(error).hint(LIBRARY_HINT))?;
+        program
+            .require_libraries()
+            .map_err(|error| Failure::from(error).hint(LIBRARY_HINT))?;
         for request in &self.hook {
             address(program, &request.place)?;
         }
@@ -154,7 +157,9 @@ pub(crate) fn stopped(
         Some(FaultKind::StepLimit { .. }) => failure.hint("unless it never ends, raise --limit"),
         Some(FaultKind::UnservedImport) => failure.hint(format!("{LIBRARY_HINT}; {HOOK_HINT}")),
         Some(kind) if kind.wants_hook() => failure.hint(HOOK_HINT),
-        Some(FaultKind::Unmapped { address, .. }) if (IMPORT_DATA_BASE..IMPORT_BASE).contains(&address) => {
+        Some(FaultKind::Unmapped { address, .. })
+            if (IMPORT_DATA_BASE..IMPORT_BASE).contains(&address) =>
+        {
             failure.hint(LIBRARY_HINT)
         }
         Some(FaultKind::NoCode | FaultKind::Break) if !absent.is_empty() => {

@@ -22,7 +22,9 @@ impl Program {
     /// The symbol with just this name, if it has one meaning. C++ names are not compared, so a
     /// missing name costs no search.
     pub fn exact_symbol(&self, name: &str) -> Option<&Symbol> {
-        self.table.exactly(name).filter(|it| self.table.is_visible(it))
+        self.table
+            .exactly(name)
+            .filter(|it| self.table.is_visible(it))
     }
 
     fn unknown(&self, name: &str) -> Error {

@@ -65,7 +65,8 @@ impl Call {
         }
         let returned = outcome.map_err(|error| guest::stopped(error, &program, &printed))?;
         let (steps, platform) = (machine.steps(), machine.platform());
-        let shown = (self.show.iter()).map(|&it| (it, machine.register(it), arguments::width(platform, it)));
+        let shown = (self.show.iter())
+            .map(|&it| (it, machine.register(it), arguments::width(platform, it)));
 
         if self.format.json {
             output::json(&json!({
@@ -112,12 +113,17 @@ fn results(returned: Returned, platform: &Platform) -> String {
 }
 
 fn hex(bits: u128, bytes: usize) -> String {
-    format!("{:#01$x}", bits & u128::MAX >> (128 - 8 * bytes), 2 + 2 * bytes)
+    format!(
+        "{:#01$x}",
+        bits & u128::MAX >> (128 - 8 * bytes),
+        2 + 2 * bytes
+    )
 }
 
 /// A register's bits, and its lanes as floats if it may hold those.
 fn register_line(register: Register, bits: u128, bytes: usize) -> String {
-    let lanes = (0..bytes / 4).map(|lane| format!("{:?}", f32::from_bits((bits >> (32 * lane)) as u32)));
+    let lanes =
+        (0..bytes / 4).map(|lane| format!("{:?}", f32::from_bits((bits >> (32 * lane)) as u32)));
     let reading = match register {
         Register::Fpr(_) | Register::Acc | Register::Q => Vec::from_iter(lanes).join(", "),
         Register::Gpr(_) if bits >> 64 == 0 && bytes > 4 => (bits as i64).to_string(),
