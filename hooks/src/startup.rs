@@ -3,6 +3,7 @@
 use std::fmt;
 
 use shakedown_machine::{Error, FaultKind, Machine, Ptr, Result};
+use shakedown_program::IMPORT_DATA_BASE;
 
 use crate::{Output, Request, Runtime, linked, serve_kernel};
 
@@ -102,16 +103,21 @@ pub fn run_constructors(machine: &mut Machine) -> Result<()> {
     construct(machine, |_, _| false)
 }
 
-/// As [`run_constructors`], for a library of which only a part is needed. A constructor that calls
+/// As [`run_constructors`], for a library of which only a part is needed. A constructor that uses
 /// an import that nothing serves ends there, and the next one runs. Gives those that ended so.
 pub fn attempt_constructors(machine: &mut Machine) -> Result<Vec<u32>> {
-    let mut cut_short = Vec::new();
-    construct(machine, |constructor, kind| {
-        let unserved = kind == FaultKind::UnservedImport;
+    let (program, mut cut_short) = (machine.program().clone(), Vec::new());
+    // Data whose type the file does not give is placed among the imported functions.
+    let is_import = |address| address >= IMPORT_DATA_BASE && program.symbol_at(address).is_some();
+    let outcome = construct(machine, |constructor, kind| {
+        let unserved = kind == FaultKind::UnservedImport
+            || matches!(kind, FaultKind::Unmapped { address, .. } if is_import(address));
         cut_short.extend(unserved.then_some(constructor));
         unserved
-    })?;
-    Ok(cut_short)
+    });
+    // A failure here is the one to report, and not an earlier one that this would have excused.
+    skip_constructors(machine)?;
+    outcome.map(|()| cut_short)
 }
 
 fn construct(machine: &mut Machine, mut excused: impl FnMut(u32, FaultKind) -> bool) -> Result<()> {

@@ -56,7 +56,6 @@ impl Engine {
     /// Serves the library's imports, runs its constructors, and makes the director.
     pub fn start(m: &mut Machine) -> Result<Self> {
         let program = m.program().clone();
-        let update = program.address("CCScheduler::update")?;
         let runtime = Runtime::new(m)?;
         runtime.serve_imports(m)?;
         let present = |name: &str| program.address(name).ok();
@@ -69,6 +68,7 @@ impl Engine {
         // Menus and the like make strings in theirs, which takes the C++ library.
         attempt_constructors(m)?;
 
+        let update = program.address("CCScheduler::update")?;
         let director: Ptr<()> = m.call("CCDirector::sharedDirector", &[])?.pointer();
         let scheduler = (m.call("CCDirector::getScheduler", args![director])?).pointer();
         Ok(Self {
