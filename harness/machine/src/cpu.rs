@@ -184,7 +184,7 @@ impl Cpu {
 
     /// Loads bytes that lie within one aligned quadword, and gives whether it could.
     #[inline(never)]
-    pub fn load_bytes(&mut self, address: u32, alignment: usize, bytes: &mut [u8]) -> bool {
+    fn load_bytes(&mut self, address: u32, alignment: usize, bytes: &mut [u8]) -> bool {
         match self.memory.load(self.now.pc(), address, alignment, bytes) {
             Err(FaultKind::Misaligned { .. }) if !self.strict => (bytes.chunks_mut(1).zip(0..))
                 .all(|(byte, by)| self.load_bytes(address.wrapping_add(by), 1, byte)),
@@ -194,7 +194,11 @@ impl Cpu {
 
     #[inline(always)]
     pub fn store<T: Pod>(&mut self, address: u32, value: T) {
-        if self.memory.store_quickly(address, value).is_none() {
+        if self
+            .memory
+            .store_quickly::<T>(address, bytes_of(&value))
+            .is_none()
+        {
             self.store_slowly(address, value);
         }
     }
@@ -204,9 +208,16 @@ impl Cpu {
         self.store_bytes(address, size_of::<T>(), bytes_of(&value));
     }
 
-    /// Stores bytes that lie within one aligned quadword.
+    /// Stores bytes that lie within one aligned doubleword.
+    #[inline(always)]
+    pub fn store_part(&mut self, address: u32, bytes: &[u8]) {
+        if self.memory.store_quickly::<u8>(address, bytes).is_none() {
+            self.store_bytes(address, 1, bytes);
+        }
+    }
+
     #[inline(never)]
-    pub fn store_bytes(&mut self, address: u32, alignment: usize, bytes: &[u8]) {
+    fn store_bytes(&mut self, address: u32, alignment: usize, bytes: &[u8]) {
         match self.memory.store(self.now.pc(), address, alignment, bytes) {
             Err(FaultKind::Misaligned { .. }) if !self.strict => {
                 (bytes.chunks(1).zip(0..))

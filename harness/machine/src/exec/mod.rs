@@ -22,7 +22,7 @@ use crate::platform::Platform;
 use crate::unicorn::Unicorn;
 
 /// Translating an instruction costs as much as stepping it some hundred times.
-const HOT: u32 = 200;
+const HOT: u32 = 1000;
 /// Starting Unicorn costs as much as this many steps.
 const WORTHWHILE_STEPS: u64 = 48;
 /// How often code is stepped after its translation has stopped sooner than that.
@@ -132,7 +132,8 @@ impl Executor {
                     .run(cpu, &mut self.code, entry, budget, hot)?;
                 (*position, steps) = (Position::at(pc), steps + ran);
                 if ran < WORTHWHILE_STEPS {
-                    self.code.pages.entry(entry).heat = hot.saturating_sub(PATIENCE);
+                    self.code
+                        .warm(entry, &cpu.memory, |_| hot.saturating_sub(PATIENCE));
                 }
             }
         }

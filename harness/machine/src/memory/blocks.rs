@@ -44,7 +44,7 @@ impl Memory {
     /// Reports the first damaged guard of the blocks at `addresses`, and mends them all.
     fn check_guards(&mut self, addresses: Range<u32>) -> Result<(), FaultKind> {
         let mut damaged = Vec::new();
-        for block in self.arena.live(addresses) {
+        for block in self.arena.live(addresses).filter(|block| !block.private) {
             for guard in block.guards() {
                 let bytes: [u8; GUARD.len()] = self.value_at(offset_of(guard));
                 if bytes != GUARD {

@@ -17,7 +17,7 @@ mod write_log;
 
 use std::ops::Range;
 
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use bytemuck::{Pod, pod_read_unaligned};
 
 use self::arena::Arena;
 pub use self::arena::{Block, Mark};
@@ -141,6 +141,12 @@ impl Memory {
         }
     }
 
+    /// Whether a page that was once located is still there. Only the arena ever shrinks.
+    #[inline(always)]
+    pub fn is_still_mapped(&self, page_offset: usize) -> bool {
+        page_offset < ARENA_OFFSET + self.arena.used
+    }
+
     /// The offsets of `length` bytes at `address`.
     #[inline]
     pub fn offsets(
@@ -194,11 +200,11 @@ impl Memory {
         ))
     }
 
-    /// Stores `value` if it is aligned and its page needs no question.
+    /// Stores `bytes` if they are aligned for a `T` and their page needs no question.
     #[inline(always)]
-    pub fn store_quickly<T: Pod>(&mut self, address: u32, value: T) -> Option<()> {
+    pub fn store_quickly<T>(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         let offset = self.writable.offset::<T>(address)?;
-        (self.ram.get_mut(offset..offset + size_of::<T>())?).copy_from_slice(bytes_of(&value));
+        (self.ram.get_mut(offset..offset + bytes.len())?).copy_from_slice(bytes);
         Some(())
     }
 

@@ -1,9 +1,10 @@
 //! Guest code as the stepper knows it: decoded once, with what has run and how often.
 
 use bytemuck::{Pod, Zeroable};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::memory::MemoryMap;
+use crate::fault::Access;
+use crate::memory::{Memory, MemoryMap};
 use crate::unicorn::PAGE;
 
 /// `row` belongs to `word`, the instruction has run, and the machine does not want control here.
@@ -28,7 +29,13 @@ pub struct Entry {
     pub heat: u32,
 }
 
-pub type Page = [Entry; PAGE / 4];
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Page {
+    pub entries: [Entry; PAGE / 4],
+    /// Where its words lie in memory.
+    pub offset: usize,
+}
 
 impl Entry {
     /// Takes a majority vote, which needs only the leader.
@@ -55,25 +62,53 @@ pub struct Decoded {
     pub fresh: Vec<Reached>,
 }
 
+/// By the top and the middle ten bits of their addresses.
 #[derive(Default)]
-pub struct Pages(FxHashMap<u32, Box<Page>>);
+pub struct Pages(Vec<Vec<Option<Box<Page>>>>);
 
 pub fn flag(direction: Option<bool>) -> u8 {
     direction.map_or(RAN, |taken| if taken { TAKEN } else { NOT_TAKEN })
 }
 
+fn indices(pc: u32) -> [usize; 3] {
+    [pc >> 22, pc >> 12 & 1023, pc >> 2 & 1023].map(|index| index as usize)
+}
+
 impl Pages {
-    #[inline]
-    pub fn page(&mut self, pc: u32) -> &mut Page {
-        (self.0.entry(pc / PAGE as u32)).or_insert_with(bytemuck::zeroed_box)
+    /// The page of `pc`, unless there is no memory there.
+    #[inline(always)]
+    pub fn page(&mut self, pc: u32, memory: &Memory) -> Option<&mut Page> {
+        let [top, middle, _] = indices(pc);
+        if self.get(pc).is_none() {
+            self.add(pc, memory)?;
+        }
+        let page = self.0.get_mut(top)?.get_mut(middle)?.as_deref_mut()?;
+        memory.is_still_mapped(page.offset).then_some(page)
     }
 
-    pub fn entry(&mut self, pc: u32) -> &mut Entry {
-        &mut self.page(pc)[pc as usize % PAGE / 4]
+    #[inline(never)]
+    fn add(&mut self, pc: u32, memory: &Memory) -> Option<()> {
+        let offset = memory.locate(pc, Access::Execute).ok()?.start / PAGE * PAGE;
+        let [top, middle, _] = indices(pc);
+        self.0.resize(self.0.len().max(top + 1), Vec::new());
+        self.0[top].resize(1024, None);
+        self.0[top][middle].insert(bytemuck::zeroed_box()).offset = offset;
+        Some(())
     }
 
+    pub fn entry(&mut self, pc: u32, memory: &Memory) -> Option<&mut Entry> {
+        Some(&mut self.page(pc, memory)?.entries[indices(pc)[2]])
+    }
+
+    #[inline(always)]
     pub fn get(&self, pc: u32) -> Option<&Entry> {
-        Some(&self.0.get(&(pc / PAGE as u32))?[pc as usize % PAGE / 4])
+        let [top, middle, word] = indices(pc);
+        Some(&self.0.get(top)?.get(middle)?.as_ref()?.entries[word])
+    }
+
+    fn get_mut(&mut self, pc: u32) -> Option<&mut Entry> {
+        let [top, middle, word] = indices(pc);
+        Some(&mut self.0.get_mut(top)?.get_mut(middle)?.as_mut()?.entries[word])
     }
 }
 
@@ -83,17 +118,19 @@ impl Decoded {
         let is_new = self.stops.insert(map.unmirrored(address));
         if is_new {
             for pc in map.mirrors(address) {
-                if self.pages.get(pc).is_some() {
-                    self.pages.entry(pc).flags &= !PLAIN;
+                if let Some(entry) = self.pages.get_mut(pc) {
+                    entry.flags &= !PLAIN;
                 }
             }
         }
         is_new
     }
 
-    pub fn reach(&mut self, reached: Reached) {
-        if !self.has_reached(reached) {
-            self.pages.entry(reached.0).flags |= flag(reached.1);
+    pub fn reach(&mut self, reached: Reached, memory: &Memory) {
+        if !self.has_reached(reached)
+            && let Some(entry) = self.pages.entry(reached.0, memory)
+        {
+            entry.flags |= flag(reached.1);
             self.fresh.push(reached);
         }
     }
@@ -102,8 +139,11 @@ impl Decoded {
         (self.pages.get(pc)).is_some_and(|entry| entry.flags & flag(direction) != 0)
     }
 
-    pub fn heat(&self, pc: u32) -> u32 {
-        self.pages.get(pc).map_or(0, |entry| entry.heat)
+    /// Changes the heat of `pc`, and gives the result.
+    pub fn warm(&mut self, pc: u32, memory: &Memory, change: impl Fn(u32) -> u32) -> Option<u32> {
+        let entry = self.pages.entry(pc, memory)?;
+        entry.heat = change(entry.heat);
+        Some(entry.heat)
     }
 
     /// Where the jump at `pc` nearly always goes.

@@ -9,7 +9,7 @@ use self::decoded::{Entry, PLAIN, RAN, flag};
 use self::instruction::Flow;
 use super::{Exit, Position};
 use crate::cpu::{Cpu, Moment};
-use crate::fault::{Access, FaultKind};
+use crate::fault::FaultKind;
 use crate::inspect::Trace;
 use crate::isa::word::Word;
 use crate::isa::{Action, Isa};
@@ -33,7 +33,7 @@ pub struct Stepper<'a> {
 
 impl Stepper<'_> {
     /// Goes on from `position`, and adds to `steps`. While that is zero, a stop is passed.
-    #[inline(always)]
+    #[inline(never)]
     pub fn run<const WATCHED: bool>(
         self,
         code: &mut Decoded,
@@ -59,8 +59,7 @@ impl Stepper<'_> {
 
         let exit = 'run: loop {
             let base = pc & !WORD_IN_PAGE;
-            let found = cpu.memory.locate(base, Access::Execute);
-            let Some(area) = found.ok().filter(|_| base.is_multiple_of(4)) else {
+            let Some(page) = pages.page(pc, &cpu.memory).filter(|_| pc.is_multiple_of(4)) else {
                 // Imports and the end of a call have addresses with no memory.
                 if count > 0 {
                     break Exit::Stop;
@@ -68,13 +67,12 @@ impl Stepper<'_> {
                 count += 1;
                 break Exit::Fault(cpu.memory.fetch(pc).expect_err("it is not there"));
             };
-            let page = pages.page(pc);
             while pc & !WORD_IN_PAGE == base {
                 if count >= limit {
                     break 'run Exit::Stop;
                 }
                 let at = (pc & WORD_IN_PAGE) as usize;
-                let (entry, offset) = (&mut page[at / 4], area.start + at);
+                let (entry, offset) = (&mut page.entries[at / 4], page.offset + at);
                 let word: u32 = cpu.memory.value_at(offset);
                 let is_plain = entry.word == word && entry.flags & PLAIN != 0;
                 let is_stop = !is_plain && stops.contains(&cpu.memory.map.unmirrored(pc));

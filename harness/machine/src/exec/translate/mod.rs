@@ -109,7 +109,10 @@ impl Translator {
             outcome?;
 
             let interruption = self.running.interruption.take();
-            let goes_on = matches!(interruption, Some(Interruption::Untranslated(to)) if code.heat(to) >= hot);
+            // Code that hot code leads to is probably hot too, and each exit to it is costly.
+            let warmer = |heat: u32| heat.saturating_add(hot / 64);
+            let goes_on = matches!(interruption, Some(Interruption::Untranslated(to))
+                if code.warm(to, &cpu.memory, warmer) >= Some(hot));
             let (resume, refused) = self.resumption(interruption, site)?;
             (pc, left) = (resume.pc, unspent.wrapping_add(resume.refund.into()));
             self.record_first_runs(code, left, &mut cpu.memory);
@@ -194,14 +197,15 @@ impl Translator {
                 continue;
             };
             let (ran, rest) = steps.split_at(steps.len().min(budget.wrapping_sub(left) as usize));
-            ran.iter().for_each(|&pc| code.reach((pc, None)));
+            ran.iter().for_each(|&pc| code.reach((pc, None), memory));
             let direction = direction.map(|(pc, taken)| (pc, Some(taken)));
             let (gone, not_gone) = if ran.is_empty() {
                 (None, direction)
             } else {
                 (direction, None)
             };
-            gone.into_iter().for_each(|direction| code.reach(direction));
+            gone.into_iter()
+                .for_each(|direction| code.reach(direction, memory));
             let mut missing = rest.iter().map(|&pc| (pc, None)).chain(not_gone);
             if missing.any(|it| !code.has_reached(it)) {
                 unfinished.push(emit::owner(block));

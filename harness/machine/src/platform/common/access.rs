@@ -29,6 +29,7 @@ pub fn rows() -> Vec<Row> {
     ]
 }
 
+#[inline(always)]
 pub fn load<T: Pod + Into<i64>>(cpu: &mut Cpu, w: Word) {
     cpu.load(w.address(cpu), move |cpu, value: T| {
         cpu.set(w.rt(), value.into() as u64)
@@ -37,6 +38,7 @@ pub fn load<T: Pod + Into<i64>>(cpu: &mut Cpu, w: Word) {
 
 /// Sets rt to `merge` of its value, the aligned `N` bytes around the address, and the address's
 /// position in them, in bits.
+#[inline(always)]
 fn load_around<const N: u32>(cpu: &mut Cpu, w: Word, merge: impl Fn(u64, u64, u32) -> u64) {
     let address = w.address(cpu);
     let aligned = address & !(N - 1);
@@ -50,6 +52,7 @@ fn load_around<const N: u32>(cpu: &mut Cpu, w: Word, merge: impl Fn(u64, u64, u3
 }
 
 /// Fills the register from its top with the bytes at and below the address.
+#[inline(always)]
 pub fn load_left<const N: u32>(cpu: &mut Cpu, w: Word) {
     load_around::<N>(cpu, w, |old, value, position| {
         let kept = N * 8 - 8 - position;
@@ -60,6 +63,7 @@ pub fn load_left<const N: u32>(cpu: &mut Cpu, w: Word) {
 
 /// Fills the register from its bottom with the bytes at and above the address. `lwr` extends the
 /// sign only when it loads the sign bit.
+#[inline(always)]
 pub fn load_right<const N: u32>(cpu: &mut Cpu, w: Word) {
     load_around::<N>(cpu, w, |old, value, position| {
         let loaded = u64::MAX >> (64 - N * 8 + position);
@@ -75,14 +79,13 @@ pub fn load_right<const N: u32>(cpu: &mut Cpu, w: Word) {
 pub fn store_left<const N: u32>(cpu: &mut Cpu, w: Word) {
     let (address, bytes) = (w.address(cpu), cpu.get(w.rt()).to_le_bytes());
     let position = address % N;
-    cpu.store_bytes(
+    cpu.store_part(
         address - position,
-        1,
         &bytes[(N - 1 - position) as usize..N as usize],
     );
 }
 
 pub fn store_right<const N: u32>(cpu: &mut Cpu, w: Word) {
     let (address, bytes) = (w.address(cpu), cpu.get(w.rt()).to_le_bytes());
-    cpu.store_bytes(address, 1, &bytes[..(N - address % N) as usize]);
+    cpu.store_part(address, &bytes[..(N - address % N) as usize]);
 }

@@ -131,6 +131,7 @@ fn mode(cpu: &Cpu) -> Round {
 }
 
 /// Notes `causes`, and gives whether the result may be written.
+#[inline(always)]
 fn raise(cpu: &mut Cpu, causes: Causes) -> bool {
     let traps = cpu.state::<Unit>().traps(causes);
     match traps {
@@ -140,6 +141,7 @@ fn raise(cpu: &mut Cpu, causes: Causes) -> bool {
     !traps
 }
 
+#[inline(always)]
 fn finish<F: Format>(cpu: &mut Cpu, w: Word, (result, causes): (F, Causes)) {
     if raise(cpu, causes) {
         result.set(cpu, w.fd());
