@@ -8,7 +8,7 @@
 use std::cmp::Ordering;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use shakedown_float::{Arithmetic, Console, Ieee, Truncate};
+use shakedown_float::{Arithmetic, Model, with_model};
 
 /// What the hardware does, down to the last bit. This is the default.
 pub const PS2_CONSOLE: u32 = 0;
@@ -22,16 +22,8 @@ static MODEL: AtomicU32 = AtomicU32::new(PS2_CONSOLE);
 /// Evaluates an expression with the type `A` standing for the model in use.
 macro_rules! in_model {
     ($expression:expr) => {
-        match MODEL.load(Relaxed) {
-            PS2_CONSOLE => in_model!(Console, $expression),
-            PS2_TRUNCATE => in_model!(Truncate, $expression),
-            _ => in_model!(Ieee, $expression),
-        }
+        with_model!(Model::ALL[MODEL.load(Relaxed) as usize], A => $expression)
     };
-    ($model:ty, $expression:expr) => {{
-        type A = $model;
-        $expression
-    }};
 }
 
 /// Chooses the model for all threads. Returns false, and changes nothing, if there is no such model.

@@ -16,25 +16,43 @@ pub enum Model {
     Console,
     /// [`Truncate`](crate::Truncate).
     Truncate,
+    /// [`Ieee`](crate::Ieee).
+    Ieee,
+}
+
+/// Evaluates an expression with a type standing for a [`Model`]'s arithmetic.
+///
+/// ```
+/// use shakedown_float::{Float, Model, with_model};
+///
+/// let third = |model| with_model!(model, A => (Float::<A>::ONE / Float::new(3.0)).to_bits());
+/// assert_eq!([Model::Truncate, Model::Ieee].map(third), [0x3eaa_aaaa, 0x3eaa_aaab]);
+/// ```
+#[macro_export]
+macro_rules! with_model {
+    ($model:expr, $name:ident => $body:expr) => {
+        $crate::with_model!(@each $model, $name, $body, Console Truncate Ieee)
+    };
+    (@each $model:expr, $name:ident, $body:expr, $($variant:ident)*) => {
+        match $model {
+            $($crate::Model::$variant => {
+                type $name = $crate::$variant;
+                $body
+            })*
+        }
+    };
 }
 
 impl Model {
-    /// Both models, the default first.
-    pub const ALL: [Self; 2] = [Self::Console, Self::Truncate];
+    /// Every model, the default first.
+    pub const ALL: [Self; 3] = [Self::Console, Self::Truncate, Self::Ieee];
 
     /// The name that users type.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Console => "console",
             Self::Truncate => "truncate",
-        }
-    }
-
-    /// The model that this one is not.
-    pub const fn other(self) -> Self {
-        match self {
-            Self::Console => Self::Truncate,
-            Self::Truncate => Self::Console,
+            Self::Ieee => "ieee",
         }
     }
 }
@@ -58,5 +76,5 @@ impl FromStr for Model {
 
 /// A name that is no [`Model`]'s.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown float model `{0}`: expected `console` or `truncate`")]
+#[error("unknown float model `{0}`: expected `console`, `truncate` or `ieee`")]
 pub struct UnknownModel(String);

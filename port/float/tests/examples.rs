@@ -74,10 +74,9 @@ fn operators_follow_the_model() {
 fn models_are_read_by_name() {
     for model in Model::ALL {
         assert_eq!(model.to_string().to_uppercase().parse(), Ok(model));
-        assert_ne!(model.other(), model);
     }
     assert_eq!(
-        "ieee".parse::<Model>().unwrap_err().to_string(),
-        "unknown float model `ieee`: expected `console` or `truncate`"
+        "nearest".parse::<Model>().unwrap_err().to_string(),
+        "unknown float model `nearest`: expected `console`, `truncate` or `ieee`"
     );
 }

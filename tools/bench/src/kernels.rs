@@ -126,7 +126,7 @@ pub fn print(only: &str) -> Result<()> {
             table::ratios(title, "Kernel", baseline);
         }
         for row in rows {
-            let [ours, theirs] = row.times(row.kernel.iterations, ROUNDS)?;
+            let [ours, theirs] = row.times(Model::Console, row.kernel.iterations, ROUNDS)?;
             let work = format!("`{}`: {}", row.kernel.function, row.kernel.about);
             table::ratio(&work, Seconds(ours), Seconds(theirs), row.target);
         }
@@ -136,9 +136,9 @@ pub fn print(only: &str) -> Result<()> {
 
 impl Row {
     /// Our time and the baseline's. Fails if their checksums should agree and do not.
-    fn times(&self, iterations: u32, rounds: usize) -> Result<[f64; 2]> {
+    fn times(&self, model: Model, iterations: u32, rounds: usize) -> Result<[f64; 2]> {
         let Kernel { function, file, .. } = self.kernel;
-        let mut ours = Runner::ours(&self.executable, function, Model::Console)?;
+        let mut ours = Runner::ours(&self.executable, function, model)?;
         let mut theirs = match self.baseline {
             Baseline::Qemu => Runner::qemu(&self.executable, function)?,
             Baseline::Host | Baseline::HostFloats => Runner::host(file, function)?,
@@ -161,12 +161,14 @@ impl Row {
     }
 }
 
+/// GCC cuts decimal constants toward zero for the PS2, so only its float kernels that have none can
+/// agree with the host.
 #[test]
-fn kernels_without_ps2_floats_give_the_hosts_checksums() -> Result<()> {
+fn with_ieee_floats_kernels_give_the_hosts_checksums() -> Result<()> {
     for mut row in tables().into_iter().flat_map(|(.., rows)| rows) {
-        if matches!(row.baseline, Baseline::Qemu | Baseline::Host) {
+        if row.baseline != Baseline::HostFloats {
             row.baseline = Baseline::Host;
-            row.times(row.kernel.iterations / 10, 1)?;
+            row.times(Model::Ieee, row.kernel.iterations / 10, 1)?;
         }
     }
     Ok(())

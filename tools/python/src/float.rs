@@ -4,16 +4,13 @@ use pyo3::basic::CompareOp;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString};
-use shakedown_float::{self as ps2, Arithmetic, Console, Model, Truncate};
+use shakedown_float::{self as ps2, Arithmetic, Model, with_model};
 
 use crate::number::{PATTERN, Wrapped};
 
 macro_rules! compute {
     ($model:expr, $operation:ident($($operand:expr),+)) => {
-        match $model {
-            Model::Console => Console::$operation($($operand),+).bits,
-            Model::Truncate => Truncate::$operation($($operand),+).bits,
-        }
+        with_model!($model, A => A::$operation($($operand),+).bits)
     };
 }
 
@@ -64,7 +61,7 @@ impl FloatModel {
         Self(name.0)
     }
 
-    /// `console` or `truncate`.
+    /// `console`, `truncate` or `ieee`.
     #[getter]
     fn name(&self) -> &'static str {
         self.0.name()
@@ -101,7 +98,7 @@ impl FloatModel {
         PATTERN.make(py, compute!(self.0, div(a.word(), b.word())))
     }
 
-    /// The square root of the magnitude.
+    /// The square root, which on a PS2 is that of the magnitude.
     fn sqrt(&self, py: Python, a: Wrapped) -> PyResult<Py<PyAny>> {
         PATTERN.make(py, compute!(self.0, sqrt(a.word())))
     }
@@ -112,27 +109,28 @@ impl FloatModel {
     }
 
     /// `cvt.s.w` of the low 32 bits.
-    #[staticmethod]
-    fn from_int(py: Python, value: Wrapped) -> PyResult<Py<PyAny>> {
-        PATTERN.make(py, ps2::from_int(value.word() as i32, 0))
+    #[expect(clippy::wrong_self_convention, reason = "the name is Python's to see")]
+    fn from_int(&self, py: Python, value: Wrapped) -> PyResult<Py<PyAny>> {
+        PATTERN.make(
+            py,
+            with_model!(self.0, A => A::from_int(value.word() as i32, 0)),
+        )
     }
 
     /// `cvt.w.s`, as an unsigned pattern.
-    #[staticmethod]
-    fn to_int(a: Wrapped) -> u32 {
-        ps2::to_int(a.word(), 0) as u32
+    fn to_int(&self, a: Wrapped) -> u32 {
+        with_model!(self.0, A => A::to_int(a.word(), 0)) as u32
     }
 
-    /// The exact value, which is always finite.
-    #[staticmethod]
-    fn exact(a: Wrapped) -> f64 {
-        ps2::Float::<Console>::from_bits(a.word()).to_f64()
+    /// The exact value, which is always finite on a PS2.
+    fn exact(&self, a: Wrapped) -> f64 {
+        with_model!(self.0, A => A::to_f64(a.word()))
     }
 
-    /// -1, 0 or 1. All zeros are equal.
-    #[staticmethod]
-    fn compare(a: Wrapped, b: Wrapped) -> i8 {
-        ps2::compare(a.word(), b.word()) as i8
+    /// -1, 0 or 1. All zeros are equal. Under `ieee` a NaN is refused, since it has no order.
+    fn compare(&self, a: Wrapped, b: Wrapped) -> PyResult<i8> {
+        let order = with_model!(self.0, A => A::compare(a.word(), b.word()));
+        Ok(order.ok_or_else(|| PyValueError::new_err("a NaN has no order"))? as i8)
     }
 
     fn __getnewargs__(&self) -> (&'static str,) {
@@ -171,7 +169,7 @@ impl Float {
         }
     }
 
-    /// The square root of the magnitude.
+    /// The square root, which on a PS2 is that of the magnitude.
     fn sqrt(&self) -> Self {
         self.with(compute!(self.model, sqrt(self.bits)))
     }
@@ -217,19 +215,22 @@ impl Float {
     }
 
     fn __richcmp__(&self, other: Bits, operator: CompareOp) -> bool {
-        operator.matches(ps2::compare(self.bits, other.0))
+        let order = with_model!(self.model, A => A::compare(self.bits, other.0));
+        order.map_or(matches!(operator, CompareOp::Ne), |it| operator.matches(it))
     }
 
     fn __hash__(&self, py: Python) -> PyResult<isize> {
-        PyFloat::new(py, FloatModel::exact(Wrapped(self.bits.into()))).hash()
+        let value = FloatModel(self.model).exact(Wrapped(self.bits.into()));
+        // Python hashes a NaN by its address.
+        PyFloat::new(py, if value.is_nan() { 0.0 } else { value }).hash()
     }
 
     fn __bool__(&self) -> bool {
-        ps2::compare(self.bits, 0).is_ne()
+        self.__richcmp__(Bits(0), CompareOp::Ne)
     }
 
     fn __int__(&self) -> i32 {
-        ps2::to_int(self.bits, 0)
+        with_model!(self.model, A => A::to_int(self.bits, 0))
     }
 
     /// The host's reading of the pattern, so that storing it in a `c_float` keeps the bits.

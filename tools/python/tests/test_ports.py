@@ -70,9 +70,18 @@ class FieldPort:
         out.add("rand", world.rand_state)
 
 
-@pytest.mark.parametrize("model", ["console", "truncate"])
+@pytest.mark.parametrize("model", ["console", "truncate", "ieee"])
 def test_the_field_port_equals_the_stand_in(model):
     shakedown.assert_equal(Field(FieldPort), float=model, runs=2, frames=150)
+
+
+def test_ieee_floats_are_the_hosts():
+    ieee = shakedown.ieee
+    assert ((ieee(1) / 3).bits, ieee.from_int(2**31 - 1)) == (0x3EAAAAAB, 0x4F000000)
+    nan = ieee(-1).sqrt()
+    assert (nan == nan, nan != nan, nan < 1, bool(nan), int(nan)) == (False, True, False, True, 0)
+    with pytest.raises(ValueError, match="no order"):
+        ieee.compare(nan.bits, 0)
 
 
 def test_the_shake_alone():

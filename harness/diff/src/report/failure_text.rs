@@ -198,7 +198,12 @@ impl Display for FloatHint {
                 write!(f, " in the original alone: the port computes with those")
             }
             Some(Side::Port) => write!(f, " in the port alone"),
+        }?;
+        if model == shakedown_machine::Model::Ieee {
+            let advice = "A PC rounds unlike the console; `--float ieee` tests the logic alone";
+            write!(f, "\n{advice}")?;
         }
+        Ok(())
     }
 }
 

@@ -87,8 +87,12 @@ impl Report {
         let runs = self
             .seed
             .map_or(runs.clone(), |seed| format!("{runs} from seed {seed}"));
+        let caveat = match self.float == shakedown_machine::Model::Ieee && !self.executable.ieee {
+            true => ", under ieee floats, which are not the console's arithmetic",
+            false => "",
+        };
         format!(
-            "{runs}, {}, {}",
+            "{runs}, {}, {}{caveat}",
             counted(self.frames, "frame"),
             counted(self.values, "value")
         )

@@ -11,9 +11,7 @@ use crate::files::shown;
 use crate::scenario::{Case, Position};
 use crate::side::Player;
 use crate::values::{Comparer, Location, Mismatch};
-use crate::{
-    Divergence, Event, Executable, FloatHint, HookedCalls, LastWriter, Observations, Side, Source,
-};
+use crate::{Divergence, Event, HookedCalls, LastWriter, Observations, Source};
 
 impl<'a, E: Event> Comparison<'a, E> {
     /// Adds the last writer, the hooked calls and the effect of the float model to `divergence`.
@@ -43,32 +41,8 @@ impl<'a, E: Event> Comparison<'a, E> {
         (divergence.writer, divergence.hooked_calls) = (tracer.writer, tracer.calls);
         // A file is most likely shrunk, and a few events may well agree under either model.
         if let Source::Seed(_) = case.source {
-            divergence.vanishes = self.float_hint(pair, case);
+            self.try_other_floats(pair, case, divergence);
         }
-    }
-
-    /// A change of float model under which the whole scenario is equal.
-    fn float_hint(&self, pair: &mut Pair<'a, E>, case: &Case<E>) -> Option<FloatHint> {
-        let ieee = pair.machine().map(|it| Executable::from(it.program()).ieee);
-        // Neither a recording nor a port in another process has a model to switch.
-        let choices: &[_] = match (ieee, self.port.identity()) {
-            (Some(true), _) | (None, None) => &[],
-            (Some(false), Some(_)) => &[None, Some(Side::Original)],
-            (Some(false), None) => &[Some(Side::Original)],
-            (None, Some(_)) => &[Some(Side::Port)],
-        };
-        let model = self.model.other();
-        let helps = |only: &Option<Side>| {
-            let switched = |side| match only.is_none_or(|only| only == side) {
-                true => model,
-                false => self.model,
-            };
-            let pair = self.pair_with([Side::Original, Side::Port].map(switched));
-            let played = pair.and_then(|mut pair| pair.play_case(case, &mut ()));
-            played.is_ok_and(|played| played.passed())
-        };
-        let only = choices.iter().copied().find(helps)?;
-        Some(FloatHint { model, only })
     }
 }
 

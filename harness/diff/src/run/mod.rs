@@ -5,6 +5,7 @@ mod comparison;
 mod conclude;
 mod diff;
 mod explain;
+mod other_floats;
 mod play;
 mod record;
 mod replay;

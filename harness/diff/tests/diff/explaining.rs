@@ -130,6 +130,30 @@ fn a_difference_that_vanishes_under_the_other_model_says_so() {
 }
 
 #[test]
+fn a_port_in_plain_floats_is_told_whether_its_logic_is_right() {
+    let ieee = |seed| Options {
+        float: Some(Model::Ieee),
+        seed,
+        ..sized(1, 400)
+    };
+    let right = || tank(Bug::Always(Model::Ieee));
+    assert_says(divergence(right()), "vanishes under ieee floats");
+    let report = right().run(&ieee(0)).unwrap();
+    assert_eq!(report.status, Status::Equal);
+    assert_says(report, "not the console's arithmetic");
+
+    let rounding = divergence(tank(Bug::PlainWithNoLimit));
+    assert_eq!((&*rounding.field, rounding.vanishes), ("tank.heat", None));
+    let report = tank(Bug::PlainWithNoLimit).run(&ieee(rounding.site.seed.unwrap()));
+    let mistake = report.unwrap().divergence.unwrap();
+    assert_eq!(mistake.field, "tank.level");
+    assert_says(
+        rounding,
+        &format!("another comes in frame {};", mistake.site.frame),
+    );
+}
+
+#[test]
 fn a_port_in_another_process_gets_the_hint_too() {
     let (scratch, mut replies) = (Scratch::new(), Vec::new());
     let seed = divergence(tank(Bug::Always(Model::Truncate)))

@@ -9,7 +9,7 @@ use crate::support::*;
 use crate::tank::{Bug, Event, TankSuite, tank};
 
 #[test]
-fn a_right_port_is_equal_under_both_models() {
+fn a_right_port_is_equal_under_every_model() {
     for model in Model::ALL {
         let options = Options {
             float: Some(model),

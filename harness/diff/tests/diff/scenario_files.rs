@@ -48,7 +48,7 @@ fn a_wrong_file_is_refused_with_its_line_or_field() {
         ("\"version\": 1", "\"version\": 2", "`version` is 2"),
         ("\"version\": 1,", "", "missing field `version`"),
         ("\"tank\"", "\"pump\"", "`suite` is `pump`"),
-        ("truncate", "ieee", "line 4"),
+        ("truncate", "nearest", "line 4"),
         ("\"note\"", "\"notes\"", "unknown field `notes`"),
         ("30", "\"30\"", "line 7"),
         ("30", "30.5", "line 7"),

@@ -1,7 +1,7 @@
 //! A suite for the guest's tank, and its port with a choice of bugs.
 
 use serde::{Deserialize, Serialize};
-use shakedown_diff::float::{Arithmetic, Console, Float, Truncate};
+use shakedown_diff::float::{Arithmetic, Float, with_model};
 use shakedown_diff::prelude::*;
 
 use crate::support::GUEST;
@@ -103,6 +103,8 @@ pub enum Bug {
     Always(Model),
     /// Is wrong only under the console's floats.
     WarmsUnderConsole,
+    /// Has plain floats, and no limit either.
+    PlainWithNoLimit,
 }
 
 pub struct TankPort {
@@ -127,15 +129,14 @@ impl Port<Event> for TankPort {
                     "spilt {}",
                     tank.level
                 );
-                if bug != Bug::NoLimit {
+                if !matches!(bug, Bug::NoLimit | Bug::PlainWithNoLimit) {
                     tank.level = tank.level.min(200);
                 }
             }
             Event::Warm { factor } => {
                 tank.heat = match (bug, self.model) {
                     (Bug::WarmsUnderConsole, Model::Console) => 9.0,
-                    (_, Model::Truncate) => warmed::<Truncate>(tank.heat, factor),
-                    _ => warmed::<Console>(tank.heat, factor),
+                    (_, model) => with_model!(model, A => warmed::<A>(tank.heat, factor)),
                 }
             }
             Event::Drain => {
@@ -158,10 +159,10 @@ impl Port<Event> for TankPort {
 pub fn tank(bug: Bug) -> Diff<TankSuite> {
     Diff::new(TankSuite, move |asked| TankPort {
         tank: Tank::default(),
-        model: if let Bug::Always(own) = bug {
-            own
-        } else {
-            asked
+        model: match bug {
+            Bug::Always(own) => own,
+            Bug::PlainWithNoLimit => Model::Ieee,
+            _ => asked,
         },
         bug,
     })

@@ -11,7 +11,7 @@ use crate::rig::Rig;
 #[test]
 fn each_instruction_uses_its_own_registers() {
     let given = "f1=-6.0 f2=4.0 acc=100.0";
-    for model in Model::ALL {
+    for model in [Model::Console, Model::Truncate] {
         Rig::new(Abi::Eabi64, model).check(&format!(
             "add.s f3, f1, f2   | {given} | f3=-2.0
              sub.s f3, f1, f2   | {given} | f3=-10.0
@@ -52,6 +52,21 @@ fn the_models_differ_in_the_last_bit() {
     Rig::new(Abi::Eabi64, Model::Truncate).check(&format!(
         "{one_less_tiny} | f3=3f7fffff \n {times_almost_two} | f3=3fffffff"
     ));
+}
+
+#[test]
+fn under_ieee_it_computes_as_the_host_does() {
+    Rig::new(Abi::Eabi64, Model::Ieee).check(
+        "div.s f3, f1, f2   | f1=1.0 f2=3.0            | f3=3eaaaaab
+         add.s f3, f1, f1   | f1=7f7fffff              | f3=7f800000 fcr31=1008011
+         sub.s f3, f1, f2   | f1=1.0 f2=7fc00000       | f3=7fc00000
+         msub.s f3, f1, f2  | acc=1.0 f1=7fc00000 f2=2.0 | f3=7fc00000
+         cvt.s.w f3, f1     | f1=7fffffff              | f3=4f000000
+         cvt.w.s f3, f1     | f1=7fc00000 f3=1.0       | f3=0
+         max.s f3, f1, f2   | f1=7fc00000 f2=1.0       | f3=1.0
+         c.le.s f1, f1      | f1=7fc00000 fcr31=1800001 | fcr31=1000001
+         c.lt.s f1, f2      | f1=0 f2=1                | fcr31=1800001",
+    );
 }
 
 #[test]

@@ -169,6 +169,16 @@ fn every_form_and_mask_under_truncate() {
 }
 
 #[test]
+fn ieee_reaches_the_conversions_and_choices() {
+    Rig::new(Abi::Eabi64, Model::Ieee).check(
+        "vitof0.xyzw vf2, vf1       | vf1=[7fffffff,0,0,0]                | vf2=[4f000000,0,0,0]
+         vmax.xyzw vf3, vf1, vf2    | vf1=[7fc00000,0,0,0] vf2=[1.,0,0,0] | vf3=[1.,0,0,0]
+         vmini.xyzw vf3, vf1, vf2   | vf1=[ffc00000,0,0,0] vf2=[1.,0,0,0] | vf3=[1.,0,0,0]
+         vftoi0.xyzw vf2, vf1       | vf1=[7fc00000,0,0,0] vf2=[1.,0,0,0] | vf2=[0,0,0,0]",
+    );
+}
+
+#[test]
 fn a_matrix_times_a_vector_a_cross_product_and_a_unit_vector() {
     Rig::ps2().check(
         "vmulax.xyzw ACC, vf4, vf8; vmadday.xyzw ACC, vf5, vf8; vmaddaz.xyzw ACC, vf6, vf8; vmaddw.xyzw vf9, vf7, vf8 \

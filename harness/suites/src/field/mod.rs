@@ -11,7 +11,7 @@ mod port;
 
 use shakedown_diff::Protocol;
 use shakedown_diff::prelude::*;
-use shakedown_float::{Console, Truncate};
+use shakedown_float::with_model;
 
 pub use event::{Bounds, Effect, Event, Note, Range};
 pub use guest::Guest;
@@ -23,10 +23,7 @@ use crate::probe::ShakeProbe;
 /// The suite with our port.
 pub fn harness() -> Box<dyn Harness> {
     Box::new(Diff::new(FieldSuite, |model| -> Box<dyn Port<Event>> {
-        match model {
-            Model::Console => Box::new(FieldPort::<Console>::default()),
-            Model::Truncate => Box::new(FieldPort::<Truncate>::default()),
-        }
+        with_model!(model, A => Box::new(FieldPort::<A>::default()))
     }))
 }
 

@@ -28,6 +28,16 @@ fn camera_truncate() {
 }
 
 #[test]
+fn camera_ieee() {
+    equal("camera", Model::Ieee);
+}
+
+#[test]
+fn field_ieee() {
+    equal("field", Model::Ieee);
+}
+
+#[test]
 fn field_console() {
     equal("field", Model::Console);
 }

@@ -42,25 +42,24 @@ pub fn atan2f<A: Arithmetic>(y: Float<A>, x: Float<A>) -> Float<A> {
     if x == Float::ONE {
         return atanf(y);
     }
-    if y == Float::ZERO {
+    // The library tests the exponent field, which matters where denormals are not zeros.
+    let is_zero = |it: Float<A>| it.abs().to_bits() < 1 << 23;
+    if is_zero(y) {
         return if behind { negate_if(below, pi) } else { y };
     }
-    if x == Float::ZERO {
+    if is_zero(x) {
         return negate_if(below, Float::new(FRAC_PI_2));
     }
     let acute = match (y.abs().to_bits() as i32 - x.abs().to_bits() as i32) >> 23 {
         61.. => Float::from_bits(0x3fc9_0fdc),
-        // The library also skips the division below -60, to the same result.
+        ..-60 if behind => Float::ZERO,
         _ => atanf((y / x).abs()),
     };
-    negate_if(
-        below,
-        if behind {
-            pi - (acute - pi_rest)
-        } else {
-            acute
-        },
-    )
+    match (behind, below) {
+        (false, _) => negate_if(below, acute),
+        (true, false) => pi - (acute - pi_rest),
+        (true, true) => acute - pi_rest - pi,
+    }
 }
 
 fn atanf<A: Arithmetic>(x: Float<A>) -> Float<A> {

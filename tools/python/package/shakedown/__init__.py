@@ -21,6 +21,8 @@ console = FloatModel("console")
 """What the hardware does."""
 truncate = FloatModel("truncate")
 """The exact result cut toward zero, which most interpreters and ports assume."""
+ieee = FloatModel("ieee")
+"""The host's own 32-bit arithmetic, which is not the console's."""
 
 __all__ = [
     "SUITES",
@@ -41,6 +43,7 @@ __all__ = [
     "check",
     "console",
     "guest_struct",
+    "ieee",
     "merge",
     "port",
     "record",

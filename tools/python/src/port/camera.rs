@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use shakedown_camera::maths::Vector;
 use shakedown_camera::{self as port, Camera, Map, Note, Rand, Request};
-use shakedown_float::{Arithmetic, Console, Model, Truncate};
+use shakedown_float::{Arithmetic, Console, Ieee, Model, Truncate};
 
 use crate::float::{Bits, Float, Named};
 
@@ -13,6 +13,7 @@ type Floats = (Float, Float, Float);
 enum World {
     Console(port::FieldWorld<Console>),
     Truncate(port::FieldWorld<Truncate>),
+    Ieee(port::FieldWorld<Ieee>),
 }
 
 /// Evaluates `$body` for the world's own float model.
@@ -21,6 +22,7 @@ macro_rules! in_model {
         match $world {
             World::Console($name) => $body,
             World::Truncate($name) => $body,
+            World::Ieee($name) => $body,
         }
     };
 }
@@ -57,6 +59,7 @@ impl Shake {
         let world = match model {
             Model::Console => World::Console(world(bounds)),
             Model::Truncate => World::Truncate(world(bounds)),
+            Model::Ieee => World::Ieee(world(bounds)),
         };
         Self {
             world,

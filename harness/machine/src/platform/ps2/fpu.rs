@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
-use shakedown_float::{self as float, Arithmetic, Flags, Outcome, SIGN};
+use shakedown_float::{Arithmetic, Flags, Outcome, SIGN};
 
 use super::{state, state_mut};
 use crate::cpu::Cpu;
@@ -56,7 +56,7 @@ pub fn rows<A: Arithmetic>() -> Vec<Row> {
         row("mtc1 rt, >fs", COP1 | 4 << 21, |c, w| c.fpr[w.fs()] = c.get32(w.rt())),
         row("ctc1 rt, cs", COP1 | 6 << 21, |c, w| if w.fs() == 31 { let value = c.get32(w.rt()); state_mut(c).fpu.set_control(value) }),
         row("add.s >fd, fs, ft", SINGLE, |c, w| binary(c, w, A::quick_add, A::add)),
-        row("sub.s >fd, fs, ft", SINGLE | 0x01, |c, w| binary(c, w, |s, t| A::quick_add(s, t ^ SIGN), A::sub)),
+        row("sub.s >fd, fs, ft", SINGLE | 0x01, |c, w| binary(c, w, |s, t| A::quick_add(s, A::subtrahend(t)), A::sub)),
         row("mul.s >fd, fs, ft", SINGLE | 0x02, |c, w| binary(c, w, A::quick_mul, A::mul)),
         row("div.s >fd, fs, ft", SINGLE | 0x03, |c, w| quotient(c, w, A::div(c.fpr[w.fs()], c.fpr[w.ft()]))),
         row("sqrt.s >fd, ft | anys", SINGLE | 0x04, |c, w| quotient(c, w, A::sqrt(c.fpr[w.ft()]))),
@@ -67,18 +67,18 @@ pub fn rows<A: Arithmetic>() -> Vec<Row> {
         row("adda.s fs, ft", SINGLE | 0x18, |c, w| to_acc(c, A::add(c.fpr[w.fs()], c.fpr[w.ft()]))),
         row("suba.s fs, ft", SINGLE | 0x19, |c, w| to_acc(c, A::sub(c.fpr[w.fs()], c.fpr[w.ft()]))),
         row("mula.s fs, ft", SINGLE | 0x1a, |c, w| to_acc(c, A::mul(c.fpr[w.fs()], c.fpr[w.ft()]))),
-        row("madd.s >fd, fs, ft", SINGLE | 0x1c, |c, w| { let sum = accumulate::<A>(c, w, 0); to_fd(c, w, sum) }),
-        row("msub.s >fd, fs, ft", SINGLE | 0x1d, |c, w| { let sum = accumulate::<A>(c, w, SIGN); to_fd(c, w, sum) }),
-        row("madda.s fs, ft", SINGLE | 0x1e, |c, w| { let sum = accumulate::<A>(c, w, 0); to_acc(c, sum) }),
-        row("msuba.s fs, ft", SINGLE | 0x1f, |c, w| { let sum = accumulate::<A>(c, w, SIGN); to_acc(c, sum) }),
-        row("cvt.w.s >fd, fs", SINGLE | 0x24, |c, w| c.fpr[w.fd()] = float::to_int(c.fpr[w.fs()], 0) as u32),
-        row("max.s >fd, fs, ft", SINGLE | 0x28, |c, w| to_fd(c, w, exact(float::max(c.fpr[w.fs()], c.fpr[w.ft()])))).comparing(operands),
-        row("min.s >fd, fs, ft", SINGLE | 0x29, |c, w| to_fd(c, w, exact(float::min(c.fpr[w.fs()], c.fpr[w.ft()])))).comparing(operands),
-        row("c.f.s fs, ft", SINGLE | 0x30, |c, w| compare(c, w, |_| false)),
-        row("c.eq.s fs, ft", SINGLE | 0x32, |c, w| compare(c, w, Ordering::is_eq)).comparing(operands),
-        row("c.lt.s fs, ft", SINGLE | 0x34, |c, w| compare(c, w, Ordering::is_lt)).comparing(operands),
-        row("c.le.s fs, ft", SINGLE | 0x36, |c, w| compare(c, w, Ordering::is_le)).comparing(operands),
-        row("cvt.s.w >fd, fs", COP1 | 20 << 21 | 0x20, |c, w| c.fpr[w.fd()] = float::from_int(c.fpr[w.fs()] as i32, 0)),
+        row("madd.s >fd, fs, ft", SINGLE | 0x1c, |c, w| { let sum = accumulate::<A>(c, w, false); to_fd(c, w, sum) }),
+        row("msub.s >fd, fs, ft", SINGLE | 0x1d, |c, w| { let sum = accumulate::<A>(c, w, true); to_fd(c, w, sum) }),
+        row("madda.s fs, ft", SINGLE | 0x1e, |c, w| { let sum = accumulate::<A>(c, w, false); to_acc(c, sum) }),
+        row("msuba.s fs, ft", SINGLE | 0x1f, |c, w| { let sum = accumulate::<A>(c, w, true); to_acc(c, sum) }),
+        row("cvt.w.s >fd, fs", SINGLE | 0x24, |c, w| c.fpr[w.fd()] = A::to_int(c.fpr[w.fs()], 0) as u32),
+        row("max.s >fd, fs, ft", SINGLE | 0x28, |c, w| to_fd(c, w, exact(A::max(c.fpr[w.fs()], c.fpr[w.ft()])))).comparing(operands),
+        row("min.s >fd, fs, ft", SINGLE | 0x29, |c, w| to_fd(c, w, exact(A::min(c.fpr[w.fs()], c.fpr[w.ft()])))).comparing(operands),
+        row("c.f.s fs, ft", SINGLE | 0x30, |c, w| compare::<A>(c, w, |_| false)),
+        row("c.eq.s fs, ft", SINGLE | 0x32, |c, w| compare::<A>(c, w, Ordering::is_eq)).comparing(operands),
+        row("c.lt.s fs, ft", SINGLE | 0x34, |c, w| compare::<A>(c, w, Ordering::is_lt)).comparing(operands),
+        row("c.le.s fs, ft", SINGLE | 0x36, |c, w| compare::<A>(c, w, Ordering::is_le)).comparing(operands),
+        row("cvt.s.w >fd, fs", COP1 | 20 << 21 | 0x20, |c, w| c.fpr[w.fd()] = A::from_int(c.fpr[w.fs()] as i32, 0)),
     ];
     rows.extend(on_coprocessor(1, "", |c, w| (state(c).fpu.condition == 1) == wanted(w)));
     rows
@@ -129,10 +129,12 @@ fn quotient(cpu: &mut Cpu, w: Word, result: Outcome) {
     state_mut(cpu).fpu.stick(result.flags);
 }
 
-/// ACC plus the product with `flip` applied to its sign. The product's flags are only sticky.
-fn accumulate<A: Arithmetic>(cpu: &mut Cpu, w: Word, flip: u32) -> Outcome {
+/// ACC plus or minus the product. The product's flags are only sticky.
+fn accumulate<A: Arithmetic>(cpu: &mut Cpu, w: Word, minus: bool) -> Outcome {
     let mut product = A::mul(cpu.fpr[w.fs()], cpu.fpr[w.ft()]);
-    product.bits ^= flip;
+    if minus {
+        product.bits = A::subtrahend(product.bits);
+    }
     state_mut(cpu).fpu.stick(product.flags);
     let Fpu {
         acc,
@@ -142,8 +144,9 @@ fn accumulate<A: Arithmetic>(cpu: &mut Cpu, w: Word, flip: u32) -> Outcome {
     A::accumulate(acc, acc_overflowed != 0, product)
 }
 
-fn compare(cpu: &mut Cpu, w: Word, holds: impl Fn(Ordering) -> bool) {
-    state_mut(cpu).fpu.condition = holds(float::compare(cpu.fpr[w.fs()], cpu.fpr[w.ft()])).into();
+fn compare<A: Arithmetic>(cpu: &mut Cpu, w: Word, holds: impl Fn(Ordering) -> bool) {
+    let order = A::compare(cpu.fpr[w.fs()], cpu.fpr[w.ft()]);
+    state_mut(cpu).fpu.condition = order.is_some_and(holds).into();
 }
 
 fn operands(cpu: &Cpu, w: Word) -> Comparison {

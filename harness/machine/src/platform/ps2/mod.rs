@@ -14,7 +14,7 @@ mod vu0_transfer;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable, cast};
-use shakedown_float::{Arithmetic, Console, Model, Truncate};
+use shakedown_float::{Arithmetic, Model, with_model};
 use shakedown_program::{RAM_SIZE, SCRATCHPAD};
 
 use self::cop0::Cop0;
@@ -103,12 +103,10 @@ fn vu(cpu: &mut Cpu) -> &mut Vu0 {
 }
 
 fn isa(model: Model) -> &'static Isa {
-    static CONSOLE: LazyLock<Isa> = LazyLock::new(table::<Console>);
-    static TRUNCATE: LazyLock<Isa> = LazyLock::new(table::<Truncate>);
-    match model {
-        Model::Console => &CONSOLE,
-        Model::Truncate => &TRUNCATE,
-    }
+    with_model!(model, A => {
+        static ISA: LazyLock<Isa> = LazyLock::new(table::<A>);
+        &ISA
+    })
 }
 
 fn table<A: Arithmetic>() -> Isa {

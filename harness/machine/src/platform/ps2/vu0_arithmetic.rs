@@ -1,8 +1,9 @@
 //! VU0's floating-point macro instructions.
 
 use std::array::from_fn;
+use std::cmp::Ordering;
 
-use shakedown_float::{self as float, Arithmetic, Flags, Lanes, Outcome, SIGN};
+use shakedown_float::{Arithmetic, Flags, Lanes, Outcome, SIGN};
 
 use super::vu;
 use super::vu0::{LANES, Vu0, merge, with_fd, without_fd, zeros_and_signs};
@@ -36,7 +37,7 @@ pub fn rows<A: Arithmetic>() -> Vec<Row> {
         forms::<A, MUL>("vmul", [0x2a, 0x18, 0x1c, 0x1e]),
         forms::<A, MADD>("vmadd", [0x29, 0x08, 0x21, 0x23]),
         forms::<A, MSUB>("vmsub", [0x2d, 0x0c, 0x25, 0x27]),
-        choices(),
+        choices::<A>(),
         others::<A>(),
     ]
     .concat()
@@ -93,14 +94,14 @@ fn form(name: &str, to_acc: bool, source: u8, opcode: u32, handler: Handler) -> 
 }
 
 #[rustfmt::skip]
-fn choices() -> Vec<Row> {
+fn choices<A: Arithmetic>() -> Vec<Row> {
     [
-        form("vmax", false, VECTOR, 0x2b, |c, w| choose::<VECTOR>(c, w, float::max)),
-        form("vmax", false, BROADCAST, 0x10, |c, w| choose::<BROADCAST>(c, w, float::max)),
-        form("vmax", false, I, 0x1d, |c, w| choose::<I>(c, w, float::max)),
-        form("vmini", false, VECTOR, 0x2f, |c, w| choose::<VECTOR>(c, w, float::min)),
-        form("vmini", false, BROADCAST, 0x14, |c, w| choose::<BROADCAST>(c, w, float::min)),
-        form("vmini", false, I, 0x1f, |c, w| choose::<I>(c, w, float::min)),
+        form("vmax", false, VECTOR, 0x2b, |c, w| choose::<VECTOR>(c, w, A::max)),
+        form("vmax", false, BROADCAST, 0x10, |c, w| choose::<BROADCAST>(c, w, A::max)),
+        form("vmax", false, I, 0x1d, |c, w| choose::<I>(c, w, A::max)),
+        form("vmini", false, VECTOR, 0x2f, |c, w| choose::<VECTOR>(c, w, A::min)),
+        form("vmini", false, BROADCAST, 0x14, |c, w| choose::<BROADCAST>(c, w, A::min)),
+        form("vmini", false, I, 0x1f, |c, w| choose::<I>(c, w, A::min)),
     ].concat()
 }
 
@@ -110,7 +111,7 @@ fn others<A: Arithmetic>() -> Vec<Row> {
         row("vopmula.xyz ACC, vs, vt", without_fd(0x2e) | XYZ, arithmetic::<A, MUL, OUTER, true>),
         row("vopmsub.xyz >vd, vs, vt", with_fd(0x2e) | XYZ, arithmetic::<A, MSUB, OUTER, false>),
         row("vabs.dest >vt, vs", without_fd(0x1d), |c, w| convert(c, w, |s| s & !SIGN)),
-        row("vclipw.dest vs, vt~w", without_fd(0x1f), clip),
+        row("vclipw.dest vs, vt~w", without_fd(0x1f), clip::<A>),
         row("vdiv Q, vs~fsf, vt~ftf", without_fd(0x38), |c, w| divide(c, w, 7, A::div)),
         row("vsqrt Q, vt~ftf | anys fsf", without_fd(0x39), |c, w| divide(c, w, 7, |_, t| A::sqrt(t))),
         row("vrsqrt Q, vs~fsf, vt~ftf", without_fd(0x3a), |c, w| divide(c, w, 13, A::rsqrt)),
@@ -118,8 +119,8 @@ fn others<A: Arithmetic>() -> Vec<Row> {
     ];
     for (bits, index) in FRACTION_BITS.into_iter().zip(0..) {
         rows.extend([
-            row(format!("vitof{bits}.dest >vt, vs"), without_fd(0x10 + index), |c, w| convert(c, w, |s| float::from_int(s as i32, fraction_bits(w)))),
-            row(format!("vftoi{bits}.dest >vt, vs"), without_fd(0x14 + index), |c, w| convert(c, w, |s| float::to_int(s, fraction_bits(w)) as u32)),
+            row(format!("vitof{bits}.dest >vt, vs"), without_fd(0x10 + index), |c, w| convert(c, w, |s| A::from_int(s as i32, fraction_bits(w)))),
+            row(format!("vftoi{bits}.dest >vt, vs"), without_fd(0x14 + index), |c, w| convert(c, w, |s| A::to_int(s, fraction_bits(w)) as u32)),
         ]);
     }
     rows
@@ -182,7 +183,7 @@ fn arithmetic<A: Arithmetic, const OP: u8, const SOURCE: u8, const TO_ACC: bool>
     let (s, t) = (used(s), used(t));
     let flip = |lanes: Lanes| {
         if matches!(OP, SUB | MSUB) {
-            lanes.map(|bits| bits ^ SIGN)
+            lanes.map(A::subtrahend)
         } else {
             lanes
         }
@@ -272,15 +273,15 @@ fn convert(cpu: &mut Cpu, w: Word, operation: impl Fn(u32) -> u32) {
     vu.set_lanes(w.ft(), w, vu.vf[w.fs()].map(operation));
 }
 
-fn clip(cpu: &mut Cpu, w: Word) {
+fn clip<A: Arithmetic>(cpu: &mut Cpu, w: Word) {
     let (now, vu) = (cpu.now, vu(cpu));
     vu.remember_flags(now);
     let bound = vu.vf[w.ft()][3] & !SIGN;
     let judge = |lane: usize| {
         let s = vu.vf[w.fs()][lane];
         let (above, below) = (
-            float::compare(s, bound).is_gt(),
-            float::compare(s, bound | SIGN).is_lt(),
+            A::compare(s, bound) == Some(Ordering::Greater),
+            A::compare(s, bound | SIGN) == Some(Ordering::Less),
         );
         (u32::from(above) | u32::from(below) << 1) << (2 * lane)
     };
