@@ -65,6 +65,10 @@ impl Machine {
     #[inline]
     pub fn bytes_mut(&mut self, address: u32, length: usize) -> Result<&mut [u8]> {
         let offsets = self.offsets(address, length, Access::Write)?;
+        let addresses = address..address.saturating_add(length as u32);
+        if let Some(overrun) = self.cpu.memory.overrun(&addresses).filter(|_| length > 0) {
+            return Err(Error::Memory(overrun));
+        }
         Ok(self.cpu.memory.at_mut(offsets))
     }
 

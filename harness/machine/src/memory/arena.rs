@@ -56,6 +56,10 @@ impl Block {
         self.serial.is_some()
     }
 
+    pub(super) fn holds(&self, addresses: &Range<u32>) -> bool {
+        self.address <= addresses.start && addresses.end <= self.address + self.size
+    }
+
     /// The addresses of the guard zones before and after it.
     pub(super) fn guards(&self) -> [u32; 2] {
         [self.address - GUARD_SIZE, self.address + self.size]
@@ -144,7 +148,10 @@ impl Arena {
 
     /// The blocks, live or free, that have any of `addresses` in their extent.
     pub fn touching(&self, addresses: Range<u32>) -> impl Iterator<Item = &Block> {
-        let first = (self.blocks).partition_point(|it| it.extent().end <= addresses.start);
+        let first = match addresses.end <= ARENA {
+            true => self.blocks.len(),
+            false => (self.blocks).partition_point(|it| it.extent().end <= addresses.start),
+        };
         let rest = self.blocks[first..].iter();
         rest.take_while(move |it| it.extent().start < addresses.end)
     }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::Memory;
 use super::arena::{GUARD, offset_of};
 use crate::fault::FaultKind;
-use crate::unicorn::PAGE;
 
 impl Memory {
     /// The address of `size` zeroed bytes, aligned for any instruction.
@@ -28,17 +27,22 @@ impl Memory {
         Ok(self.arena.free(address))
     }
 
-    /// Looks at the guard zones on the pages that were written.
-    #[inline]
-    pub(super) fn check_written_guards(&mut self) -> Result<(), FaultKind> {
-        let mut outcome = Ok(());
-        for index in 0..self.guarded.members().len() {
-            let start = self.map.address_of(self.guarded.members()[index] * PAGE);
-            outcome = outcome.and(self.check_guards(start..start + PAGE as u32));
-        }
-        let rested = self.guarded.rest();
-        self.protect(rested);
-        outcome
+    /// The fault for a write to `addresses`, which are partly outside their block.
+    pub fn overrun(&self, addresses: &Range<u32>) -> Option<FaultKind> {
+        let block = self.arena.live(addresses.clone()).next()?;
+        let address = match addresses.start < block.address {
+            true => addresses.start,
+            false => addresses.start.max(block.address + block.size),
+        };
+        let (is_inside, block) = (block.holds(addresses), block.address);
+        (!is_inside).then_some(FaultKind::Overrun { address, block })
+    }
+
+    /// Gives that fault, and mends the guards so that the next overrun shows too.
+    pub(super) fn check_overrun(&mut self, addresses: Range<u32>) -> Result<(), FaultKind> {
+        let fault = self.overrun(&addresses);
+        _ = self.check_guards(addresses);
+        fault.map_or(Ok(()), Err)
     }
 
     /// Reports the first damaged guard of the blocks at `addresses`, and mends them all.
@@ -59,7 +63,6 @@ impl Memory {
             self.ram[offsets.clone()].copy_from_slice(&GUARD);
             self.accept(offsets);
         }
-        // A long overrun also damages the guard before the next block, which is not to blame.
         damaged.first().map_or(Ok(()), |&(_, address, block)| {
             Err(FaultKind::Overrun { address, block })
         })

@@ -6,6 +6,7 @@
 
 mod arena;
 mod blocks;
+mod changes;
 mod checkpoint;
 mod code;
 mod effects;
@@ -21,6 +22,7 @@ use bytemuck::{Pod, pod_read_unaligned};
 
 use self::arena::Arena;
 pub use self::arena::{Block, Mark};
+use self::changes::Changes;
 use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
 pub use self::effects::Effect;
@@ -28,7 +30,7 @@ use self::effects::Effects;
 use self::map::{ARENA, ARENA_OFFSET, SINK_OFFSET};
 pub use self::map::{Area, MemoryMap};
 pub use self::observer::{Comparison, ComparisonKind, Observer};
-use self::page_set::{PAGES, PageSet};
+use self::page_set::PAGES;
 use self::tlb::Tlb;
 pub use self::write_log::{Origin, Sample, WriteLog, Writer};
 use crate::fault::{Access, FaultKind};
@@ -54,8 +56,7 @@ pub struct Memory {
     /// Whether translated code is running, which must not outlive its source.
     pub in_translation: bool,
     pub arena: Arena,
-    /// The written pages of the arena.
-    guarded: PageSet,
+    changes: Changes,
     in_call: bool,
     stack_offsets: Range<usize>,
     pub effects: Option<Effects>,
@@ -81,7 +82,7 @@ impl Memory {
             code: CodeWords::default(),
             in_translation: false,
             arena: Arena::default(),
-            guarded: PageSet::default(),
+            changes: Changes::default(),
             in_call: false,
             stack_offsets: 0..0,
             effects: None,
@@ -300,13 +301,10 @@ impl Memory {
     }
 
     fn announce(&mut self, page: usize) -> bool {
-        let (is_tracked, bytes) = (self.is_tracked(page), &self.ram[page * PAGE..][..PAGE]);
+        let (is_compared, bytes) = (self.is_compared(page), &self.ram[page * PAGE..][..PAGE]);
         self.checkpoint.save(page, bytes);
-        if let Some(effects) = self.effects.as_mut().filter(|_| is_tracked) {
-            effects.watch(page, bytes);
-        }
-        if page * PAGE >= ARENA_OFFSET {
-            self.guarded.insert(page);
+        if is_compared {
+            self.changes.watch(page, bytes);
         }
         self.ready[page] = !self.code.has_page(page);
         self.ready[page]
@@ -385,9 +383,7 @@ impl Memory {
         if !std::mem::take(&mut self.in_call) {
             return Ok(());
         }
-        let outcome = self.check_written_guards();
-        self.collect_effects();
-        outcome
+        self.collect_changes()
     }
 }
 

@@ -37,6 +37,15 @@ fn a_write_on_either_side_is_a_fault_that_names_the_block() {
 }
 
 #[test]
+fn the_host_cannot_write_past_a_block_either() {
+    let mut machine = ps2(POKE);
+    let block = machine.alloc_bytes(3).unwrap();
+    machine.write_bytes(block, b"abc").unwrap();
+    let error = machine.write_bytes(block, b"abc\0").unwrap_err();
+    assert!(error.to_string().contains("outside the block"), "{error}");
+}
+
+#[test]
 fn an_overrun_is_found_however_many_pages_were_written_before() {
     let mut machine = ps2(POKE);
     let blocks = Vec::from_iter((0..3000).map(|_| machine.alloc_bytes(1000).unwrap()));
