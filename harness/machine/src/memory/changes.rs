@@ -49,11 +49,17 @@ impl Changes {
                 continue;
             }
             let first = self.runs.len();
-            let pieces = now.as_chunks::<PIECE>().0.iter().zip(then.as_chunks_mut().0);
+            let pieces = now
+                .as_chunks::<PIECE>()
+                .0
+                .iter()
+                .zip(then.as_chunks_mut().0);
             for (start, (now, then)) in (page * PAGE..).step_by(PIECE).zip(pieces) {
-                for_each_difference(now, then, |at, length| match self.runs[first..].last_mut() {
-                    Some(run) if run.end == start + at => run.end += length,
-                    _ => self.runs.push(start + at..start + at + length),
+                for_each_difference(now, then, |at, length| {
+                    match self.runs[first..].last_mut() {
+                        Some(run) if run.end == start + at => run.end += length,
+                        _ => self.runs.push(start + at..start + at + length),
+                    }
                 });
             }
         }
@@ -62,10 +68,19 @@ impl Changes {
 
 /// Gives the position and length of each short stretch that differs, and then makes `then` alike.
 #[inline(always)]
-fn for_each_difference(now: &[u8; PIECE], then: &mut [u8; PIECE], mut found: impl FnMut(usize, usize)) {
+fn for_each_difference(
+    now: &[u8; PIECE],
+    then: &mut [u8; PIECE],
+    mut found: impl FnMut(usize, usize),
+) {
     let rows = || now.as_chunks().0.iter().zip(then.as_chunks().0);
-    let difference = |(now, then): (&[u8; 16], &[u8; 16])| u8x16::from_array(*now) ^ u8x16::from_array(*then);
-    if rows().map(difference).fold(u8x16::ZERO, |all, row| all | row) == u8x16::ZERO {
+    let difference =
+        |(now, then): (&[u8; 16], &[u8; 16])| u8x16::from_array(*now) ^ u8x16::from_array(*then);
+    if rows()
+        .map(difference)
+        .fold(u8x16::ZERO, |all, row| all | row)
+        == u8x16::ZERO
+    {
         return;
     }
     for (start, row) in (0..).step_by(16).zip(rows().map(difference)) {
@@ -109,7 +124,9 @@ impl Memory {
 
     /// Accepts whatever was written behind our back.
     pub(super) fn accept_all(&mut self) {
-        let Changes { written, copies, .. } = &mut self.changes;
+        let Changes {
+            written, copies, ..
+        } = &mut self.changes;
         for (&page, copy) in written.members().iter().zip(copies) {
             copy.copy_from_slice(&self.ram[page * PAGE..][..PAGE]);
         }

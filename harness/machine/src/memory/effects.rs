@@ -55,7 +55,9 @@ impl Memory {
 
     pub(super) fn note_hooks(&mut self) {
         if let Some(Effects { hooks, journal }) = &mut self.effects {
-            let entered = hooks.drain(..).map(|(address, count)| Effect::Hook { address, count });
+            let entered = hooks
+                .drain(..)
+                .map(|(address, count)| Effect::Hook { address, count });
             journal.get_mut().extend(entered);
         }
     }

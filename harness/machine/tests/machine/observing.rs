@@ -1,8 +1,10 @@
 //! What an observer is told, and what an instruction is said to use.
 
+use rand::RngExt;
 use shakedown_machine::{Abi, Comparison, Executed, Observer, Register, args};
 
-use crate::asm::{CODE, DATA, assemble, machine, ps2};
+use crate::asm::{CODE, DATA, assemble, machine, opcodes, ps2};
+use crate::rig::{edgy, rng};
 
 #[derive(Default)]
 struct Notes(Vec<String>);
@@ -95,5 +97,77 @@ fn usage_names_what_is_read_and_written() {
         let names = [usage.reads, usage.writes]
             .map(|set| Vec::from_iter(set.iter().map(|it| it.to_string())).join(" "));
         assert_eq!(names, [reads, writes], "{source}");
+    }
+}
+
+/// The translator and `compare` both trust this.
+#[test]
+fn no_instruction_touches_a_register_that_its_usage_leaves_out() {
+    let rng = &mut rng(11);
+    let listed = |it: &Register| {
+        matches!(
+            it,
+            Register::Gpr(1..) | Register::Fpr(_) | Register::Vf(1..) | Register::Hi | Register::Lo
+        )
+    };
+    let registers = Vec::from_iter(Register::all().filter(listed));
+    for abi in [Abi::Eabi64, Abi::O32] {
+        let mut machine = machine(abi, "nop");
+        machine.observe(Box::new(Anywhere(0)));
+        for opcode in opcodes(abi).iter().flat_map(|opcode| [opcode; 8]) {
+            let word = opcode.with_operands(CODE, |field| {
+                if field == 'i' {
+                    16
+                } else {
+                    rng.random_range(1..32)
+                }
+            });
+            let usage = machine.usage(CODE, word).unwrap();
+            let given = Vec::from_iter(registers.iter().map(|_| edgy(rng, 32) & !15));
+            // Each run has the same values in what is read or written, and other values in the rest.
+            let [first, second] = [(); 2].map(|()| {
+                machine.reset();
+                machine.observer_mut::<Anywhere>().unwrap().0 = 0;
+                for (&register, &value) in registers.iter().zip(&given) {
+                    let is_used = usage.reads.contains(register) || usage.writes.contains(register);
+                    machine.set_register(register, if is_used { value } else { rng.random() });
+                }
+                let others = registers.iter().filter(|&&it| !usage.writes.contains(it));
+                let before = Vec::from_iter(others.map(|&it| (it, machine.register(it))));
+                let outcome = machine.execute(CODE, word).ok();
+                for (register, value) in before {
+                    assert_eq!(
+                        machine.register(register),
+                        value,
+                        "{} wrote {register}",
+                        opcode.name
+                    );
+                }
+                let results =
+                    Register::all().filter(|it| usage.writes.contains(*it) || !listed(it));
+                let results = Vec::from_iter(results.map(|it| machine.register(it)));
+                (
+                    outcome,
+                    results,
+                    machine.observer_mut::<Anywhere>().unwrap().0,
+                )
+            });
+            assert!(first == second, "{} reads more than it says", opcode.name);
+        }
+    }
+}
+
+/// Memory at every address, and a sum of all that was stored.
+struct Anywhere(u64);
+
+impl Observer for Anywhere {
+    fn serve_read(&mut self, _: u32, address: u32, bytes: &mut [u8]) -> bool {
+        bytes.fill(address.count_ones() as u8);
+        true
+    }
+
+    fn serve_write(&mut self, _: u32, address: u32, bytes: &[u8]) -> bool {
+        self.0 += bytes.iter().map(|&byte| u64::from(byte)).sum::<u64>() + u64::from(address);
+        true
     }
 }
