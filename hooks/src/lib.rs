@@ -45,6 +45,7 @@ pub use crate::capture::Capture;
 pub use crate::error::HookError;
 pub use crate::kernel::{run_program, serve_kernel};
 pub use crate::kind::{Kind, Request};
+pub use crate::library::is_served_in_full;
 pub use crate::random::{Lrand48, Rand, Random};
 pub use crate::runtime::{Output, Runtime};
 pub use crate::startup::{

@@ -60,6 +60,13 @@ pub(crate) fn kinds() -> impl Iterator<Item = (&'static str, Function)> {
     KINDS.iter().copied().chain(strings)
 }
 
+/// Whether the stand-in for the C function `name` leaves all that it does in guest memory and its
+/// result. One that prints, or that draws from a generator of its own, does not.
+pub fn is_served_in_full(name: &str) -> bool {
+    let is_partial = name.contains("rand") || ["nop", "write", "puts", "putchar"].contains(&name);
+    for_import(name).is_some() && !is_partial
+}
+
 /// The stand-in for the import with exactly this name.
 pub(crate) fn for_import(import: &str) -> Option<Function> {
     let mut all = kinds().chain(COMPILER_SUPPORT.iter().copied());

@@ -41,6 +41,8 @@ pub struct Options {
     pub libraries: Vec<PathBuf>,
     /// Guest functions to replace, each parsed from `WHERE=KIND`.
     pub hooks: Vec<Request>,
+    /// What to waive besides the suite's own list. See [`Suite::ignore`](crate::Suite::ignore).
+    pub ignore: Vec<String>,
     /// A shell command that serves the port, in place of the one in this process.
     pub port_cmd: Option<String>,
     /// How long a port may take over one event.
@@ -77,6 +79,7 @@ impl Default for Options {
             overlays: Vec::new(),
             libraries: Vec::new(),
             hooks: Vec::new(),
+            ignore: Vec::new(),
             port_cmd: None,
             port_timeout: Duration::from_secs(10),
             shrink: Some(Duration::from_secs(5)),

@@ -23,7 +23,9 @@ pub enum Error {
     #[error("the program exited with status {0}")]
     Exit(i32),
     /// There is no room for an allocation, or for a call's arguments.
-    #[error("no room for {0} more bytes of guest memory")]
+    #[error(
+        "no room for {0} more bytes of guest memory: `free` gives back a block that is done with"
+    )]
     OutOfMemory(usize),
     /// A hook's own error, unchanged.
     #[error(transparent)]

@@ -37,7 +37,7 @@ pub use crate::fault::{Access, Fault, FaultKind};
 pub use crate::inspect::{BranchUsage, Coverage, Directions, Event, FunctionCoverage, Line, Usage};
 pub use crate::machine::{Args, DEFAULT_LIMIT, Executed, Machine, Pause, RETURN_ADDRESS, Run};
 pub use crate::memory::{
-    Block, Comparison, ComparisonKind, Effect, Mark, Observer, Origin, Sample, Writer,
+    Block, Call, Comparison, ComparisonKind, Effect, Mark, Observer, Origin, Sample, Writer,
 };
 pub use crate::platform::{Platform, STACK_TOP};
 pub use crate::pointer::{Place, Ptr};

@@ -10,6 +10,7 @@ use shakedown_machine::Model;
 /// `own` is the name by which a suite of the user's own was found.
 pub fn name_replays(report: &mut Report, own: Option<&str>, options: &Options) {
     let (suite, model, recording) = (report.suite.clone(), report.float, report.recording.clone());
+    name_waiver(report);
     report.name_replays(|source, frame| {
         let (command, mut flags) = match &recording {
             Some(path) => (
@@ -39,6 +40,12 @@ pub fn name_replays(report: &mut Report, own: Option<&str>, options: &Options) {
             .map(|(name, value)| format!(" --{name} {}", quoted(value)));
         format!("shakedown {command}{}", flags.collect::<String>())
     });
+}
+
+/// Gives an inconclusive report the options that waive its reasons.
+pub(crate) fn name_waiver(report: &mut Report) {
+    let flag = |name: &&str| format!("--ignore {}", quoted(name));
+    report.name_waiver(|names| names.iter().map(flag).collect::<Vec<_>>().join(" "));
 }
 
 fn scenario_flags(
@@ -76,6 +83,7 @@ fn scenario_flags(
             .map(|path| ("library", argument(path))),
     );
     flags.extend(options.hooks.iter().map(|hook| ("hook", hook.to_string())));
+    flags.extend(options.ignore.iter().map(|name| ("ignore", name.clone())));
     flags
 }
 

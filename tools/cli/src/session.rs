@@ -61,6 +61,8 @@ pub(crate) fn present(report: &Report, style: &Style, later: Option<Failure>) ->
         output::json(&Object { report, error })
     } else if style.unreached {
         output::print(|out| writeln!(out, "{report:#}"))
+    } else if style.coverage {
+        output::print(|out| writeln!(out, "{report:+}"))
     } else {
         output::print(|out| writeln!(out, "{report}"))
     };

@@ -29,6 +29,7 @@ class RaisesOnHardHits(Port):
 def compare(original, port):
     class Fixed(Game):
         def apply(self, m, _, out):
+            m.call("enemy_hit", [0, 0.0])
             out.add("it", original(m) if callable(original) else original)
 
     side = type("Side", (), {"apply": lambda _, __, out: out.add("it", port)})

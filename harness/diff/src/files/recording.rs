@@ -12,8 +12,9 @@ use shakedown_machine::Model;
 use super::container::{self, Block, Blocks, MAX_BLOCK};
 use crate::scenario::Case;
 use crate::side::{Changes, Layouts, Observed, Recorded};
+use crate::values::{Account, Calls};
 use crate::words::counted;
-use crate::{Error, Event, Executable, Reason, Result, Scenario, Source};
+use crate::{Error, Event, Executable, Result, Scenario, Source};
 
 const TOO_LARGE: &str = "a scenario is too large to record; use more runs of fewer frames";
 
@@ -74,7 +75,7 @@ impl Recording {
                 let recorded = Recorded::from_parts(run.layouts, run.changes, events)
                     .ok_or_else(|| Error::file(path, "its parts do not add up"))?;
                 Ok(Case {
-                    recorded: Some(recorded.with_reasons(run.reasons).with_opening(run.opening)),
+                    recorded: Some(recorded.with_effects(run.effects).with_opening(run.opening)),
                     ..Case::new(Source::Seed(first.wrapping_add(number)), run.scenario)
                 })
             }
@@ -110,9 +111,8 @@ struct Run<E> {
     scenario: Scenario<E>,
     layouts: Layouts,
     changes: Changes,
-    /// Why it cannot earn "equal", whatever the port does.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    reasons: Vec<Reason>,
+    #[serde(default)]
+    effects: Option<(Account, Calls)>,
 }
 
 /// One scenario as a block for a [`Recorder`].
@@ -120,7 +120,7 @@ pub(crate) fn pack<E: Event>(
     opening: Option<E>,
     scenario: Scenario<E>,
     observed: Observed,
-    reasons: Vec<Reason>,
+    effects: Option<(Account, Calls)>,
 ) -> Result<Vec<u8>> {
     let (layouts, changes) = observed
         .into_parts()
@@ -130,7 +130,7 @@ pub(crate) fn pack<E: Event>(
         scenario,
         layouts,
         changes,
-        reasons,
+        effects,
     })
 }
 

@@ -1,5 +1,6 @@
 //! How much of the original a run reached.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 
@@ -10,8 +11,8 @@ use super::words::counted;
 
 /// How many gaps a function's row names. The alternate format lists them all.
 const GAPS_IN_A_ROW: usize = 3;
-/// Past this many functions, only the alternate format gives a row to those without gaps.
-const ROWS: usize = 32;
+/// How many functions with gaps a report names when it has no table.
+const FUNCTIONS_WITH_GAPS: usize = 3;
 
 /// The coverage of one guest function.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +75,16 @@ fn count<'a>(lines: impl Iterator<Item = &'a Line> + Clone) -> (Reached, Reached
 }
 
 impl FunctionReport {
+    fn first_gaps(&self) -> String {
+        let gaps = self
+            .gaps()
+            .map(|(offset, missing, _)| format!("+{offset:#x} {missing}"));
+        let mut gaps: Vec<_> = gaps.collect();
+        let more = gaps.split_off(gaps.len().min(GAPS_IN_A_ROW)).len();
+        gaps.extend((more > 0).then(|| format!("and {more} more")));
+        gaps.join(", ")
+    }
+
     /// The runs of instructions never reached, and the branches that only went one way, each as
     /// its offset, what is missing, and its lines.
     pub fn gaps(&self) -> impl Iterator<Item = (u32, String, &[Line])> {
@@ -137,22 +148,28 @@ pub(super) fn summary(functions: &[FunctionReport]) -> String {
     format!("{instructions} instructions and {directions} branch directions in {entered}")
 }
 
+/// A line for each of the functions with the most gaps, unless there are none.
+pub(super) fn gaps(functions: &[FunctionReport]) -> Option<String> {
+    let missing = |it: &FunctionReport| {
+        let [directions, instructions] = [it.directions, it.instructions];
+        (
+            directions.total - directions.reached,
+            instructions.total - instructions.reached,
+        )
+    };
+    let mut worst = Vec::from_iter(functions.iter().filter(|it| missing(it) != (0, 0)));
+    worst.sort_by_key(|it| Reverse(missing(it)));
+    let more = worst.split_off(worst.len().min(FUNCTIONS_WITH_GAPS)).len() as u64;
+    let lines = worst
+        .iter()
+        .map(|it| format!("{}: {}", it.name, it.first_gaps()));
+    let rest = (more > 0).then(|| format!("and in {}", counted(more, "more function")));
+    Some(lines.chain(rest).collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+}
+
 /// Prints a row for each function.
 pub(super) fn write(f: &mut Formatter, functions: &[FunctionReport]) -> fmt::Result {
-    let folds = functions.len() > ROWS && !f.alternate();
-    let (folded, functions): (Vec<_>, Vec<_>) = functions
-        .iter()
-        .partition(|function| folds && function.gaps().next().is_none());
-    if !folded.is_empty() {
-        writeln!(
-            f,
-            "{} reached in full",
-            counted(folded.len() as u64, "function")
-        )?;
-    }
-    if functions.is_empty() {
-        return Ok(());
-    }
+    let is_whole = f.alternate();
     let width = functions
         .iter()
         .map(|function| function.name.len())
@@ -167,22 +184,13 @@ pub(super) fn write(f: &mut Formatter, functions: &[FunctionReport]) -> fmt::Res
             ..
         } = function;
         write!(f, "{name:width$}  {instructions:>12}  {directions:>10}")?;
-        for (number, (offset, missing, lines)) in function.gaps().enumerate() {
-            if f.alternate() {
-                write!(f, "\n  +{offset:#x} {missing}")?;
-                lines
-                    .iter()
-                    .try_for_each(|line| write!(f, "\n    {:08x}  {}", line.address, line.text))?;
-            } else if number < GAPS_IN_A_ROW {
-                write!(
-                    f,
-                    "{} +{offset:#x} {missing}",
-                    if number == 0 { " " } else { "," }
-                )?;
-            } else {
-                write!(f, ", and {} more", function.gaps().count() - number)?;
-                break;
-            }
+        for (offset, missing, lines) in function.gaps().filter(|_| is_whole) {
+            write!(f, "\n  +{offset:#x} {missing}")?;
+            (lines.iter())
+                .try_for_each(|line| write!(f, "\n    {:08x}  {}", line.address, line.text))?;
+        }
+        if !is_whole && function.gaps().next().is_some() {
+            write!(f, "  {}", function.first_gaps())?;
         }
         writeln!(f)?;
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use shakedown_machine::Model;
+use shakedown_machine::{Machine, Model, Writer};
 
 use crate::{Scalar, Side};
 
@@ -142,6 +142,18 @@ pub struct LastWriter {
     pub pc: Option<u32>,
     /// The disassembly, if a guest instruction wrote it.
     pub instruction: Option<String>,
+}
+
+impl LastWriter {
+    /// `writer` in words, and its address and text if it is an instruction.
+    pub(crate) fn describe(machine: &Machine, writer: Writer) -> (String, Option<(u32, String)>) {
+        let name = |address| machine.program().describe(address);
+        match writer {
+            Writer::Instruction(pc) => (name(pc), Some((pc, machine.disassemble(pc)))),
+            Writer::Hook(address) => (format!("the hook on {}", name(address)), None),
+            Writer::Host => ("the suite".into(), None),
+        }
+    }
 }
 
 /// The hooked functions that each side called during one event, in order.

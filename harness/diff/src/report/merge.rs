@@ -52,6 +52,8 @@ impl Report {
         for (name, count) in next.stats {
             *self.stats.entry(name).or_default() += count;
         }
+        self.stubs.extend(next.stubs);
+        self.waiver = None;
         let earlier = std::mem::take(&mut self.reasons);
         self.add_reasons([earlier, next.reasons].concat());
         self.coverage = coverage::merge(std::mem::take(&mut self.coverage), next.coverage);

@@ -4,12 +4,13 @@ mod coverage;
 mod failure;
 mod failure_text;
 mod merge;
+mod reason;
 mod text;
 mod timeline;
 mod timeline_text;
 pub mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,7 @@ use shakedown_machine::{Abi, Model, Program};
 
 pub use coverage::{FunctionReport, Reached};
 pub use failure::{Divergence, Field, FloatHint, HookedCalls, LastWriter, Shrunk, SideFault, Site};
+pub use reason::Reason;
 pub(crate) use timeline::TimelineWriter;
 pub use timeline::{Frame, Step, Timeline};
 
@@ -28,7 +30,8 @@ const LONG: usize = 20_000;
 
 /// The outcome of a run, a replay or a check.
 ///
-/// `{}` prints it for people, and `{:#}` adds every instruction that was never reached.
+/// `{}` prints it for people. `{:+}` adds a row for each function that was entered, and `{:#}` also
+/// every instruction that was never reached.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use = "only the status tells whether the sides were equal"]
 pub struct Report {
@@ -70,12 +73,18 @@ pub struct Report {
     pub plan: Option<Plan>,
     /// The observations that the port's protocol does not carry.
     pub not_compared: Vec<String>,
-    /// What the suite or the options took out of the comparison, such as a hooked function.
+    /// What the suite and the options ignore, and the hooks that the options gave.
     #[serde(default)]
     pub waived: Vec<String>,
+    /// The hooked functions that the original called, and whose calls were not compared.
+    #[serde(default)]
+    pub stubs: BTreeSet<String>,
     /// Why the run did not earn "equal", if the status is [`Status::Inconclusive`].
     #[serde(default)]
     pub reasons: Vec<Reason>,
+    /// The line that waives those reasons, once a front end has [named it](Self::name_waiver).
+    #[serde(default)]
+    pub waiver: Option<String>,
     /// What the suite counted.
     pub stats: BTreeMap<String, u64>,
     /// The first difference, if the status is [`Status::Diverged`].
@@ -119,14 +128,6 @@ impl Report {
         }
     }
 
-    /// Withholds "equal" for these reasons. Any other verdict stands, and needs none.
-    pub(crate) fn add_reasons(&mut self, reasons: Vec<Reason>) {
-        if matches!(self.status, Status::Equal | Status::Inconclusive) && !reasons.is_empty() {
-            self.status = Status::Inconclusive;
-            Reason::merge(&mut self.reasons, reasons);
-        }
-    }
-
     /// Where the divergence or the fault was.
     pub fn site(&self) -> Option<&Site> {
         let divergence = self.divergence.as_ref().map(|divergence| &divergence.site);
@@ -139,28 +140,6 @@ fn path_as_text<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<
     path.as_deref()
         .map(Path::to_string_lossy)
         .serialize(serializer)
-}
-
-/// Why a run in which nothing differed did not earn "equal".
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reason {
-    /// What it is about, such as a global. A report has one reason for each subject.
-    pub subject: String,
-    /// What happened.
-    pub cause: String,
-    /// What to do about it.
-    pub remedy: String,
-}
-
-impl Reason {
-    /// Adds to `known` those of `more` that have a new subject.
-    pub(crate) fn merge(known: &mut Vec<Self>, more: Vec<Self>) {
-        for reason in more {
-            if known.iter().all(|it| it.subject != reason.subject) {
-                known.push(reason);
-            }
-        }
-    }
 }
 
 /// The verdict of a report.

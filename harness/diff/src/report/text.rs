@@ -11,8 +11,7 @@ impl Display for Report {
         if !self.timeline.is_empty() {
             writeln!(f, "{}", self.timeline)?;
         }
-        let plain_run = self.site().is_none() && self.timeline.is_empty();
-        if !self.coverage.is_empty() && (plain_run || f.alternate()) {
+        if !self.coverage.is_empty() && (f.sign_plus() || f.alternate()) {
             coverage::write(f, &self.coverage)?;
             writeln!(f)?;
         }
@@ -67,8 +66,11 @@ impl Report {
             let text = format!("{names} (not in the port's replies)");
             rows.push(("not compared", text));
         }
-        if !self.waived.is_empty() {
-            rows.push(("waived", self.waived.join(", ")));
+        let stubs = Vec::from_iter(self.stubs.iter().map(String::as_str));
+        let calls = (!stubs.is_empty()).then(|| format!("calls of {}", stubs.join(", ")));
+        let waived = Vec::from_iter(self.waived.iter().cloned().chain(calls));
+        if !waived.is_empty() {
+            rows.push(("waived", waived.join("; ")));
         }
         if !self.stats.is_empty() {
             let stats = self.stats.iter();
@@ -78,7 +80,22 @@ impl Report {
         if !self.coverage.is_empty() {
             rows.push(("reached", coverage::summary(&self.coverage)));
         }
+        let gaps = coverage::gaps(&self.coverage).filter(|_| self.site().is_none());
+        rows.extend(gaps.map(|gaps| ("gaps", gaps)));
         rows
+    }
+
+    /// One line on a run that passed.
+    pub fn brief(&self) -> String {
+        let against = match &self.recording {
+            Some(path) => format!("as recorded in {}", path.display()),
+            None => coverage::summary(&self.coverage),
+        };
+        format!(
+            "{}: equal in {}, {against}",
+            self.suite,
+            counted(self.frames, "frame")
+        )
     }
 
     /// How much was compared, in words.
@@ -103,13 +120,7 @@ impl Report {
         match self.status {
             Status::Equal => write!(f, "EQUAL: {done}"),
             Status::Inconclusive => {
-                for reason in &self.reasons {
-                    writeln!(
-                        f,
-                        "{}: {}\n  {}",
-                        reason.subject, reason.cause, reason.remedy
-                    )?;
-                }
+                self.write_reasons(f)?;
                 write!(f, "\nINCONCLUSIVE: no difference in {done}")
             }
             Status::Interrupted => write!(f, "INTERRUPTED: no difference so far, after {done}"),

@@ -89,7 +89,7 @@ impl<E: Event> Tally<E> {
         let played = pair.play_case(&case, watcher)?;
         Ok(Self {
             runs: (played.failure.is_some() || !played.interrupted).into(),
-            findings: pair.original.take_findings(),
+            findings: pair.original.take_findings(&case.scenario),
             failed: played.failure.is_some().then_some(case),
             played,
         })

@@ -11,8 +11,8 @@ use crate::files::{readable, shown};
 use crate::scenario::{Case, Shrinker};
 use crate::side::Maker;
 use crate::{
-    Divergence, Event, Report, Result, Scenario, ScenarioFile, Shrunk, Side, SideFault, Site,
-    Status, Timeline,
+    Divergence, Event, Reason, Report, Result, Scenario, ScenarioFile, Shrunk, Side, SideFault,
+    Site, Status, Timeline,
 };
 
 impl<'a, E: Event> Comparison<'a, E> {
@@ -57,14 +57,19 @@ impl<'a, E: Event> Comparison<'a, E> {
                 )
                 .collect(),
             waived: pair.original.waived(),
+            stubs: findings.account.stubs,
             reasons: Vec::new(),
+            waiver: None,
             stats: findings.stats,
             divergence: None,
             fault: None,
             coverage: Vec::new(),
             timeline: Timeline::default(),
         };
-        report.add_reasons(findings.reasons);
+        report.add_reasons(findings.account.reasons);
+        report.add_reasons(Vec::from_iter(
+            (!findings.account.ran_code).then(Reason::no_code),
+        ));
         if let Some(machine) = pair.machine() {
             let functions = findings.coverage.functions(machine);
             report.coverage = functions.into_iter().map(Into::into).collect();

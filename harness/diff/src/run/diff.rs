@@ -139,7 +139,7 @@ impl<S: Suite> Diff<S> {
                 return Err(Error::file(path, cause));
             }
             replayed.equal += 1;
-            Reason::merge(&mut replayed.reasons, tally.findings.reasons);
+            Reason::merge(&mut replayed.reasons, tally.findings.account.reasons);
         }
         Ok(replayed)
     }

@@ -1,5 +1,6 @@
 //! The commands: playing scenarios on two sides, and explaining what differed.
 
+mod calls;
 mod check;
 mod comparison;
 mod conclude;
@@ -11,6 +12,7 @@ mod record;
 mod replay;
 mod schedule;
 mod trace;
+mod tracer;
 mod unrelated;
 
 use std::io::{Read, Write};

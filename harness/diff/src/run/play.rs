@@ -2,6 +2,7 @@
 
 use shakedown_machine::Machine;
 
+use super::calls::{Declared, with_calls};
 use crate::scenario::{Case, Position};
 use crate::side::Player;
 use crate::suite::Rules;
@@ -126,7 +127,7 @@ impl<'a, E: Event> Pair<'a, E> {
     ) -> Result<Played> {
         let (mut played, mut at) = (Played::default(), Position::default());
         let (nothing, mut next_uncounted) = (Observations::default(), 0);
-        let omits = !self.port.omits().is_empty();
+        let (omits, mut declared) = (!self.port.omits().is_empty(), Declared::default());
 
         for (frame, events) in scenario.frames().enumerate() {
             for (index, event) in events.iter().enumerate() {
@@ -153,6 +154,13 @@ impl<'a, E: Event> Pair<'a, E> {
                     continue;
                 }
                 let theirs = self.port.observed();
+                let differing = declared.compare(&mut *self.original, theirs);
+                let ours = reduced.as_ref().unwrap_or(self.original.observed());
+                let with_calls =
+                    (!differing.is_empty()).then(|| with_calls([ours, theirs], differing));
+                let [ours, theirs] = with_calls
+                    .as_ref()
+                    .map_or([ours, theirs], |it| it.each_ref());
                 watcher.after(at, event, [ours, theirs]);
 
                 if !ours.bits().is_empty() {

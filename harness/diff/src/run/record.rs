@@ -93,9 +93,13 @@ fn play<E: Event>(
         }
     }
     original.finish()?;
-    let (numbers, reasons) = (observed.numbers(), original.take_findings().reasons);
+    let (numbers, account) = (
+        observed.numbers(),
+        original.take_findings(&case.scenario).account,
+    );
+    let effects = original.recorded_calls().map(|calls| (account, calls));
     Ok((
-        pack(original.opening(), case.scenario, observed, reasons)?,
+        pack(original.opening(), case.scenario, observed, effects)?,
         numbers,
     ))
 }

@@ -69,6 +69,11 @@ impl<E> Scenario<E> {
         &self.events[start..self.ends[frame]]
     }
 
+    /// The frame of the event with this number.
+    pub(crate) fn frame_of(&self, event: usize) -> usize {
+        self.ends.partition_point(|&end| end <= event)
+    }
+
     pub(crate) fn event(&self, at: Position) -> Option<&E> {
         (at.frame < self.ends.len()).then(|| self.frame(at.frame).get(at.index))?
     }

@@ -8,7 +8,8 @@ use shakedown_hooks::Startup;
 use shakedown_machine::{Coverage, Machine, Model, Program};
 
 use super::Player;
-use crate::{Observations, Options, Reason, Result, Scenario, Suite};
+use crate::values::{Account, Accountant, Calls};
+use crate::{Observations, Options, Result, Scenario, Suite};
 
 /// An executable in a machine of its own, driven by a suite.
 pub(crate) struct Emulated<'a, S: Suite> {
@@ -18,6 +19,9 @@ pub(crate) struct Emulated<'a, S: Suite> {
     start: S::Guest,
     guest: S::Guest,
     waived: Vec<String>,
+    accountant: Accountant,
+    /// Whether the last scenario was played to its end.
+    is_finished: bool,
 }
 
 /// What a side learns while it plays, besides the values.
@@ -25,8 +29,7 @@ pub(crate) struct Emulated<'a, S: Suite> {
 pub(crate) struct Findings {
     pub stats: BTreeMap<String, u64>,
     pub coverage: Coverage,
-    /// Why the run cannot be called equal.
-    pub reasons: Vec<Reason>,
+    pub account: Account,
 }
 
 impl Findings {
@@ -35,7 +38,7 @@ impl Findings {
             *self.stats.entry(name).or_default() += count;
         }
         self.coverage.merge(&next.coverage);
-        Reason::merge(&mut self.reasons, next.reasons);
+        self.account.add(next.account);
     }
 }
 
@@ -50,13 +53,18 @@ impl<'a, S: Suite> Emulated<'a, S> {
             ..Startup::default()
         };
         let start = startup.bring_up_with(&mut machine, |machine| suite.set_up(machine))?;
+        let mut waived = [suite.ignore(&start), options.ignore.clone()].concat();
+        let accountant = Accountant::new(&mut machine, &waived)?;
+        waived.extend(options.hooks.iter().map(ToString::to_string));
         Ok(Self {
             machine,
             out: Observations::default(),
             suite,
             guest: start.clone(),
             start,
-            waived: options.hooks.iter().map(ToString::to_string).collect(),
+            waived,
+            accountant,
+            is_finished: false,
         })
     }
 }
@@ -64,7 +72,8 @@ impl<'a, S: Suite> Emulated<'a, S> {
 impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     fn start(&mut self, _: &Scenario<S::Event>) -> Result {
         self.machine.reset();
-        self.guest = self.start.clone();
+        self.accountant.start();
+        (self.guest, self.is_finished) = (self.start.clone(), false);
         Ok(())
     }
 
@@ -75,7 +84,14 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     fn apply(&mut self, event: &S::Event, _: &Observations) -> Result {
         self.out.clear();
         self.suite
-            .apply(&mut self.guest, &mut self.machine, event, &mut self.out)
+            .apply(&mut self.guest, &mut self.machine, event, &mut self.out)?;
+        self.accountant.after_event(&mut self.machine, &self.out);
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result {
+        self.is_finished = true;
+        Ok(())
     }
 
     fn observed(&self) -> &Observations {
@@ -90,11 +106,32 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
         Some(&mut self.machine)
     }
 
-    fn take_findings(&mut self) -> Findings {
+    fn calls(&mut self, name: &str) -> Option<u64> {
+        self.accountant.calls.count(Some(&self.machine), name)
+    }
+
+    fn recorded_calls(&self) -> Option<Calls> {
+        Some(self.accountant.calls.recorded(&self.machine))
+    }
+
+    fn take_findings(&mut self, scenario: &Scenario<S::Event>) -> Findings {
+        let (stats, coverage) = (self.out.take_counts(), self.machine.take_coverage());
+        let (mut guest, mut out) = (self.start.clone(), Observations::default());
+        let replay = |machine: &mut Machine, number: usize| {
+            out.clear();
+            let event = &scenario.events()[number];
+            self.suite
+                .apply(&mut guest, machine, event, &mut out)
+                .is_ok()
+        };
+        let account = match std::mem::take(&mut self.is_finished) {
+            true => (self.accountant).close(&mut self.machine, replay, |it| scenario.frame_of(it)),
+            false => Account::default(),
+        };
         Findings {
-            stats: self.out.take_counts(),
-            coverage: self.machine.take_coverage(),
-            reasons: Vec::new(),
+            stats,
+            coverage,
+            account,
         }
     }
 }

@@ -22,6 +22,7 @@ pub(crate) use self::panic::catch;
 pub(crate) use self::recorded::{Changes, Layouts, Observed, Recorded};
 pub use self::watchdog::Interrupt;
 use crate::suite::{Original, Rules};
+use crate::values::Calls;
 use crate::{Event, Observations, Options, Result, Scenario};
 
 /// One of the two things compared.
@@ -94,8 +95,19 @@ pub(crate) trait Player<E> {
         None
     }
 
-    /// What it has found out since this was last called.
-    fn take_findings(&mut self) -> Findings {
+    /// How often the last event called the hooked function `name`, if that is known.
+    fn calls(&mut self, _name: &str) -> Option<u64> {
+        None
+    }
+
+    /// The hooked calls of the last scenario, for a recording.
+    fn recorded_calls(&self) -> Option<Calls> {
+        None
+    }
+
+    /// What it found out in the `scenario` that it has just played. An emulated side may play it
+    /// again for that.
+    fn take_findings(&mut self, _scenario: &Scenario<E>) -> Findings {
         Findings::default()
     }
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Findings, Player};
-use crate::values::Entry;
-use crate::{Observations, Reason, Result, Scenario, Shape};
+use crate::values::{Account, Calls, Entry};
+use crate::{Observations, Result, Scenario, Shape};
 
 /// The most numbers that the layouts of one scenario may have together.
 const MAX_NUMBERS: usize = 1 << 26;
@@ -74,7 +74,9 @@ pub(crate) struct Recorded<E> {
     changes: Changes,
     /// How many steps and changes have been applied.
     applied: (usize, usize),
-    reasons: Vec<Reason>,
+    account: Account,
+    /// `None` in version 1, which keeps none.
+    calls: Option<Calls>,
 }
 
 impl<E> Default for Recorded<E> {
@@ -84,7 +86,8 @@ impl<E> Default for Recorded<E> {
             layouts: Vec::new(),
             changes: Changes::default(),
             applied: (0, 0),
-            reasons: Vec::new(),
+            account: Account::default(),
+            calls: None,
         }
     }
 }
@@ -114,9 +117,18 @@ impl<E> Recorded<E> {
         })
     }
 
-    /// Adds why the scenario could not earn "equal" when it was recorded.
-    pub fn with_reasons(self, reasons: Vec<Reason>) -> Self {
-        Self { reasons, ..self }
+    /// Adds what the original did besides, if the file keeps that.
+    pub fn with_effects(self, effects: Option<(Account, Calls)>) -> Self {
+        let (account, calls) = effects.unzip();
+        let account = account.unwrap_or(Account {
+            ran_code: true,
+            ..Account::default()
+        });
+        Self {
+            account,
+            calls,
+            ..self
+        }
     }
 
     pub fn with_opening(self, opening: Option<E>) -> Self {
@@ -131,6 +143,7 @@ impl<E: Clone> Player<E> for Recorded<E> {
 
     fn start(&mut self, _: &Scenario<E>) -> Result {
         self.applied = (0, 0);
+        self.calls.iter_mut().for_each(Calls::rewind);
         self.layouts
             .iter_mut()
             .for_each(|layout| layout.bits_mut().fill(0));
@@ -145,6 +158,7 @@ impl<E: Clone> Player<E> for Recorded<E> {
             bits[self.changes.places[change]] ^= self.changes.flips[change];
         }
         self.applied = (step + 1, start + count);
+        self.calls.iter_mut().for_each(Calls::next_event);
         Ok(())
     }
 
@@ -152,9 +166,20 @@ impl<E: Clone> Player<E> for Recorded<E> {
         &self.layouts[self.changes.steps[self.applied.0 - 1].0]
     }
 
-    fn take_findings(&mut self) -> Findings {
+    fn calls(&mut self, name: &str) -> Option<u64> {
+        if self.calls.is_none() && !self.account.stubs.contains(name) {
+            self.account.stubs.insert(name.into());
+        }
+        self.calls.as_mut()?.count(None, name)
+    }
+
+    fn take_findings(&mut self, _: &Scenario<E>) -> Findings {
+        let mut account = self.account.clone();
+        account
+            .stubs
+            .extend(self.calls.iter().flat_map(Calls::stubs));
         Findings {
-            reasons: std::mem::take(&mut self.reasons),
+            account,
             ..Findings::default()
         }
     }

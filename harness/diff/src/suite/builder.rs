@@ -31,6 +31,7 @@ pub struct SuiteBuilder<G = ()> {
     name: String,
     executable: PathBuf,
     stubs: Vec<(String, Value)>,
+    ignored: Vec<String>,
     set_up: Box<SetUp<G>>,
 }
 
@@ -42,6 +43,7 @@ impl SuiteBuilder {
             name: name.into(),
             executable: executable.into(),
             stubs: Vec::new(),
+            ignored: Vec::new(),
             set_up: Box::new(|_| Ok(())),
         }
     }
@@ -57,6 +59,7 @@ impl SuiteBuilder {
             name: self.name,
             executable: self.executable,
             stubs: self.stubs,
+            ignored: self.ignored,
             set_up: Box::new(move |machine| earlier(machine).and_then(|()| set_up(machine))),
         }
     }
@@ -66,6 +69,13 @@ impl<G> SuiteBuilder<G> {
     /// Makes a guest function do nothing but return `value`.
     pub fn stub(mut self, function: impl Into<String>, value: impl Into<Value>) -> Self {
         self.stubs.push((function.into(), value.into()));
+        self
+    }
+
+    /// Lets the original change a global, a field, a range or a pattern of them without being
+    /// observed. See [`Suite::ignore`].
+    pub fn ignore(mut self, name: impl Into<String>) -> Self {
+        self.ignored.push(name.into());
         self
     }
 
@@ -151,6 +161,10 @@ impl<G: Clone, E: Event> Suite for ClosureSuite<G, E> {
             shakedown_hooks::returning(machine, function.as_str(), *value)?;
         }
         (self.guest.set_up)(machine)
+    }
+
+    fn ignore(&self, _: &G) -> Vec<String> {
+        self.guest.ignored.clone()
     }
 
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<E>) {

@@ -63,6 +63,15 @@ pub trait Suite: Sync {
         Ok(program)
     }
 
+    /// What the original may change without being observed. Anything else that it changes outside
+    /// its stack makes a run inconclusive.
+    ///
+    /// Each is a global, a field such as `enemy._pad`, a pattern such as `debug_*`, a range such
+    /// as `0x1000..0x1010`, `heap`, `scratchpad` or `alloc`. A remark may follow ` #`.
+    fn ignore(&self, _guest: &Self::Guest) -> Vec<String> {
+        Vec::new()
+    }
+
     /// An event that tells the port what [`set_up`](Self::set_up) found out about the executable,
     /// such as which revision it is. The port alone gets it, before each scenario, and observes
     /// nothing. A recording keeps it, and a scenario file does not.

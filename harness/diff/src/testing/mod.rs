@@ -3,6 +3,7 @@
 mod environment;
 
 use std::env;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use self::environment::parsed;
@@ -63,7 +64,11 @@ impl Test {
     #[track_caller]
     pub(crate) fn assert_equal<H: Harness + ?Sized>(mut self, harness: &H) {
         match self.run(harness) {
-            Ok(report) if report.status == Status::Equal => println!("{report}"),
+            Ok(report) if report.status == Status::Equal => {
+                println!("{report}");
+                // The test runner holds back what `println!` prints, but not this.
+                _ = io::stderr().write_all(format!("{}\n", report.brief()).as_bytes());
+            }
             Ok(report) => panic!("\n{report}\n"),
             Err(error) => panic!("{error}"),
         }

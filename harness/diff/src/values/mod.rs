@@ -1,6 +1,7 @@
 //! Named, typed values: how a side reports them and how two reports are compared.
 
 mod compare;
+mod effects;
 mod empty;
 mod float;
 mod json;
@@ -13,6 +14,7 @@ mod shape;
 mod slot;
 
 pub(crate) use compare::{Comparer, Mismatch};
+pub(crate) use effects::{Account, Accountant, Calls};
 pub use float::F32;
 pub use layout::{Declaration, Layout, Packing};
 pub use observations::Observations;

@@ -104,8 +104,8 @@ impl Observations {
     }
 
     /// For a port: declares that it has just called its counterpart of the hooked function
-    /// `symbol` so many times. Declare 0 too, since only declared functions are tracked.
-    /// Calls are not compared, but a report tells where they first differed.
+    /// `symbol` so many times. From the first event that declares a function, 0 times included,
+    /// every event must call it as often as the original does.
     #[inline]
     pub fn calls(&mut self, symbol: impl Into<Name>, times: usize) {
         self.calls.push((symbol.into(), times));
@@ -145,6 +145,25 @@ impl Observations {
         self.calls.iter().map(|(name, times)| (&**name, *times))
     }
 
+    /// The values that were read from guest memory, and where.
+    #[inline]
+    pub(super) fn samples(&self) -> impl Iterator<Item = (&Entry, Origin)> {
+        (self.origins.iter()).map(|&(index, origin)| (&self.entries[index], origin))
+    }
+
+    /// The numbers of all other values.
+    pub(super) fn unsampled_bits(&self) -> impl Iterator<Item = &u64> {
+        let (mut bits, mut samples) = (&self.bits[..], self.origins.iter().peekable());
+        self.entries
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, entry)| {
+                let own = bits.split_off(..entry.numbers()).unwrap_or_default();
+                let is_sampled = samples.next_if(|(owner, _)| *owner == index).is_some();
+                if is_sampled { &[] } else { own }
+            })
+    }
+
     pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }
@@ -159,7 +178,7 @@ impl Observations {
 
     /// Zeroed values with these entries, unless they would hold more than `limit` numbers.
     pub(crate) fn zeroed(entries: Vec<Entry>, limit: usize) -> Option<Self> {
-        let mut sizes = entries.iter().map(|entry| entry.shape().numbers());
+        let mut sizes = entries.iter().map(|entry| entry.numbers());
         let count = sizes
             .try_fold(0, usize::checked_add)
             .filter(|&count| count <= limit)?;
@@ -175,7 +194,7 @@ impl Observations {
         let mut kept = Self::default();
         let mut bits = self.bits.iter().copied();
         for (index, entry) in self.entries.iter().enumerate() {
-            let bits = bits.by_ref().take(entry.shape().numbers());
+            let bits = bits.by_ref().take(entry.numbers());
             if names.contains(&&*entry.name) {
                 bits.for_each(drop);
                 continue;
@@ -248,6 +267,25 @@ impl Entry {
         }
     }
 
+    fn numbers(&self) -> usize {
+        let each = match &self.form {
+            Form::Type(shape) => shape().numbers(),
+            Form::Loaded(shape) => shape.numbers(),
+        };
+        each.saturating_mul(self.length.unwrap_or(1))
+    }
+
+    /// A quick test: entries that pass it have the same shape, but others may too.
+    #[inline]
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        let same_form = match (&self.form, &other.form) {
+            (Form::Type(a), Form::Type(b)) => std::ptr::fn_addr_eq(*a, *b),
+            (Form::Loaded(a), Form::Loaded(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        };
+        same_form && self.length == other.length
+    }
+
     pub fn shape(&self) -> Shape {
         match self.length {
             Some(count) => Shape::List {
@@ -260,16 +298,10 @@ impl Entry {
     }
 }
 
-/// A quick test: equal entries have the same shape, but unequal ones may too.
 impl PartialEq for Entry {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let same_form = match (&self.form, &other.form) {
-            (Form::Type(a), Form::Type(b)) => std::ptr::fn_addr_eq(*a, *b),
-            (Form::Loaded(a), Form::Loaded(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        };
-        same_form && self.length == other.length && same_name(&self.name, &other.name)
+        self.has_type_of(other) && same_name(&self.name, &other.name)
     }
 }
 

@@ -74,6 +74,10 @@ impl Member {
         !matches!(self.shape, Shape::Unobserved { .. })
     }
 
+    pub(super) fn offset(&self) -> u32 {
+        self.offset
+    }
+
     pub(super) fn name(&self) -> &str {
         &self.name
     }

@@ -41,6 +41,7 @@ fn a_struct_is_set_by_name_and_passed_by_pointer() {
 fn stubs_and_hooks_start_afresh_in_each_scenario() {
     let suite = SuiteBuilder::new("drain", GUEST)
         .stub("beep", 0)
+        .ignore("tank")
         .set_up(|m| {
             let rand = Rand::new(m)?;
             rand.hook(m, "roll")?;

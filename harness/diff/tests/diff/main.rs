@@ -2,6 +2,7 @@
 
 mod builder;
 mod commands;
+mod effects;
 mod explaining;
 mod external;
 mod hanging;

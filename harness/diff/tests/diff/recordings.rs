@@ -126,7 +126,8 @@ fn lists_of_varying_length_are_recorded() {
     let diff = |wrong_at: usize| {
         let suite =
             SuiteBuilder::new("lists", GUEST).draw(|random| random.random_range(0..5_usize));
-        let suite = suite.original(|_, _, &length, out| {
+        let suite = suite.original(|_, m, &length, out| {
+            m.call("fill", args![0])?;
             out.add_list("items", &vec![length; length]);
             Ok(())
         });

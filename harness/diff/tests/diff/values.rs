@@ -13,7 +13,8 @@ type Observer = fn(&mut Observations);
 fn compare(original: Observer, port: Observer) -> Option<Divergence> {
     let suite = SuiteBuilder::new("values", GUEST)
         .draw_frames(|_, frame, events| events.push(frame))
-        .original(move |_, _, _, out| {
+        .original(move |_, m, _, out| {
+            m.call("fill", args![0])?;
             original(out);
             Ok(())
         });

@@ -1,6 +1,8 @@
-# Builds the tests' executable with Debian 12's gcc-mipsel-linux-gnu.
+# Builds the tests' executables with Debian 12's gcc-mipsel-linux-gnu.
 
-guest.elf: guest.c Makefile
+all: guest.elf effects.elf
+
+%.elf: %.c Makefile
 	mipsel-linux-gnu-gcc -march=r5900 -mabi=eabi -mgp64 -mlong32 -msingle-float -mno-llsc \
 		-mno-abicalls -fno-pic -G0 -O2 -fno-inline -fno-ipa-ra -fno-optimize-sibling-calls -ffreestanding \
 		-ffp-contract=off -fno-ident -Wall -Werror -nostdlib -static -e fill \

@@ -43,7 +43,7 @@ fn a_divergence_is_drawn_and_its_names_stay_text() {
     let executable = format!("toy: {MARKUP}");
     let text = page["text"].as_str().unwrap();
     assert_has(text, &[&executable, "1 ULP", "Shrunk scenario"]);
-    assert_eq!(page["functions"], json!([format!("store{MARKUP}")]));
+    assert_eq!(page["functions"], json!([format!("store{MARKUP}d")]));
     assert_eq!(page["foreign"], 0);
     assert_eq!(page["overflows"], false);
 

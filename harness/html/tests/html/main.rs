@@ -48,7 +48,7 @@ impl Suite for Toy {
             0x1025,
         ];
         let segments = vec![(CODE, code.map(u32::to_le_bytes).concat())];
-        let symbols = format!("{CODE:08x} 00000018 T store{MARKUP}");
+        let symbols = format!("{CODE:08x} 00000018 T store{MARKUP}d");
         Ok(Program::from_segments(MARKUP, Abi::Eabi64, None, segments)?
             .with_symbol_bytes("symbols", symbols.as_bytes())?)
     }

@@ -61,7 +61,11 @@ impl Convention {
 
     /// Gives each argument its place, and then the size of those on the stack.
     #[inline]
-    fn assign(&self, arguments: &[Value], mut put: impl FnMut(Location, Value)) -> Result<u32> {
+    pub(crate) fn assign(
+        &self,
+        arguments: &[Value],
+        mut put: impl FnMut(Location, Value),
+    ) -> Result<u32> {
         let (mut slots, mut promotes) = (self.slots(arguments.contains(&Value::Ellipsis)), false);
         for &argument in arguments {
             let argument = match argument {

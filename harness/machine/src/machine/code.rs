@@ -35,6 +35,11 @@ impl Machine {
         self.code().disassemble(address)
     }
 
+    /// The instruction at `address`, if there is memory there.
+    pub fn word_at(&self, address: u32) -> Option<u32> {
+        Some(self.code().word_at(address)?.0)
+    }
+
     /// `word` as text, as if it stood at `address`.
     pub fn disassemble_word(&self, address: u32, word: u32) -> String {
         self.code().text(address, Word(word))

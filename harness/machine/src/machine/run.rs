@@ -164,6 +164,9 @@ impl Machine {
                 self.set_register(register, value);
             }
         }
+        if !arguments.is_empty() && self.hooks.depth == 0 {
+            self.note_arguments(address, arguments);
+        }
         let (from, to) = (None, address);
         self.note(Event::Call { from, to });
         Ok(self.new_run(address, RETURN_ADDRESS))

@@ -19,6 +19,19 @@ pub enum Effect {
         /// How many times.
         count: u64,
     },
+    /// The host called a function with arguments.
+    Called(Call),
+}
+
+/// A function, and the registers in which it was given arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// The function.
+    pub address: u32,
+    /// A bit for each general register.
+    pub general: u32,
+    /// A bit for each float register.
+    pub floats: u32,
 }
 
 #[derive(Default)]

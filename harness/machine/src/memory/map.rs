@@ -14,6 +14,8 @@ pub const SINK_OFFSET: usize = ARENA_OFFSET - PAGE;
 
 /// Memory that shows at one or more addresses. The first is the usual one.
 pub struct Area {
+    /// What reports call it, unless it is RAM.
+    pub name: Option<&'static str>,
     pub starts: &'static [u32],
     pub size: u32,
 }

@@ -63,6 +63,15 @@ impl Platform {
         self.map.areas[0].size
     }
 
+    /// The name and the usual addresses of the memory at a usual `address`, unless that is RAM.
+    pub fn area(&self, address: u32) -> Option<(&'static str, std::ops::Range<u32>)> {
+        self.map.areas.iter().find_map(|area| {
+            let extent = area.starts[0]..area.starts[0] + area.size;
+            area.name
+                .zip(Some(extent).filter(|it| it.contains(&address)))
+        })
+    }
+
     /// Whether a device's register lies at `address`.
     pub fn is_hardware(&self, address: u32) -> bool {
         let is_device = self.map.hardware.iter().any(|it| it.contains(&address));

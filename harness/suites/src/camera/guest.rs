@@ -13,6 +13,9 @@ use crate::game::Known;
 /// Where the object behind `ccSys` points at scratch memory.
 const SCRATCH_IN_SYSTEM: usize = 0x25c;
 
+/// The name of that memory, which is no output.
+const SCRATCH: &str = "ccSys_scratch";
+
 /// A vector in guest memory.
 pub(crate) type Lanes = [F32; 4];
 
@@ -89,6 +92,8 @@ pub struct Guest {
     offset: Ptr<Lanes>,
     oscillator: Ptr<i16>,
     rand_state: Ptr<u64>,
+    /// Whether a symbol names `rand`, as the port's declared calls do.
+    names_rand: bool,
 }
 
 impl Guest {
@@ -114,6 +119,7 @@ impl Guest {
             offset: Known("vibrateOffset", 0x0038_3e70).global(m)?,
             oscillator: Known("oscillator", 0x0037_89a0).global(m)?,
             rand_state: generator.pointer(m)?,
+            names_rand: m.program().find_symbol("rand")?.is_some(),
             camera: m.alloc()?,
             shown: Capture::pointees(m, show, [1, 2])?,
         };
@@ -133,9 +139,15 @@ impl Guest {
 
         // The stand-in needs no scratch memory, but the retail `cameraSet` may.
         let (system, scratch) = (m.alloc::<[u8; 0x1000]>()?, m.alloc_bytes(0x1_0000)?);
+        m.name_block(scratch, SCRATCH);
         m.write(system.field(SCRATCH_IN_SYSTEM), scratch)?;
         m.write(Known("ccSys", 0x0037_88e0).global(m)?, system)?;
         Ok(guest)
+    }
+
+    pub(crate) fn waivers(&self) -> Vec<String> {
+        let rand = (!self.names_rand).then_some("calls of rand # its state is compared");
+        [SCRATCH].into_iter().chain(rand).map(Into::into).collect()
     }
 
     /// Makes the guest's call for `event` and reads nothing: the floor for a benchmark.

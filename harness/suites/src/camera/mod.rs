@@ -51,6 +51,10 @@ impl Suite for CameraSuite {
         Guest::new(machine)
     }
 
+    fn ignore(&self, guest: &Guest) -> Vec<String> {
+        guest.waivers()
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

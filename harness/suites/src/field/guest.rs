@@ -41,7 +41,7 @@ fn place(m: &mut Machine, character: Ptr<Object>, position: Point) -> Result {
 /// The shake and its surroundings in a machine.
 #[derive(Clone, Copy)]
 pub struct Guest {
-    shake: camera::Guest,
+    pub(super) shake: camera::Guest,
     player: Ptr<Ptr<Object>>,
     world: Ptr<Ptr<Object>>,
     scene: Scene,
@@ -106,6 +106,7 @@ impl Guest {
                  enemy. Its retail address is not known: name it `currentEnemy` in a symbol file."
             ))
         })?;
+        m.name_block(guest.matrix.address(), "turn_matrix");
         m.write(enemy, guest.enemy)?;
         m.write(guest.world, guest.scene.world)?;
         guest.scene.set_map(m, Bounds::TOWN)?;

@@ -51,6 +51,11 @@ impl Suite for FieldSuite {
         Guest::new(machine)
     }
 
+    fn ignore(&self, guest: &Guest) -> Vec<String> {
+        let matrix = "turn_matrix # the suite's own, on its way from one call to the next";
+        [guest.shake.waivers(), vec![matrix.into()]].concat()
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

@@ -45,6 +45,7 @@ impl Check {
         };
         // A recording holds no code, so it has no coverage.
         let style = Style {
+            coverage: false,
             unreached: false,
             format: self.format,
         };

@@ -29,7 +29,8 @@ pub(crate) struct Merge {
 impl Merge {
     pub fn run(self) -> Result<u8> {
         let reports = self.files.iter().map(|path| read(path));
-        let whole = Report::merge(reports.collect::<Result<Vec<_>>>()?)?;
+        let mut whole = Report::merge(reports.collect::<Result<Vec<_>>>()?)?;
+        crate::replays::name_waiver(&mut whole);
         Ok(session::present(&whole, &self.style, None))
     }
 }

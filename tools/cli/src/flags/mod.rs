@@ -104,6 +104,9 @@ pub(crate) struct Original {
     /// Replace a function, by name or address, with return:N, nop or a C function (repeatable)
     #[arg(long, value_name = "WHERE=KIND")]
     hook: Vec<Request>,
+    /// Let it change this unobserved: a global, a field, a pattern, START..END or heap (repeatable)
+    #[arg(long, value_name = "NAME")]
+    ignore: Vec<String>,
     #[command(flatten)]
     floats: Floats,
 }
@@ -115,6 +118,7 @@ impl Settings for Original {
         options.overlays.clone_from(&self.overlay);
         options.libraries.clone_from(&self.library);
         options.hooks.clone_from(&self.hook);
+        options.ignore.clone_from(&self.ignore);
         options.float = self.floats.float;
     }
 }
@@ -205,6 +209,9 @@ pub(crate) struct Format {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct Style {
+    /// List each function of the original that was entered, with how much of it was reached
+    #[arg(long)]
+    pub coverage: bool,
     /// List every instruction and branch direction of the original that was never reached
     #[arg(long)]
     pub unreached: bool,

@@ -80,7 +80,7 @@ def command(
     if isinstance(suite, Suite) and suite.port:
         _require_port_maker(suite.port)
     keywords = dict(options)
-    for name in ("symbols", "library", "overlay"):
+    for name in ("symbols", "library", "overlay", "ignore"):
         keywords[name] = [os.fspath(it) for it in path_list(options.get(name))]
     keywords["hooks"] = _hook_requests(options.get("hooks") or {})
     html = keywords.pop("html", None)

@@ -1,7 +1,7 @@
 """The keyword arguments of the commands. `None` always means the default."""
 
 import builtins
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypedDict
 
 from ._native import FloatModel
@@ -18,6 +18,7 @@ class _Original(_Floats, total=False):
     overlay: Paths
     library: Paths
     hooks: Mapping[str, str] | Mapping[int, str] | None
+    ignore: str | Iterable[str] | None
     frames: int | None
 
 

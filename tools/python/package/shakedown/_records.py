@@ -44,6 +44,7 @@ class Reason(SimpleNamespace):
     subject: str
     cause: str
     remedy: str
+    waivable: bool
 
 
 class Field(SimpleNamespace):

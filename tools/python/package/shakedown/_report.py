@@ -30,7 +30,9 @@ class Report:
     plan: Plan | None
     not_compared: list[str]
     waived: list[str]
+    stubs: list[str]
     reasons: list[Reason]
+    waiver: str | None
     stats: dict[str, int]
     divergence: Divergence | None
     fault: SideFault | None
@@ -62,9 +64,9 @@ class Report:
         """What the `shakedown` command would exit with."""
         return self._raw.exit_status()
 
-    def text(self, *, unreached: bool = False) -> str:
-        """The report for people. `unreached` adds every instruction that never ran."""
-        return self._raw.text(unreached)
+    def text(self, *, coverage: bool = False, unreached: bool = False) -> str:
+        """The report for people, with a row for each function or with all that never ran."""
+        return self._raw.text(coverage, unreached)
 
     def to_json(self) -> str:
         """The object that `--json` prints."""

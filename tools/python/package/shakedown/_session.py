@@ -38,6 +38,10 @@ class Session:
         overlays = path_list(self.suite.overlay or None)
         return [os.fspath(it) for it in overlays], path_list(self.suite.library)
 
+    def ignored(self) -> list[str]:
+        names = self.suite.ignore
+        return [names] if isinstance(names, str) else list(names)
+
     def new_machine(self, image: Image, model: FloatModel) -> Machine:
         return Machine._for_suite(Program._wrap(image), model)
 

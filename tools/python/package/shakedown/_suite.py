@@ -32,6 +32,8 @@ class Suite(ABC):
     """One or more overlays to load with whichever executable is used."""
     library: Paths = None
     """One or more shared objects that serve that executable's imports."""
+    ignore: str | Iterable[str] = ()
+    """What the original may change unobserved: globals, fields, patterns, ranges or `"heap"`."""
     port: Callable[[FloatModel], Port] | None = None
     _shrinks_freely = False
 

@@ -12,6 +12,7 @@ from ._commands import command
 from ._native import Error
 from ._options import RunOptions
 from ._program import StrPath
+from ._pytest import PASSED
 from ._report import Report
 from ._suite import Suite
 
@@ -34,6 +35,7 @@ def assert_equal(
     if not report:
         raise AssertionError(f"\n{report}\n")
     print(report)
+    PASSED.append(report._raw.brief())
     return report
 
 

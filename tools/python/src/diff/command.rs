@@ -174,6 +174,7 @@ impl Command {
 
     /// `options` are those that gave the report.
     fn with_page(&self, py: Python, report: Report, options: &Options) -> PyResult<RawReport> {
+        let RawReport(report) = RawReport::with_waiver(report);
         if let Some(path) = &self.html {
             let write = || shakedown_html::write(path, &*self.harness, &report, options);
             self.unless_stopped(py, self.execute(py, write))?;

@@ -42,6 +42,7 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         "symbols" => options.symbols = value.extract()?,
         "overlay" => options.overlays = value.extract()?,
         "library" => options.libraries = value.extract()?,
+        "ignore" => options.ignore = value.extract()?,
         "hooks" => {
             let requests = value.extract::<Vec<String>>()?;
             let hooks = requests

@@ -12,6 +12,14 @@ use crate::error::{from_diff, invalid};
 #[derive(PartialEq)]
 pub struct RawReport(pub Report);
 
+impl RawReport {
+    /// Words the line that waives the reasons of an inconclusive report as Python.
+    pub fn with_waiver(mut report: Report) -> Self {
+        report.name_waiver(|names| format!("ignore = {names:?}"));
+        Self(report)
+    }
+}
+
 #[pymethods]
 impl RawReport {
     #[new]
@@ -27,7 +35,7 @@ impl RawReport {
     #[staticmethod]
     fn merge(reports: Vec<Bound<Self>>) -> PyResult<Self> {
         Report::merge(reports.iter().map(|it| it.get().0.clone()))
-            .map(Self)
+            .map(Self::with_waiver)
             .map_err(from_diff)
     }
 
@@ -35,12 +43,16 @@ impl RawReport {
         serde_json::to_string(&self.0).map_err(invalid)
     }
 
-    fn text(&self, unreached: bool) -> String {
-        if unreached {
-            format!("{:#}", self.0)
-        } else {
-            self.0.to_string()
+    fn text(&self, coverage: bool, unreached: bool) -> String {
+        match (coverage, unreached) {
+            (_, true) => format!("{:#}", self.0),
+            (true, _) => format!("{:+}", self.0),
+            _ => self.0.to_string(),
         }
+    }
+
+    fn brief(&self) -> String {
+        self.0.brief()
     }
 
     fn exit_status(&self) -> u8 {

@@ -125,6 +125,11 @@ impl Suite for Scripted {
         })
     }
 
+    fn ignore(&self, _: &Guest) -> Vec<String> {
+        let names = self.strictly(|session| session.call_method0("ignored")?.extract());
+        names.unwrap_or_default()
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Value>) {
         let mut frames: Option<Py<PyAny>> = None;
         move |random, _, events| {

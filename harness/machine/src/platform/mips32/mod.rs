@@ -25,6 +25,7 @@ pub static PLATFORM: Platform = Platform {
     syscall_register: V0,
     map: MemoryMap {
         areas: &[Area {
+            name: None,
             starts: &[0],
             size: RAM_SIZE,
         }],

@@ -39,19 +39,23 @@ pub static PLATFORM: Platform = Platform {
     map: MemoryMap {
         areas: &[
             Area {
+                name: None,
                 starts: &[0, 0x2000_0000, 0x3000_0000, 0x8000_0000, 0xa000_0000],
                 size: RAM_SIZE,
             },
             Area {
+                name: Some("scratchpad"),
                 starts: &[SCRATCHPAD.start],
                 size: SCRATCHPAD.end - SCRATCHPAD.start,
             },
             // VU0's code and data.
             Area {
+                name: Some("vu0_code"),
                 starts: &[0x1100_0000],
                 size: 0x1000,
             },
             Area {
+                name: Some("vu0_data"),
                 starts: &[VU0_DATA],
                 size: 0x1000,
             },

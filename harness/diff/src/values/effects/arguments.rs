@@ -1,0 +1,127 @@
+//! Notices an argument of the wrong type, which goes where the function never looks.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use shakedown_machine::{Call, Location, Machine, Value};
+
+use super::waivers::Waivers;
+use crate::Reason;
+
+/// How many instructions of a function and its callees are looked at.
+const MAX_VISITS: usize = 20_000;
+
+/// A bit for each general register, and above those one for each float register.
+type Registers = u64;
+const GENERAL: Registers = u32::MAX as Registers;
+
+#[derive(Default)]
+pub(super) struct Arguments {
+    /// The ways in which the suite has called functions in this scenario.
+    calls: Vec<Call>,
+    /// What is wrong with each way that was ever used.
+    judged: FxHashMap<Call, Option<&'static str>>,
+}
+
+impl Arguments {
+    pub fn start(&mut self) {
+        self.calls.clear();
+    }
+
+    #[inline]
+    pub fn add(&mut self, call: Call) {
+        if call.general | call.floats != 0 && !self.calls.contains(&call) {
+            self.calls.push(call);
+        }
+    }
+
+    pub fn reasons(&mut self, machine: &Machine, waivers: &Waivers) -> Vec<Reason> {
+        let reason = |&call: &Call| {
+            let mistake = (*self
+                .judged
+                .entry(call)
+                .or_insert_with(|| mistake(machine, call)))?;
+            let subject = format!("arguments of {}", machine.program().describe(call.address));
+            (!waivers.matches(&subject)).then(|| Reason {
+                subject,
+                cause: format!("never reached it: {mistake}"),
+                remedy: "Pass each argument as the type that the function takes.".into(),
+                waivable: true,
+            })
+        };
+        self.calls.iter().filter_map(reason).collect()
+    }
+}
+
+/// An unused argument is common. It is a mistake when the function reads, in its stead, an
+/// argument of the other kind that it was not given.
+fn mistake(machine: &Machine, call: Call) -> Option<&'static str> {
+    let given = Registers::from(call.general) | Registers::from(call.floats) << 32;
+    let read = inputs(
+        machine,
+        call.address,
+        given | argument_registers(machine),
+        given,
+    );
+    let stands_in = |kind: Registers| {
+        let (unread, missing) = (given & !read & kind, read & !given & !kind);
+        // A variadic function saves every register, and a double takes two.
+        unread != 0 && (1..=2 * unread.count_ones()).contains(&missing.count_ones())
+    };
+    if stands_in(GENERAL) {
+        Some("it reads a float, and was given an integer or a double instead")
+    } else {
+        stands_in(!GENERAL)
+            .then_some("it reads an integer or a double, and was given a float instead")
+    }
+}
+
+fn argument_registers(machine: &Machine) -> Registers {
+    let places = |kind| machine.convention().places(&[kind; 8]).unwrap_or_default();
+    let places = [Value::Int(0), Value::Float(0)]
+        .into_iter()
+        .flat_map(places);
+    places.fold(0, |registers, place| match place {
+        Location::Gpr(number) => registers | 1 << number,
+        Location::Fpr(number) => registers | 1 << (32 + number),
+        _ => registers,
+    })
+}
+
+/// Those of `live` that some path from `entry` reads before it writes them. Only the `given` ones
+/// are followed past a call, since the others may then hold its result.
+fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> Registers {
+    let (mut read, mut paths) = (0, vec![(entry, live)]);
+    let mut visited = FxHashMap::<u32, Registers>::default();
+    let mut step = |pc: u32, live: Registers| {
+        let usage = machine.usage(pc, machine.word_at(pc)?)?;
+        let bits = |set: shakedown_machine::RegisterSet| {
+            Registers::from(set.general()) | Registers::from(set.floats()) << 32
+        };
+        read |= live & bits(usage.reads);
+        Some((usage.branch, live & !bits(usage.writes)))
+    };
+    while let Some((pc, live)) = paths.pop().filter(|_| visited.len() < MAX_VISITS) {
+        match visited.entry(pc) {
+            _ if live == 0 || machine.is_hooked(pc) => continue,
+            Entry::Occupied(seen) if live & !seen.get() == 0 => continue,
+            seen => *seen.or_default() |= live,
+        }
+        match step(pc, live) {
+            Some((None, live)) => paths.push((pc.wrapping_add(4), live)),
+            Some((Some(branch), live)) => {
+                let after_slot = step(pc.wrapping_add(4), live).map_or(0, |(_, live)| live);
+                paths.extend(branch.target.map(|target| (target, after_slot)));
+                let onward = match branch {
+                    _ if branch.links => after_slot & given,
+                    _ if branch.likely => live,
+                    _ if branch.conditional => after_slot,
+                    _ => 0,
+                };
+                paths.push((pc.wrapping_add(8), onward));
+            }
+            None => {}
+        }
+    }
+    read
+}
