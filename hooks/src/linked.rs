@@ -16,8 +16,8 @@ const ALLOCATOR: [&str; 10] = [
     "malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "posix_memalign",
     "malloc_usable_size", "_Znwj", "_Znaj",
 ];
-/// These would read the dynamic linker's list of libraries.
-const LINKER: [&str; 2] = ["_dl_find_object", "dl_iterate_phdr"];
+/// These would read the dynamic linker's list of libraries, or raise a signal.
+const OTHERS: [&str; 3] = ["_dl_find_object", "dl_iterate_phdr", "abort"];
 
 /// Makes the program's own C library, or the one among its libraries, ready for calls.
 pub(crate) fn prepare(machine: &mut Machine, runtime: &Runtime) -> Result<()> {
@@ -34,7 +34,7 @@ pub(crate) fn prepare(machine: &mut Machine, runtime: &Runtime) -> Result<()> {
         |it: &Symbol| it.library != 0 || address(&program, "__libc_malloc") == Some(it.address);
     let has_system_malloc = program.exact_symbol("malloc").is_some_and(is_system);
     let allocator = ALLOCATOR.iter().filter(|_| has_system_malloc);
-    for name in allocator.chain(&LINKER) {
+    for name in allocator.chain(&OTHERS) {
         let symbol = program.exact_symbol(name);
         let symbol = symbol.filter(|it| it.library != 0 || !name.starts_with("_Z"));
         if let Some((symbol, function)) = symbol.zip(library::for_import(name)) {
@@ -62,6 +62,12 @@ fn start_glibc(machine: &mut Machine, program: &Program) -> Result<()> {
         let [_bits, _count, offset] = machine.read(Ptr::<[u32; 3]>::new(field))?;
         let thread = machine.call(function, &[])?.pointer::<u8>();
         machine.write(thread.field(offset as usize), THREAD_ID)?;
+    }
+    // A buffer would hold text back past the end of the call.
+    let names = ["setvbuf", "_IO_2_1_stdout_"];
+    if let [Some(function), Some(stream)] = names.map(|name| address(program, name)) {
+        const UNBUFFERED: i32 = 2;
+        machine.call(function, args![stream, 0, UNBUFFERED, 0])?;
     }
     Ok(())
 }

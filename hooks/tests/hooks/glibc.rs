@@ -223,3 +223,30 @@ fn strings_streams_and_exceptions_of_libstdcxx_agree_with_qemu() {
         assert_eq!(text + "\n", run(&folder, "qemu-mipsel main"), "{flags}");
     }
 }
+
+#[test]
+#[cfg_attr(not(mipsel_root), ignore = "needs MIPSEL_ROOT")]
+fn printf_reaches_the_output_and_abort_says_so() {
+    let program = Files::default().open(root().join("lib/libc.so.6")).unwrap();
+    let mut machine = Machine::new(&program, Model::Console).unwrap();
+    let (sender, written) = std::sync::mpsc::channel();
+    let startup = Startup {
+        output: Some(std::sync::Arc::new(move |_, bytes| {
+            sender.send(bytes.to_vec()).map_err(std::io::Error::other)
+        })),
+        ..Startup::default()
+    };
+    startup.bring_up(&mut machine).unwrap();
+    make_call(
+        &mut machine,
+        &["int", "printf", "\"%g left\"", "...", "2.5"],
+    )
+    .unwrap();
+    assert_eq!(
+        written.try_iter().flatten().collect::<Vec<_>>(),
+        b"2.5 left"
+    );
+    assert!(
+        crate::support::failure(&mut machine, "abort", &[]).starts_with("the program called abort")
+    );
+}

@@ -104,9 +104,19 @@ fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
         unread = unread
             .checked_sub(count)
             .ok_or("its source files overlap")?;
-        let mut symbols = vec![];
-        for record in part(locals, first * SYMBOL_SIZE, count * SYMBOL_SIZE)?.chunks(SYMBOL_SIZE) {
-            take(record, &mut names, strings, &mut symbols)?;
+        let (mut symbols, mut open) = (vec![], None);
+        let records = part(locals, first * SYMBOL_SIZE, count * SYMBOL_SIZE)?.chunks(SYMBOL_SIZE);
+        for (number, record) in (0..).zip(records.map(Record::new)) {
+            if let Some(symbol) = record.symbol(&mut names, strings)? {
+                if symbol.kind == SymbolKind::Function {
+                    open = Some((number, symbols.len()));
+                }
+                symbols.push(symbol);
+            } else if record.kind == END
+                && let Some((_, function)) = open.take_if(|(start, _)| *start == record.index)
+            {
+                symbols[function].size = record.value;
+            }
         }
         sources.push(symbols);
     }
@@ -115,7 +125,7 @@ fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
     sources.push(vec![]);
     for record in table(EXTERNALS, EXTERNAL_SIZE)?.chunks(EXTERNAL_SIZE) {
         let source = usize::from(u16::from_le_bytes([record[2], record[3]])).min(count);
-        take(&record[4..], &mut names, 0, &mut sources[source])?;
+        sources[source].extend(Record::new(&record[4..]).symbol(&mut names, 0)?);
     }
     match sources.iter().map(Vec::len).sum::<usize>() {
         ..=MAX_SYMBOLS => Ok(sources),
@@ -128,32 +138,41 @@ fn part(bytes: &[u8], offset: usize, size: usize) -> Parsed<&[u8]> {
     part.ok_or_else(|| format!("{size:#x} bytes at {offset:#x} lie outside their table"))
 }
 
-/// Adds the record's symbol, if it is a function or a variable with an address.
-fn take(record: &[u8], names: &mut Strings, base: usize, symbols: &mut Vec<Symbol>) -> Parsed<()> {
-    let [name, value, bits] = [0, 4, 8].map(|offset| word(record, offset).unwrap_or(0));
-    let (kind, class) = (bits & 63, bits >> 6 & 31);
-    let kind = match kind {
-        PROCEDURE | STATIC_PROCEDURE if class == TEXT => SymbolKind::Function,
-        GLOBAL | STATIC if DATA.contains(&class) => SymbolKind::Object,
-        GLOBAL => SymbolKind::Other,
-        // What ends a function has its size.
-        END if class == TEXT && value != 0 => {
-            let function = symbols
-                .iter_mut()
-                .rfind(|it| it.kind == SymbolKind::Function);
-            function
-                .filter(|it| it.size == 0)
-                .into_iter()
-                .for_each(|it| it.size = value);
-            return Ok(());
+struct Record {
+    /// The offset of its name.
+    name: u32,
+    /// An address, or for the end of a function its size.
+    value: u32,
+    kind: u32,
+    class: u32,
+    /// For an end, the number of the record that it closes.
+    index: u32,
+}
+
+impl Record {
+    fn new(bytes: &[u8]) -> Self {
+        let [name, value, bits] = [0, 4, 8].map(|offset| word(bytes, offset).unwrap_or(0));
+        Self {
+            name,
+            value,
+            kind: bits & 63,
+            class: bits >> 6 & 31,
+            index: bits >> 12,
         }
-        _ => return Ok(()),
-    };
-    let mut name = names.get(base + name as usize)?;
-    // A debugger's entry has its type after a colon.
-    name.truncate(name.find(':').unwrap_or(name.len()));
-    if value != 0 && !name.is_empty() && !name.starts_with(['$', '.']) {
-        symbols.push(Symbol::new(name, value, 0, kind));
     }
-    Ok(())
+
+    /// Its symbol, if it is a function or a variable with an address.
+    fn symbol(&self, names: &mut Strings, base: usize) -> Parsed<Option<Symbol>> {
+        let kind = match self.kind {
+            PROCEDURE | STATIC_PROCEDURE if self.class == TEXT => SymbolKind::Function,
+            GLOBAL | STATIC if DATA.contains(&self.class) => SymbolKind::Object,
+            GLOBAL => SymbolKind::Other,
+            _ => return Ok(None),
+        };
+        let mut name = names.get(base + self.name as usize)?;
+        // A debugger's entry has its type after a colon.
+        name.truncate(name.find(':').unwrap_or(name.len()));
+        let is_named = self.value != 0 && !name.is_empty() && !name.starts_with(['$', '.']);
+        Ok(is_named.then(|| Symbol::new(name, self.value, 0, kind)))
+    }
 }

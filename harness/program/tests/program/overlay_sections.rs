@@ -73,6 +73,17 @@ fn a_symbol_file_cannot_name_one_overlay_for_another() {
 }
 
 #[test]
+fn a_name_that_two_overlays_share_does_not_spread_to_a_third() {
+    let text = b"init = 0x600000; // segment:aee\ninit = 0x600000; // segment:other";
+    let program = linked().with_symbol_bytes("a", text).unwrap();
+    let program = program.with_symbol_bytes("b", b"00600000 T init").unwrap();
+    assert_fails(
+        program.with_overlay("aew").unwrap().symbol("init"),
+        &["overlay aee or other"],
+    );
+}
+
+#[test]
 fn segments_at_one_address_are_overlays_when_the_sections_are_gone() {
     let bare = patched(fs::read(file("overlays.elf")).unwrap(), 32, &words(&[0]));
     let program = Program::from_bytes("bare.elf", bare).unwrap();

@@ -16,7 +16,12 @@ const MAX_IMPORTS: usize = 16_384;
 const FUNCTION_SIZE: u32 = 16;
 const OBJECT_SIZE: u32 = (IMPORT_BASE - IMPORT_DATA_BASE) / MAX_IMPORTS as u32;
 /// Imported data for which a zeroed word is as right as the C library's own.
-pub(super) const OWN_WORDS: [&str; 3] = ["__stack_chk_guard", "errno", "__libc_single_threaded"];
+pub(super) const OWN_WORDS: [&str; 4] = [
+    "__stack_chk_guard",
+    "errno",
+    "__libc_single_threaded",
+    "_IO_stdin_used",
+];
 
 /// What a dynamic symbol stands for.
 #[derive(Clone, Copy, Default)]
@@ -139,8 +144,10 @@ fn new_import(entry: &Entry, earlier: usize, executable: &mut Executable) -> Par
     })
 }
 
-/// A weak import is null when no library defines it, and the code tests for that. The pure-virtual
-/// handler is weak too, but is called without a test.
+/// A weak import is null when no library defines it, and the code tests for that. But the
+/// pure-virtual handler is called without a test, and without `_IO_stdin_used`, which every
+/// executable defines, glibc falls back on its streams of 1997.
 fn is_optional(entry: &Entry) -> bool {
-    entry.raw.st_bind() == STB_WEAK && entry.name != "__cxa_pure_virtual"
+    entry.raw.st_bind() == STB_WEAK
+        && !matches!(&*entry.name, "__cxa_pure_virtual" | "_IO_stdin_used")
 }
