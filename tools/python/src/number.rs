@@ -52,6 +52,7 @@ pub fn signed(py: Python, value: i128) -> Bound<PyInt> {
 pub struct Class(&'static str, PyOnceLock<Py<PyType>>);
 
 pub static DOUBLE: Class = Class("Double", PyOnceLock::new());
+pub static QUAD: Class = Class("Quad", PyOnceLock::new());
 pub static PATTERN: Class = Class("Pattern", PyOnceLock::new());
 
 impl Class {

@@ -107,21 +107,6 @@ def test_run_until_keeps_the_registers_and_stops_before_its_end():
         m.run_until(CODE, CODE + 16, limit=2)
 
 
-@pytest.mark.parametrize("name", ["exec", "cop2", "mmi"])
-def test_instruction_methods_cannot_be_replaced_or_called(name):
-    own, m = {name: lambda *_: None}, machine()
-    attempts = [
-        lambda: type(eemu_rs.Machine)("Sub", (eemu_rs.machine_class(),), own),
-        lambda: type(eemu_rs.Machine)("Sub", (type("Mixin", (), own), eemu_rs.Machine), {}),
-        lambda: setattr(eemu_rs.Machine, name, own[name]),
-        lambda: setattr(m, name, own[name]),
-        lambda: getattr(m, name)(CODE, 0),
-    ]
-    for attempt in attempts:
-        with pytest.raises(NotImplementedError, match=f"`{name}` cannot be.*run_until"):
-            attempt()
-
-
 def test_overriding_store_warns_that_the_guest_does_not_use_it():
     with pytest.warns(RuntimeWarning, match="Watcher.store will not see"):
 
@@ -152,6 +137,8 @@ def test_float_helpers():
     assert [eemu_rs.f_to_int(f_from_py(it)) for it in (-1.9, 1e20)] == [0xFFFFFFFF, 0x7FFFFFFF]
     assert [eemu_rs.f_cmp(it, 0) for it in (f_from_py(-1), minus_zero, two)] == [-1, 0, 1]
     assert eemu_rs.f_to_py(0x7F800000) == 2.0**128
+    assert [eemu_rs.f_value(it) for it in (0xC0400000, 1)] == [(-3 << 22, -22), (0, -150)]
+    assert eemu_rs.f_add(two, 0) + 1 == two + 1
     assert [eemu_rs.sx(it, 4) for it in (7, 8, 0x1F, -9)] == [7, -8, -1, 7]
 
 

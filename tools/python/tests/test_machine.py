@@ -81,6 +81,78 @@ def test_arguments_and_results_of_each_type():
     assert m.call(HOOKED, returns="float") == 1.5
 
 
+@pytest.mark.parametrize("number", [1 << 32, -(1 << 31) - 1, 1 << 200])
+def test_no_integer_is_cut(number):
+    m = machine([jr(RA), move(V0, 4)])
+    m.hooks[HOOKED] = lambda *_: number
+    for call in lambda: m.call(CODE, [number]), lambda: m.call(HOOKED):
+        with pytest.raises(OverflowError, match="more than 32 bits"):
+            call()
+
+
+def test_a_quad_fills_its_register():
+    m, wide = machine([jr(RA), 0x70A014A9]), shakedown.Quad(3 << 100 | 5)  # por v0, a1, zero
+    result = m.call(CODE, [0, wide], returns="quad")
+    assert (result, m.load(m.alloc(wide), 16)) == (wide, wide)
+    assert compare(result, shakedown.Quad(5)).divergence.field == "it[1]"
+
+
+def test_any_register_can_be_passed_and_none_is_cleared_without_a_word():
+    m = machine([jr(RA), move(V0, 8), jr(RA), 0x48220800])  # qmfc2 v0, vf1
+    assert [m.call(CODE, registers={it: 42}) for it in (8, "t0")] == [42, 42]
+    vector = (c_uint32 * 4)(1, 0, 0, 2)
+    assert m.call(CODE + 8, registers={"vf1": vector}, returns="quad") == 2 << 96 | 1
+    m.r[8] = 42
+    with pytest.raises(ValueError, match=r'registers=."t0"'):
+        m.call(CODE)
+    with pytest.raises(ValueError, match="no register is named `t11`"):
+        m.call(CODE, registers={"t11": 1})
+
+
+def test_variadic_floats_travel_as_doubles_in_integer_registers():
+    code = words([0x00C01025, jr(RA), 0x00E01825])  # v0, v1 = a2, a3
+    m = Machine(Program.from_segments([(CODE, code)], abi="o32"))
+    assert m.call(CODE, [1, ..., 0.1], returns="long") == 0x3FB999999999999A
+
+
+def test_a_value_may_not_overrun_the_global_that_is_named():
+    m = Machine(Game.program)
+    for overrun in (
+        lambda: m.write("enemy+4", c_int64(1)),
+        lambda: m.store("enemy+7", 2, 1),
+        lambda: m.read("enemy", Enemy * 2),
+    ):
+        with pytest.raises(shakedown.Error, match="enemy"):
+            overrun()
+
+
+def test_constructors_run_once_with_the_hooks_that_are_given():
+    def world(m):
+        return m.load("worldman", 4) != 0
+
+    assert world(Machine(stand_ins.CAMERA, overlay="gcmn"))
+    m = Machine(stand_ins.CAMERA, overlay="gcmn", constructors=False)
+    assert not world(m)
+    [first, *_] = m._constructors()
+    calls = []
+    m = Machine(m.program, hooks={first: lambda *_: calls.append(1)})
+    m.run_constructors()
+    assert calls == [1]
+    with pytest.warns(RuntimeWarning, match="constructors failed"):
+        m = Machine(m.program, hooks={first: lambda m, *_: m.load(0x60000000, 4)})
+    del m.hooks[first]
+    m.run_constructors()
+    assert world(m)
+
+
+def test_freed_memory_is_used_again():
+    m = machine([])
+    for _ in range(100):
+        m.free(m.alloc(bytes(1 << 20)))
+    with pytest.raises(ValueError, match="no block"):
+        m.free(CODE)
+
+
 def test_a_name_is_passed_as_its_address():
     m = Machine(stand_ins.CAMERA)
     m.write("vibrateOffset+4", Float(3))

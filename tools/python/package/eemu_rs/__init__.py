@@ -20,18 +20,20 @@ from shakedown._native import (
     f_sub,
 )
 
-from ._machine import HLE, Machine, VuMachine
+from . import _shared
+from ._machine import HLE, Machine, Vu0Machine, VuMachine
 from ._program import Program
-from ._stop import OwnStop, shared_stop
 
-Stop: type[Exception] = OwnStop
+Stop: type[Exception] = _shared.OwnStop
 RAM = RAM_SIZE
 RETURN_SENTINEL = RETURN_ADDRESS
 M64 = (1 << 64) - 1
 M128 = (1 << 128) - 1
 FMAX = 0x7FFFFFFF
-ANNUL = object()
-"""Nothing returns this. It lets a script that drives `exec` get as far as that method's error."""
+C_BIT = 1 << 23
+"""The bit of `fcr31` that a comparison sets."""
+ANNUL = _shared.ANNUL
+"""What `exec` gives for a likely branch that is not taken."""
 
 f_to_int = truncate.to_int
 f_cmp = truncate.compare
@@ -41,6 +43,13 @@ f_to_py = truncate.exact
 def f_from_py(x: float) -> int:
     """The pattern of the nearest 32-bit float."""
     return int.from_bytes(struct.pack("<f", x), "little")
+
+
+def f_value(v: int) -> tuple[int, int]:
+    """The exact value, as `n` and `e` of `n * 2**e`."""
+    exponent = v >> 23 & 0xFF
+    significand = (v & 0x7FFFFF | 0x800000) * bool(exponent)
+    return -significand if v >> 31 & 1 else significand, exponent - 150
 
 
 def sx(v: int, bits: int) -> int:
@@ -68,8 +77,16 @@ def _cstr(machine: Machine, address: int) -> bytes:
     return machine._c_string(address)
 
 
+def __getattr__(name: str) -> Any:
+    """Any other name is that of the scripts' own `eemu`."""
+    if name.startswith("__") or (found := _shared.theirs(name, __getattr__)) is __getattr__:
+        raise AttributeError(f"module 'eemu_rs' has no attribute {name!r}")
+    return found
+
+
 __all__ = [
     "ANNUL",
+    "C_BIT",
     "FMAX",
     "HLE",
     "M64",
@@ -80,6 +97,7 @@ __all__ = [
     "Machine",
     "Program",
     "Stop",
+    "Vu0Machine",
     "VuMachine",
     "f_add",
     "f_cmp",
@@ -92,10 +110,12 @@ __all__ = [
     "f_sub",
     "f_to_int",
     "f_to_py",
+    "f_value",
     "machine_class",
     "run_ctors",
     "sx",
 ]
 
 # Last, so that an `eemu` which imports from this module finds it complete.
-Stop = shared_stop()
+Stop = _shared.theirs("Stop", Stop)
+ANNUL = _shared.ANNUL = _shared.theirs("ANNUL", ANNUL)

@@ -1,75 +1,29 @@
 """A machine with the conventions of `eemu`."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 from shakedown import FloatModel
-from shakedown._base import Base
-from shakedown._native import RAM_SIZE, STACK_TOP, StringFunction
+from shakedown._base import Hook
+from shakedown._native import RAM_SIZE, STACK_TOP, Ram, StringFunction
 
+from ._interpreter import Interpreter
 from ._program import loaded
-from ._stop import make_stop
+from ._shared import make_stop
 
 HLE = {function.name: function for function in StringFunction.all()}
 """The hooks that a new machine installs on those of these functions that the program names."""
 
 _STACK_BOTTOM = STACK_TOP - 0x100000
-_INSTRUCTION_METHODS = ("exec", "cop2", "mmi")
 
 
-def _refuse(name: str, action: str) -> NoReturn:
-    raise NotImplementedError(
-        f"`{name}` cannot be {action}: instructions run in native code. Use a hook, or "
-        "`run_until(start, until)`. VU0, MMI and the console's division by zero are built in."
-    )
-
-
-class _Sealed:
-    """A method of `eemu`'s interpreter. No instruction passes through it here."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, machine: object, owner: type | None = None) -> "_Sealed":
-        return self
-
-    def __set__(self, machine: object, value: object) -> None:
-        _refuse(self._name, "replaced")
-
-    def __call__(self, *arguments: object) -> NoReturn:
-        _refuse(self._name, "called")
-
-
-class _Guard(type):
-    """Refuses a class whose own `exec`, `cop2` or `mmi` would never be called."""
-
-    def __init__(cls, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        for name in _INSTRUCTION_METHODS:
-            if any(
-                not isinstance(vars(it)[name], _Sealed) for it in cls.__mro__ if name in vars(it)
-            ):
-                _refuse(name, f"overridden in {cls.__name__}")
-        for name in {"load", "store"} & vars(cls).keys():
-            message = f"{cls.__name__}.{name} will not see the guest's own loads and stores"
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
-
-    def __setattr__(cls, name: str, value: object) -> None:
-        if name in _INSTRUCTION_METHODS:
-            _refuse(name, "replaced")
-        super().__setattr__(name, value)
-
-
-class Machine(Base, metaclass=_Guard):
+class Machine(Interpreter):
     """32 MB of RAM with a program loaded, and the string functions hooked. No constructor runs.
 
     `vu`, `vi` and `ee_div` change nothing: VU0 and the console's division are always there.
     """
-
-    exec = _Sealed()
-    cop2 = _Sealed()
-    mmi = _Sealed()
 
     def __init__(
         self,
@@ -87,14 +41,49 @@ class Machine(Base, metaclass=_Guard):
             if (symbol := program.symbol_named(name)) is not None:
                 self.hooks[symbol.value] = function
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name in {"load", "store"} & vars(cls).keys():
+            message = f"{cls.__name__}.{name} will not see the guest's own loads and stores"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+
     @cached_property
     def pristine(self) -> bytes:
         """RAM as it was when the machine was made."""
         return self.__loaded.read(0, RAM_SIZE)
 
+    @property
+    def vumem(self) -> Ram:
+        """The 4 KB of VU0's data memory, live."""
+        return self._vumem
+
+    @vumem.setter
+    def vumem(self, data: bytes | bytearray) -> None:
+        self._vumem[:] = data
+
     def changed(self) -> list[tuple[int, int]]:
         """The start and end of each run of bytes below the stack that differ from `pristine`."""
         return self.mem.differences(self.pristine, _STACK_BOTTOM)
+
+    def vset(self, i: int, mask: int, vals: Sequence[int]) -> None:
+        """Sets those lanes of `vf[i]` that `mask` has. Its highest bit of four is x."""
+        for lane in range(4):
+            if mask << lane & 8:
+                self.vf[i][lane] = vals[lane]
+
+    def state(self) -> tuple[Any, ...]:
+        """Everything but memory, in a form that can be compared."""
+
+        def frozen(value: Any) -> Any:
+            return tuple(map(frozen, value)) if not isinstance(value, int) else value
+
+        scalars = self.hi, self.lo, self.hi1, self.lo1, self.fcr31, self.acc, self.steps
+        return tuple(map(frozen, (self.r, self.f, *scalars, self.vf, self.vacc, self.q, self.vi)))
+
+    def _replace_hooks(self, hooks: Mapping[Any, Hook]) -> None:
+        # In `eemu` they are a dict, which a script may hold on to and put back later.
+        self.hooks._detach()
+        super()._replace_hooks(hooks)
 
     def _fault(self, message: str, pc: int | None) -> Exception:
         # Only the script's own kind of program knows its names.
@@ -106,3 +95,7 @@ class Machine(Base, metaclass=_Guard):
 
 class VuMachine(Machine):
     """The same as `Machine`, under the name that scripts use when they need VU0."""
+
+
+class Vu0Machine(VuMachine):
+    """The same again, for scripts that need VU0's integer registers and its memory."""

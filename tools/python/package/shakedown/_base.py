@@ -1,5 +1,7 @@
 """What `shakedown.Machine` and `eemu_rs.Machine` share beyond the native core."""
 
+import weakref
+from collections import UserDict
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, Generic, Self, TypeAlias, TypeVar, overload
 
@@ -18,11 +20,22 @@ class Hooks(MutableMapping[Place, Hook]):
     def __init__(self, machine: Core) -> None:
         self._machine = machine
 
+    def _detach(self: Any) -> None:
+        """Turns it into a copy of the hooks as they are."""
+        self.data, self._machine._view = self.copy(), None
+        self.__class__ = UserDict
+
     def __getitem__(self, place: Place) -> Hook:
         if not isinstance(place, Place):
             raise KeyError(place)
         hook: Hook = self._machine._hooks[self._machine._resolve(place)]
         return hook
+
+    def get(self, place: Place, default: Any = None) -> Any:
+        # Scripts that step by themselves ask at every instruction.
+        if type(place) is int:
+            return self._machine._hooks.get(place & 0xFFFFFFFF, default)
+        return super().get(place, default)
 
     def __setitem__(self, place: Place, hook: Hook) -> None:
         self._machine._hook(self._machine._resolve(place), hook)
@@ -70,6 +83,8 @@ class _Register(Generic[_Value, _Given]):
 class Base(Core):
     """Scripts subclass this, so it has no public name that `eemu` lacks, but for `run_until`."""
 
+    _view: "weakref.ref[Hooks] | None" = None
+
     hi = _Register[int, int]()
     lo = _Register[int, int]()
     hi1 = _Register[int, int]()
@@ -84,10 +99,17 @@ class Base(Core):
     @property
     def hooks(self) -> Hooks:
         """The functions that are replaced, as `hook(machine, a0, a1, a2, a3)`. It is live."""
-        return Hooks(self)
+        view = self._view() if self._view else None
+        if view is None:
+            view = Hooks(self)
+            self._view = weakref.ref(view)
+        return view
 
     @hooks.setter
     def hooks(self, hooks: Mapping[Any, Hook]) -> None:
+        self._replace_hooks(hooks)
+
+    def _replace_hooks(self, hooks: Mapping[Any, Hook]) -> None:
         wanted = {self._resolve(place): hook for place, hook in hooks.items()}
         self.hooks.update(wanted.items())
         for address in self._hooks.keys() - wanted.keys():

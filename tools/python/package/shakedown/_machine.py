@@ -1,12 +1,14 @@
 """An emulated CPU and its memory."""
 
 import struct
-from typing import Self, TypeAlias, TypeVar
+import warnings
+from collections.abc import Mapping
+from typing import Any, Self, TypeAlias, TypeVar
 
-from ._base import Base, Place
-from ._native import Float, FloatModel
+from ._base import Base, Hook, Place
+from ._native import Fault, Float, FloatModel
 from ._numbers import Double, Quad
-from ._program import Program, StrPath
+from ._program import Paths, Program, StrPath
 from ._types import CData, form, layout_of
 
 _Data = TypeVar("_Data", bound=CData)
@@ -28,16 +30,43 @@ def _bytes_of(value: _Stored) -> bytes:
 
 
 class Machine(Base):
-    """A program loaded into zeroed memory, with its imports served. No constructor runs.
+    """A program that is ready for calls: its imports are served, and its constructors have run.
 
-    Wherever it takes an address, it also takes a name or `name+offset`.
+    `hooks` are in place for the constructors. Wherever a machine takes an address, it also takes
+    a name or `name+offset`.
     """
 
-    def __init__(self, program: Program | StrPath, float: FloatModel | str = "console") -> None:
-        self.program = program if isinstance(program, Program) else Program(program)
-        self.float = FloatModel(float)
-        self._open(self.program._image, self.float, False)
+    def __init__(
+        self,
+        program: Program | StrPath,
+        float: FloatModel | str = "console",
+        *,
+        overlay: Paths = None,
+        library: Paths = None,
+        hooks: Mapping[Any, Hook] | None = None,
+        constructors: bool = True,
+    ) -> None:
+        if not isinstance(program, Program):
+            program = Program(program, overlay, library=library)
+        elif overlay or library:
+            raise TypeError("give `overlay` and `library` to the Program, or give a path here")
+        self.program, self.float = program, FloatModel(float)
+        self._open(program._image, self.float, False)
         self._serve_imports()
+        self.hooks.update(hooks or {})
+        self._checkpoint()
+        if constructors:
+            self._construct()
+
+    def _construct(self) -> None:
+        try:
+            self.run_constructors()
+        except Fault as fault:
+            # They may lack a hook that the caller is about to install, before running them itself.
+            self._reset()
+            advice = "pass the `hooks` that they need, or `constructors=False`"
+            message = f"the constructors failed, and were undone: {advice}\n{fault}"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
         self._checkpoint()
 
     @classmethod
@@ -71,10 +100,16 @@ class Machine(Base):
         self._write(address, data)
         return address
 
+    def free(self, address: int) -> None:
+        """Gives back what `alloc` gave. The end of a scenario does that too."""
+        if not self._free(address):
+            raise ValueError(f"no block starts at {address:#010x}")
+
     def run_constructors(self) -> None:
-        """Calls the constructors of the overlay or the shared object, in order."""
+        """Calls the constructors of the overlay or the shared object, unless they have run."""
         for address in self._constructors():
             self.call(address)
+        self._constructed()
 
     @property
     def rand_state(self) -> int:

@@ -8,12 +8,12 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple};
-use shakedown_diff::{Kind, Member, Shape};
+use shakedown_diff::{Kind, Member, Observe, Shape};
 use shakedown_machine::Origin;
 
 use super::{Layout, MAX_DEPTH};
 use crate::float::Float;
-use crate::number::DOUBLE;
+use crate::number::{DOUBLE, QUAD};
 
 /// What one side reports after an event.
 #[pyclass(module = "shakedown")]
@@ -148,7 +148,11 @@ impl Reader<'_> {
         if depth > MAX_DEPTH {
             return Err(self.refuse(format_args!("is nested more than {MAX_DEPTH} deep")));
         }
-        let shape = if let Some((kind, bits)) = self.number(value)? {
+        let shape = if QUAD.has(value)? {
+            let bits = crate::machine::arguments::quad(value)?;
+            self.bits.extend([bits as u64, (bits >> 64) as u64]);
+            Some(<[u64; 2]>::shape())
+        } else if let Some((kind, bits)) = self.number(value)? {
             self.bits.push(bits);
             Some(Shape::Number { kind, size: 0 })
         } else if let Ok(members) = value.cast::<PyDict>() {

@@ -2,14 +2,15 @@
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyInt, PyString, PyTuple};
-use pyo3::{PyTraverseError, PyVisit};
-use shakedown_hooks::Kind;
-use shakedown_machine::{Access, Error, FaultKind, Machine, RAM_SIZE, Register, Result, Value};
+use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyInt, PyString, PyTuple};
+use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
+use shakedown_hooks::{Kind, Runtime, Startup, pending_constructors, skip_constructors};
+use shakedown_machine::{Access, Error, Executed, FaultKind, Machine, Ptr, RAM_SIZE, Register, Result};
 
-use super::call::{self, Place};
-use super::registers::{self, Bank};
-use super::state::{Core, State, Tenure};
+use super::arguments::{self, Place};
+use super::call;
+use super::registers::{self, Bank, Item};
+use super::state::{Core, State, Loan};
 use super::{Ram, Registers, StringFunction};
 use crate::error::invalid;
 use crate::float::Named;
@@ -25,29 +26,77 @@ impl Core {
     }
 
     fn _open(&self, image: &Image, float: Named, scripted: bool) -> PyResult<()> {
-        self.fill(Machine::new(&image.0, float.0).map_err(invalid)?, scripted)
+        let mut machine = Machine::new(&image.0, float.0).map_err(invalid)?;
+        if scripted {
+            machine.use_flat_memory();
+        }
+        self.fill(machine, scripted)
     }
 
     /// Calls a guest function, and gives the low 32 bits of `v0` unless `returns` says otherwise.
-    #[pyo3(signature = (addr, args = None, limit = None, *, returns = "unsigned"))]
+    #[pyo3(signature = (addr, args = None, limit = None, *, returns = "unsigned", registers = None))]
     fn call(
         this: &Bound<Self>,
         addr: Place,
         args: Option<&Bound<PyAny>>,
         limit: Option<u64>,
         returns: &str,
+        registers: Option<&Bound<PyDict>>,
     ) -> PyResult<Py<PyAny>> {
-        let read = call::reader(returns)?;
-        let arguments: Vec<Value> = match args {
-            Some(args) => args
-                .try_iter()?
-                .map(|it| call::argument(this, &it?))
-                .collect::<PyResult<_>>()?,
-            None => Vec::new(),
-        };
-        let (returned, model) =
-            call::drive(this, limit, |state| call::start(state, &addr, &arguments))?;
+        let read = arguments::reader(returns)?;
+        let mut values = args.map_or(Ok(Vec::new()), |it| arguments::arguments(this, it))?;
+        if let Some(registers) = registers {
+            values.extend(arguments::registers(this, registers)?);
+        }
+        match Self::with(this, |state| Ok((state.preset.take(), state.depth)))? {
+            (_, 1..) if this.get().is_scripted() => Bank::General.detach(this)?,
+            (Some(register), _) if !this.get().is_scripted() => {
+                return Err(PyValueError::new_err(format!(
+                    "a call clears the general registers: pass `registers={{\"{register}\": ...}}`"
+                )));
+            }
+            _ => {}
+        }
+        let (returned, model) = call::call(this, &addr, &values, limit)?;
         read(this.py(), returned, model)
+    }
+
+    /// Sets the registers as a script's call does, and runs nothing.
+    fn _enter(this: &Bound<Self>, addr: Place, args: &Bound<PyAny>) -> PyResult<()> {
+        let values = arguments::arguments(this, args)?;
+        Bank::General.detach(this)?;
+        Self::with(this, |State { machine, .. }| {
+            let run = machine.start(addr.resolve(machine)?, &values)?;
+            machine.finish(run);
+            Ok(())
+        })
+    }
+
+    /// Runs one instruction, and gives `None`, a branch's target or `annul`.
+    fn _execute(this: &Bound<Self>, pc: Wrapped, word: Wrapped, annul: Py<PyAny>) -> PyResult<Py<PyAny>> {
+        match Self::with(this, |state| state.machine.execute(pc.word(), word.word()))? {
+            Executed::Next | Executed::NotTaken => Ok(this.py().None()),
+            Executed::Branch(target) => target.into_py_any(this.py()),
+            Executed::Annul => Ok(annul),
+        }
+    }
+
+    /// Steps to where Python is needed, and counts that step too. Gives both pcs, and the word or
+    /// the hook there.
+    #[pyo3(signature = (from, to, /))]
+    fn _skip<'py>(
+        this: &Bound<'py, Self>,
+        from: (u32, u32),
+        to: (u32, u64, u64),
+    ) -> PyResult<(u32, u32, u32, Option<Bound<'py, PyAny>>)> {
+        let (pc, next, word) = Self::with(this, |State { machine, steps, .. }| {
+            let (pc, next) = call::step(machine, steps, from, to)?;
+            *steps = steps.saturating_add((pc != to.0).into());
+            let is_code = pc != to.0 && !machine.is_hooked(pc);
+            Ok((pc, next, is_code.then(|| machine.read(Ptr::new(pc))).transpose()?))
+        })?;
+        let hook = word.map_or_else(|| call::hook_at(this, pc), |_| Ok(None))?;
+        Ok((pc, next, word.unwrap_or(0), hook))
     }
 
     /// Runs from one address until the other is reached, with the registers as they are.
@@ -67,32 +116,52 @@ impl Core {
     /// The length of the last call: one step for each instruction and each hook.
     #[getter]
     fn steps(this: &Bound<Self>) -> PyResult<u64> {
-        Self::with(this, |state| Ok(state.machine.steps()))
+        Self::with(this, |state| Ok(state.steps))
     }
 
-    /// The little-endian integer in `n` bytes, from 1 to 16, at any alignment.
+    #[setter]
+    fn set_steps(this: &Bound<Self>, steps: u64) -> PyResult<()> {
+        Self::with(this, |state| {
+ state.steps = steps;
+ Ok(())
+})
+    }
+
+    /// The little-endian integer in `n` bytes, at any alignment.
     #[pyo3(signature = (addr, n, signed = None))]
     fn load<'py>(
         this: &Bound<'py, Self>,
         addr: Place,
         n: usize,
         signed: Option<&Bound<PyAny>>,
-    ) -> PyResult<Bound<'py, PyInt>> {
-        let (spare, mut bytes) = (128 - 8 * width(n)?, [0; 16]);
-        Self::with(this, |state| {
-            let address = locate(state, &addr, n, Access::Read)?;
-            bytes[..n].copy_from_slice(state.machine.bytes(address, n)?);
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, signed) = (this.py(), signed.map_or(Ok(false), Bound::is_truthy)?);
+        if !(1..=16).contains(&n) {
+            let (data, keywords) = (Self::_read(this, addr, n)?.0, [("signed", signed)].into_py_dict(py)?);
+            return (py.get_type::<PyInt>()).call_method("from_bytes", (data, "little"), Some(&keywords));
+        }
+        let (spare, mut bytes) = (128 - 8 * n, [0; 16]);
+        Self::with(this, |State { machine, .. }| {
+            let address = locate(this, machine, &addr, n, Access::Read)?;
+            bytes[..n].copy_from_slice(machine.bytes(address, n)?);
             Ok(())
         })?;
-        Ok(match signed.map_or(Ok(false), Bound::is_truthy)? {
-            true => number::signed(this.py(), i128::from_le_bytes(bytes) << spare >> spare),
-            false => number::unsigned(this.py(), u128::from_le_bytes(bytes)),
+        Ok(match signed {
+            true => number::signed(py, i128::from_le_bytes(bytes) << spare >> spare).into_any(),
+            false => number::unsigned(py, u128::from_le_bytes(bytes)).into_any(),
         })
     }
 
     /// Stores the low `n` bytes of `value`.
-    fn store(this: &Bound<Self>, addr: Place, n: usize, value: Wrapped) -> PyResult<()> {
-        Self::_write(this, addr, &value.0.to_le_bytes()[..width(n)?])
+    fn store(this: &Bound<Self>, addr: Place, n: u32, value: &Bound<PyAny>) -> PyResult<()> {
+        if n <= 16 {
+            return Self::_write(this, addr, &value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize]);
+        }
+        // Past the end of RAM, the write fails whatever it holds.
+        let n = n.min(RAM_SIZE + 1);
+        let mask = PyInt::new(this.py(), 1).lshift(8 * n)?.sub(1)?;
+        let data = value.bitand(mask)?.call_method1("to_bytes", (n, "little"))?;
+        Self::_write(this, addr, data.extract()?)
     }
 
     /// The bytes at a place, and their origin for a report.
@@ -102,7 +171,7 @@ impl Core {
         length: usize,
     ) -> PyResult<(Bound<'py, PyBytes>, (u32, usize))> {
         let (bytes, origin) = Self::with(this, |State { machine, .. }| {
-            let address = place.resolve(machine)?;
+            let address = locate(this, machine, &place, length, Access::Read)?;
             Ok((
                 machine.bytes(address, length)?.to_vec(),
                 machine.origin(address),
@@ -116,7 +185,7 @@ impl Core {
 
     fn _write(this: &Bound<Self>, place: Place, data: &[u8]) -> PyResult<()> {
         Self::with(this, |state| {
-            let address = locate(state, &place, data.len(), Access::Write)?;
+            let address = locate(this, &state.machine, &place, data.len(), Access::Write)?;
             state.machine.write_bytes(address, data)
         })
     }
@@ -131,6 +200,10 @@ impl Core {
         Self::with(this, |state| state.machine.alloc_bytes(size))
     }
 
+    fn _free(this: &Bound<Self>, address: u32) -> PyResult<bool> {
+        Self::with(this, |state| state.machine.free(address))
+    }
+
     fn _resolve(this: &Bound<Self>, place: Place) -> PyResult<u32> {
         Self::with(this, |state| place.resolve(&state.machine))
     }
@@ -138,12 +211,17 @@ impl Core {
     /// The 32 MB of RAM, live.
     #[getter]
     fn mem(this: Py<Self>) -> Ram {
-        Ram(this)
+        Ram::main(this)
+    }
+
+    #[getter]
+    fn _vumem(this: Py<Self>) -> Ram {
+        Ram::of_vu0(this)
     }
 
     #[setter]
     fn set_mem(this: &Bound<Self>, data: &Bound<PyAny>) -> PyResult<()> {
-        Ram(this.clone().unbind()).assign(data)
+        Ram::main(this.clone().unbind()).assign(data)
     }
 
     /// The general registers, as unsigned 128-bit integers.
@@ -154,7 +232,7 @@ impl Core {
 
     #[setter]
     fn set_r(this: Py<Self>, values: &Bound<PyAny>) -> PyResult<()> {
-        Self::r(this).assign(values)
+        Item::Bank(Bank::General).set(this.bind(values.py()), values)
     }
 
     /// The float registers, as patterns.
@@ -165,7 +243,7 @@ impl Core {
 
     #[setter]
     fn set_f(this: Py<Self>, values: &Bound<PyAny>) -> PyResult<()> {
-        Self::f(this).assign(values)
+        Item::Bank(Bank::Float).set(this.bind(values.py()), values)
     }
 
     /// The register or the bank with this name.
@@ -182,7 +260,7 @@ impl Core {
         if let Ok(name) = hook.cast::<PyString>() {
             let kind: Kind = name.to_str()?.parse().map_err(invalid)?;
             Self::with(this, |state| {
-                state.runtime()?.hook(&mut state.machine, address, kind)
+                Runtime::new(&mut state.machine)?.hook(&mut state.machine, address, kind)
             })?;
         } else if let Ok(function) = hook.cast::<StringFunction>() {
             Self::with(this, |state| {
@@ -206,19 +284,17 @@ impl Core {
         hooks.del_item(address)
     }
 
+    /// Brings the program up as far as its constructors, which may need Python's hooks.
     fn _serve_imports(this: &Bound<Self>) -> PyResult<()> {
-        Self::with(this, |state| {
-            state
-                .new_runtime()?
-                .serve_imports(&mut state.machine)
-                .map(drop)
-        })
+        Self::with(this, |state| Startup::default().serve(&mut state.machine).map(drop))
     }
 
     fn _constructors(this: &Bound<Self>) -> PyResult<Vec<u32>> {
-        Self::with(this, |state| {
-            Ok(state.machine.program().constructors().into())
-        })
+        Self::with(this, |state| pending_constructors(&mut state.machine))
+    }
+
+    fn _constructed(this: &Bound<Self>) -> PyResult<()> {
+        Self::with(this, |state| skip_constructors(&mut state.machine))
     }
 
     /// The states of `rand` and of `lrand48`, after setting those that are given.
@@ -229,7 +305,7 @@ impl Core {
         lrand48: Option<Wrapped>,
     ) -> PyResult<(u64, u64)> {
         Self::with(this, |state| {
-            let (runtime, machine) = (state.runtime()?, &mut state.machine);
+            let (runtime, machine) = (Runtime::new(&mut state.machine)?, &mut state.machine);
             rand.map_or(Ok(()), |it| runtime.rand.set_state(machine, it.0 as u64))?;
             lrand48.map_or(Ok(()), |it| runtime.lrand48.set_state(machine, it.0 as u64))?;
             Ok((
@@ -240,7 +316,7 @@ impl Core {
     }
 
     fn _checkpoint(this: &Bound<Self>) -> PyResult<()> {
-        if Self::with(this, |state| Ok(state.tenure == Tenure::Lent))? {
+        if Self::with(this, |state| Ok(state.loan == Loan::Lent))? {
             return Err(PyRuntimeError::new_err(
                 "a suite's checkpoint is the end of `set_up`",
             ));
@@ -249,7 +325,11 @@ impl Core {
     }
 
     fn _reset(this: &Bound<Self>) -> PyResult<()> {
-        Self::change(this, Machine::reset)
+        Self::with(this, |state| {
+ state.preset = None;
+ state.machine.reset();
+ Ok(())
+})
     }
 
     /// All 128 bits of a general register.
@@ -280,16 +360,11 @@ impl Core {
     }
 }
 
-fn width(n: usize) -> PyResult<usize> {
-    let refuse = || PyValueError::new_err(format!("a value has 1 to 16 bytes, not {n}"));
-    (1..=16).contains(&n).then_some(n).ok_or_else(refuse)
-}
-
 /// A script sees RAM alone, without the mirrors and the scratchpad.
 #[inline]
-fn locate(state: &State, place: &Place, length: usize, access: Access) -> Result<u32> {
-    let address = place.resolve(&state.machine)?;
-    if state.scripted && address as usize + length > RAM_SIZE as usize {
+fn locate(core: &Bound<Core>, machine: &Machine, place: &Place, length: usize, access: Access) -> Result<u32> {
+    let address = place.of_size(machine, length)?;
+    if core.get().is_scripted() && length.saturating_add(address as usize) > RAM_SIZE as usize {
         return Err(Error::Memory(FaultKind::Unmapped {
             access,
             address: address.max(RAM_SIZE),

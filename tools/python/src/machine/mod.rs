@@ -3,7 +3,8 @@
 //! No Python code runs while its state is locked. A hook is a breakpoint, served between two
 //! locks, so it may use the machine freely.
 
-mod call;
+pub mod arguments;
+pub mod call;
 mod class;
 mod ram;
 mod registers;

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyAttributeError, PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::slice::PySliceIndices;
@@ -14,14 +14,28 @@ use shakedown_machine::RAM_SIZE;
 
 use super::state::{Core, State};
 
-const SIZE: isize = RAM_SIZE as isize;
+const VU0_DATA: (u32, isize) = (0x1100_4000, 4096);
 const PAGE: usize = 4096;
 
 /// A machine's RAM: indexable, sliceable, and a writable buffer. It keeps the machine alive.
 #[pyclass(frozen, sequence, module = "shakedown._native")]
-pub struct Ram(pub(super) Py<Core>);
+pub struct Ram {
+    core: Py<Core>,
+    start: u32,
+    size: isize,
+}
 
 impl Ram {
+    pub(super) fn main(core: Py<Core>) -> Self {
+        let size = RAM_SIZE as isize;
+        Self { core, start: 0, size }
+    }
+
+    pub(super) fn of_vu0(core: Py<Core>) -> Self {
+        let (start, size) = VU0_DATA;
+        Self { core, start, size }
+    }
+
     /// `look` may make a bytes object, which runs no Python code, but nothing else of Python's.
     fn look<T>(
         &self,
@@ -29,17 +43,17 @@ impl Ram {
         range: Range<usize>,
         look: impl FnOnce(&[u8]) -> T,
     ) -> PyResult<T> {
-        Core::with(self.0.bind(py), |state| {
+        Core::with(self.core.bind(py), |state| {
             state
                 .machine
-                .bytes(range.start as u32, range.len())
+                .bytes(self.start + range.start as u32, range.len())
                 .map(look)
         })
     }
 
     fn put(&self, py: Python, start: usize, data: &[u8]) -> PyResult<()> {
-        Core::with(self.0.bind(py), |State { machine, .. }| {
-            for (address, page) in (start as u32..).step_by(PAGE).zip(data.chunks(PAGE)) {
+        Core::with(self.core.bind(py), |State { machine, .. }| {
+            for (address, page) in (self.start + start as u32..).step_by(PAGE).zip(data.chunks(PAGE)) {
                 // Scripts restore all of RAM at once, and most pages need not be committed.
                 if page.len() < PAGE || machine.bytes(address, PAGE)? != page {
                     machine.write_bytes(address, page)?;
@@ -64,8 +78,8 @@ impl Ram {
         start: Option<isize>,
         end: Option<isize>,
     ) -> PyResult<isize> {
-        let bounds = PySlice::new(sub.py(), start.unwrap_or(0), end.unwrap_or(SIZE), 1);
-        let range = span(&bounds.indices(SIZE)?);
+        let bounds = PySlice::new(sub.py(), start.unwrap_or(0), end.unwrap_or(self.size), 1);
+        let range = span(&bounds.indices(self.size)?);
         let needle = if sub.is_instance_of::<PyInt>() {
             vec![byte(sub)?]
         } else {
@@ -113,16 +127,16 @@ impl Ram {
     }
 
     fn __len__(&self) -> usize {
-        RAM_SIZE as usize
+        self.size as usize
     }
 
     fn __getitem__<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let py = index.py();
         let Ok(slice) = index.cast::<PySlice>() else {
-            let at = position(index)?;
+            let at = position(index, self.size)?;
             return Ok(PyInt::new(py, self.look(py, at..at + 1, |ram| ram[0])?).into_any());
         };
-        let indices = slice.indices(SIZE)?;
+        let indices = slice.indices(self.size)?;
         let whole = self
             .look(py, span(&indices), |ram| PyByteArray::new(py, ram))?
             .into_any();
@@ -136,9 +150,9 @@ impl Ram {
     fn __setitem__(&self, index: &Bound<PyAny>, value: &Bound<PyAny>) -> PyResult<()> {
         let py = index.py();
         let Ok(slice) = index.cast::<PySlice>() else {
-            return self.put(py, position(index)?, &[byte(value)?]);
+            return self.put(py, position(index, self.size)?, &[byte(value)?]);
         };
-        let (indices, data) = (slice.indices(SIZE)?, bytes(value)?);
+        let (indices, data) = (slice.indices(self.size)?, bytes(value)?);
         if data.len() != indices.slicelength {
             return Err(PyValueError::new_err(format!(
                 "RAM cannot change its size: {} bytes were given for a slice of {}",
@@ -171,12 +185,20 @@ impl Ram {
         }
     }
 
-    fn __repr__(&self) -> &'static str {
-        "<32 MB of guest RAM>"
+    /// The other methods of a `bytearray` that only read work on a copy.
+    fn __getattr__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        if name.starts_with('_') || !(name == "copy" || py.get_type::<PyBytes>().hasattr(name)?) {
+            return Err(PyAttributeError::new_err(format!("RAM has no `{name}`")));
+        }
+        self.__getitem__(&PySlice::full(py))?.getattr(name)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<{} bytes of guest RAM>", self.size)
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(&self.0)
+        visit.call(&self.core)
     }
 
     #[allow(unsafe_code)]
@@ -185,13 +207,17 @@ impl Ram {
         view: *mut ffi::Py_buffer,
         flags: c_int,
     ) -> PyResult<()> {
-        let core = this.get().0.bind(this.py());
-        let start = Core::with(core, |state| Ok(state.expose()))?;
+        let (core, size) = (this.get().core.bind(this.py()), this.get().size);
+        let start = Core::with(core, |state| match this.get().start {
+            0 => Ok(state.expose()),
+            // No code runs from there, so no write needs to be noticed.
+            other => Ok(state.machine.bytes_mut(other, size as usize)?.as_mut_ptr()),
+        })?;
         // SAFETY: Python gives a `view` to fill. It takes a reference to `this`, and so to the
-        // core, which keeps the machine with these `SIZE` bytes for as long as `exports` counts
+        // core, which keeps the machine with these `size` bytes for as long as `exports` counts
         // the view. The machine touches them only while its thread holds the GIL.
         let status =
-            unsafe { ffi::PyBuffer_FillInfo(view, this.as_ptr(), start.cast(), SIZE, 0, flags) };
+            unsafe { ffi::PyBuffer_FillInfo(view, this.as_ptr(), start.cast(), size, 0, flags) };
         if status != 0 {
             return Err(PyErr::fetch(this.py()));
         }
@@ -201,7 +227,7 @@ impl Ram {
 
     #[allow(unsafe_code)]
     unsafe fn __releasebuffer__(&self, _view: *mut ffi::Py_buffer) {
-        self.0.get().exports.fetch_sub(1, Ordering::Relaxed);
+        self.core.get().exports.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -224,12 +250,12 @@ fn stride(py: Python, step: isize) -> Bound<PySlice> {
     PySlice::new(py, start, stop, step)
 }
 
-fn position(index: &Bound<PyAny>) -> PyResult<usize> {
+fn position(index: &Bound<PyAny>, size: isize) -> PyResult<usize> {
     let index: isize = index.extract()?;
     let refuse = || PyIndexError::new_err(format!("index {index:#x} is outside RAM"));
-    (-SIZE..SIZE)
+    (-size..size)
         .contains(&index)
-        .then(|| index.rem_euclid(SIZE) as usize)
+        .then(|| index.rem_euclid(size) as usize)
         .ok_or_else(refuse)
 }
 

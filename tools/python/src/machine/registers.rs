@@ -1,5 +1,7 @@
 //! Live views of the register banks, which behave as lists of fixed length.
 
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use pyo3::exceptions::{PyAttributeError, PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList, PySlice};
@@ -9,7 +11,26 @@ use shakedown_machine::Register;
 use super::state::Core;
 use crate::number::{Wrapped, unsigned};
 
-#[derive(Clone, Copy)]
+/// What a view turns into when a script replaces its bank.
+type Kept = Arc<OnceLock<Py<PyList>>>;
+
+/// For each bank, what its live views share.
+#[derive(Default)]
+pub struct Views(Mutex<Vec<(Bank, Kept)>>);
+
+impl Views {
+    fn of(&self, bank: Bank) -> Kept {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !(all.iter()).any(|(it, kept)| *it == bank && kept.get().is_none()) {
+            all.retain(|(it, _)| *it != bank);
+            all.push((bank, Kept::default()));
+        }
+        let found = all.iter().find(|(it, _)| *it == bank);
+        found.map(|(_, kept)| kept.clone()).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Bank {
     General,
     Float,
@@ -72,6 +93,16 @@ impl Bank {
         })
     }
 
+    /// In `eemu` a bank is a list, which a script may hold on to while the machine gets a new one,
+    /// and put back later. So the views that it holds become copies.
+    pub fn detach(self, core: &Bound<Core>) -> PyResult<()> {
+        let kept = core.get().views.of(self);
+        if core.get().is_scripted() && Arc::strong_count(&kept) > 2 {
+            _ = kept.set(self.copy(core)?.unbind());
+        }
+        Ok(())
+    }
+
     /// The values as plain lists, which later changes do not reach.
     fn copy<'py>(self, core: &Bound<'py, Core>) -> PyResult<Bound<'py, PyList>> {
         let values = (0..self.len()).map(|index| match self.item(index)? {
@@ -100,7 +131,10 @@ impl Item {
         let (register, shift, mask) = match self {
             Self::Whole(register) => (register, 0, u128::MAX),
             Self::Lane(register, shift) => (register, shift, 0xffff_ffff << shift),
-            Self::Bank(bank) => return Registers::new(core.clone().unbind(), bank).assign(value),
+            Self::Bank(bank) => {
+ bank.detach(core)?;
+ return Registers::new(core.clone().unbind(), bank).assign(value);
+}
         };
         set_bits(core, register, value.extract::<Wrapped>()?.0 << shift, mask)
     }
@@ -108,8 +142,13 @@ impl Item {
 
 /// Sets those bits of a register that `mask` has.
 pub fn set_bits(core: &Bound<Core>, register: Register, bits: u128, mask: u128) -> PyResult<()> {
-    Core::change(core, |machine| {
-        machine.set_register(register, machine.register(register) & !mask | bits & mask)
+    Core::with(core, |state| {
+        let value = state.machine.register(register) & !mask | bits & mask;
+        state.machine.set_register(register, value);
+        if state.depth == 0 && matches!(register, Register::Gpr(1..)) {
+            state.preset = Some(register);
+        }
+        Ok(())
     })
 }
 
@@ -118,14 +157,16 @@ pub fn set_bits(core: &Bound<Core>, register: Register, bits: u128, mask: u128) 
 pub struct Registers {
     core: Py<Core>,
     bank: Bank,
+    kept: Kept,
 }
 
 impl Registers {
     pub(super) fn new(core: Py<Core>, bank: Bank) -> Self {
-        Self { core, bank }
+        let kept = core.get().views.of(bank);
+        Self { core, bank, kept }
     }
 
-    pub(super) fn assign(&self, values: &Bound<PyAny>) -> PyResult<()> {
+    fn assign(&self, values: &Bound<PyAny>) -> PyResult<()> {
         let (core, length) = (self.core.bind(values.py()), self.__len__());
         let values = values
             .try_iter()?
@@ -138,7 +179,9 @@ impl Registers {
         }
         (0..)
             .zip(&values)
-            .try_for_each(|(index, value)| self.bank.item(index)?.set(core, value))
+            .try_for_each(|(index, value)| self.bank.item(index)?.set(core, value))?;
+        // A whole bank is put back, not passed.
+        Core::with(core, |state| Ok(state.preset.take_if(|_| self.bank == Bank::General))).map(drop)
     }
 }
 
@@ -146,7 +189,10 @@ impl Registers {
 impl Registers {
     /// The values as a list.
     fn copy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        self.bank.copy(self.core.bind(py))
+        match self.kept.get() {
+ Some(kept) => Ok(kept.bind(py).get_slice(0, usize::MAX)),
+ None => self.bank.copy(self.core.bind(py)),
+}
     }
 
     fn __len__(&self) -> usize {
@@ -154,7 +200,7 @@ impl Registers {
     }
 
     fn __getitem__<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        if index.is_instance_of::<PySlice>() {
+        if index.is_instance_of::<PySlice>() || self.kept.get().is_some() {
             return self.copy(index.py())?.as_any().get_item(index);
         }
         self.bank
@@ -163,7 +209,9 @@ impl Registers {
     }
 
     fn __setitem__(&self, index: &Bound<PyAny>, value: &Bound<PyAny>) -> PyResult<()> {
-        if index.is_instance_of::<PySlice>() {
+        if let Some(kept) = self.kept.get() {
+ return kept.bind(index.py()).as_any().set_item(index, value);
+} else if index.is_instance_of::<PySlice>() {
             let values = self.copy(index.py())?.into_any();
             values.set_item(index, value)?;
             return self.assign(&values);
@@ -175,6 +223,10 @@ impl Registers {
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         self.copy(py)?.try_iter()
+    }
+
+    fn __add__<'py>(&self, other: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        self.copy(other.py())?.as_any().add(other)
     }
 
     fn __eq__(&self, other: &Bound<PyAny>) -> PyResult<bool> {

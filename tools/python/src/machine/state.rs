@@ -1,15 +1,15 @@
 //! What a machine holds, and who may use it when.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use pyo3::exceptions::{PyBufferError, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use shakedown_hooks::Runtime;
-use shakedown_machine::{Error, Machine, Result};
+use shakedown_machine::{Error, Machine, Register, Result};
 
+use super::registers::Views;
 use crate::error::{from_program, invalid};
 
 /// Watching for writes through a buffer slows each call, and starting to watch is slower still.
@@ -28,23 +28,27 @@ pub struct Core {
     pub(super) hooks: Py<PyDict>,
     /// How many buffers of RAM are alive.
     pub(super) exports: AtomicUsize,
+    /// Whether it follows the conventions of `eemu` scripts.
+    scripted: AtomicBool,
+    pub(super) views: Views,
 }
 
-pub(super) struct State {
+pub struct State {
     pub machine: Machine,
-    /// Whether it follows the conventions of `eemu` scripts.
-    pub scripted: bool,
-    runtime: Option<Runtime>,
+    /// The length of the last call, unless a script has assigned another.
+    pub steps: u64,
+    /// A general register that was set between calls, and which a call would clear.
+    pub preset: Option<Register>,
     /// How many calls are under way, all on the thread `caller`.
     pub depth: u32,
     caller: ThreadId,
     /// While RAM is exposed: its address, and the calls since the last buffer.
     exposed: Option<(usize, u32)>,
-    pub tenure: Tenure,
+    pub loan: Loan,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tenure {
+pub enum Loan {
     Own,
     /// `machine` is a suite's, for one of its methods.
     Lent,
@@ -53,28 +57,16 @@ pub(super) enum Tenure {
 }
 
 impl State {
-    fn new(machine: Machine, scripted: bool) -> Self {
+    fn new(machine: Machine) -> Self {
         Self {
             machine,
-            scripted,
-            runtime: None,
+            steps: 0,
+            preset: None,
             depth: 0,
             caller: THREAD.with(|id| *id),
             exposed: None,
-            tenure: Tenure::Own,
+            loan: Loan::Own,
         }
-    }
-
-    /// The C library behind hooks that are given by name.
-    pub fn runtime(&mut self) -> Result<Runtime> {
-        self.runtime.clone().map_or_else(|| self.new_runtime(), Ok)
-    }
-
-    pub fn new_runtime(&mut self) -> Result<Runtime> {
-        Ok(self
-            .runtime
-            .insert(Runtime::new(&mut self.machine)?)
-            .clone())
     }
 
     /// The start of RAM, for a buffer.
@@ -90,6 +82,7 @@ impl State {
     #[inline]
     pub fn enter_call(&mut self, has_buffers: bool) {
         (self.depth, self.caller) = (self.depth + 1, THREAD.with(|id| *id));
+        self.preset = None;
         if let Some((_, calls)) = self.exposed.as_mut().filter(|_| !has_buffers) {
             *calls += 1;
             if *calls > CALLS_TO_CONCEAL {
@@ -106,6 +99,8 @@ impl Core {
             state: Mutex::new(None),
             hooks: PyDict::new(py).unbind(),
             exports: AtomicUsize::new(0),
+            scripted: AtomicBool::new(false),
+            views: Views::default(),
         }
     }
 
@@ -119,12 +114,18 @@ impl Core {
         self.exports.load(Ordering::Relaxed) > 0
     }
 
+    #[inline]
+    pub(super) fn is_scripted(&self) -> bool {
+        self.scripted.load(Ordering::Relaxed)
+    }
+
     /// Gives it its machine. That happens once, since a buffer may point into it.
     pub(super) fn fill(&self, machine: Machine, scripted: bool) -> PyResult<()> {
         match &mut *self.lock() {
             Some(_) => Err(PyRuntimeError::new_err("the machine has a program already")),
             empty => {
-                *empty = Some(State::new(machine, scripted));
+                *empty = Some(State::new(machine));
+                self.scripted.store(scripted, Ordering::Relaxed);
                 Ok(())
             }
         }
@@ -132,14 +133,14 @@ impl Core {
 
     /// Runs `work`, which must not run Python code, unless the machine is not this thread's to use.
     #[inline]
-    pub(super) fn with<T>(
+    pub fn with<T>(
         this: &Bound<Self>,
         work: impl FnOnce(&mut State) -> Result<T>,
     ) -> PyResult<T> {
         let outcome = match &mut *this.get().lock() {
             None => Err("the machine has no program: its `__init__` was not called"),
             Some(State {
-                tenure: Tenure::Returned,
+                loan: Loan::Returned,
                 ..
             }) => Err("a suite's machine can be used only inside the suite's methods"),
             Some(state) if state.depth > 0 && THREAD.with(|id| *id != state.caller) => {
@@ -166,7 +167,7 @@ impl Core {
     fn exception(this: &Bound<Self>, error: Error) -> PyErr {
         let pc = match error {
             Error::Program(own) => return from_program(own),
-            Error::Start(_) | Error::OutOfMemory(_) => return invalid(error),
+            Error::Start(_) | Error::OutOfMemory(_) | Error::Argument(_) => return invalid(error),
             Error::Fault(ref fault) => Some(fault.pc),
             _ => None,
         };
@@ -178,13 +179,13 @@ impl Core {
     ///
     /// After an error `machine` is another one, and the suite must not go on.
     pub fn lend<T>(&self, machine: &mut Machine, work: impl FnOnce() -> T) -> PyResult<T> {
-        let mut exchange = |tenure| {
+        let mut exchange = |loan| {
             if let Some(state) = &mut *self.lock() {
                 std::mem::swap(&mut state.machine, machine);
-                state.tenure = tenure;
+                state.loan = loan;
             }
         };
-        exchange(Tenure::Lent);
+        exchange(Loan::Lent);
         let result = work();
         if self.has_buffers() {
             // The suite would free the memory under the buffer, so it does not get it back.
@@ -192,7 +193,7 @@ impl Core {
                 "a buffer of a suite's `mem` must be released before the method returns",
             ));
         }
-        exchange(Tenure::Returned);
+        exchange(Loan::Returned);
         Ok(result)
     }
 }
