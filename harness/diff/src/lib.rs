@@ -54,6 +54,7 @@
 
 mod error;
 mod files;
+pub mod function;
 mod options;
 mod report;
 mod run;
@@ -70,6 +71,7 @@ pub use {
 
 pub use crate::error::{Error, Result};
 pub use crate::files::{Draft, Recording, ScenarioFile};
+pub use crate::function::{Function, function};
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Trace, View};
 pub use crate::report::{
     Divergence, Executable, Field, FloatHint, Frame, FunctionReport, HookedCalls, LastWriter, Plan,
@@ -89,6 +91,7 @@ pub mod prelude {
     pub use rand::seq::IndexedRandom as _;
     pub use shakedown_machine::{Abi, Machine, Model, Program, Ptr, Sample, args};
 
+    pub use crate::function::{Fixed, function};
     pub use crate::{
         Checker as _, Diff, Error, F32, GuestData as _, Harness, Observations, Options, Port,
         Random, Result, Scenario, Status, Suite, SuiteBuilder, guest_struct, observe,

@@ -22,7 +22,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::diff::{Command, Layout, Observations, RawReport, recorded_suite, saved_suite};
+    use crate::diff::{
+        Command, Layout, Observations, Original, RawReport, Signature, recorded_suite, saved_suite,
+    };
     #[pymodule_export]
     use crate::eemu::{f_add, f_div, f_from_int, f_mul, f_rsqrt, f_sqrt, f_sub};
     #[pymodule_export]

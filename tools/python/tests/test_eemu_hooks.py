@@ -53,7 +53,9 @@ def test_hooks_is_a_mapping():
     with pytest.raises(TypeError, match="callable"):
         hooks[4] = 4
     m.hooks = {12: first}
-    m.hooks = saved
+    m.hooks = hooks
+    hooks.clear()
+    hooks.update(saved)
     m.hooks = m.hooks
     assert (m.hooks, m.call(4), m.call(8)) == ({4: first, 8: second}, 1, 2)
     hooks.clear()
@@ -111,8 +113,9 @@ def test_an_exception_arrives_unchanged_with_its_traceback(kind):
     with pytest.raises(kind) as caught:
         m.call(CODE)
     assert caught.value is error
-    assert [it.name for it in traceback.extract_tb(error.__traceback__)][-2:] == [
+    assert [it.name for it in traceback.extract_tb(error.__traceback__)][-3:] == [
         "<lambda>",
+        "call",
         "failing",
     ]
     m.hooks[HOOKED] = lambda *_: 1

@@ -63,9 +63,8 @@ def test_past_the_end_of_ram_is_a_stop(address):
 
 def test_wrong_widths_and_values_are_refused():
     m = machine()
-    for size in (0, 17):
-        with pytest.raises(ValueError, match="1 to 16"):
-            m.load(DATA, size)
+    with pytest.raises(eemu_rs.Stop):
+        m.load(DATA, 1 << 40)
     with pytest.raises(TypeError):
         m.store(DATA, 4, 1.5)
 

@@ -33,8 +33,8 @@ def test_bad_input_names_its_cause(tmp_path):
         Program(__file__)
     with pytest.raises(shakedown.Error, match="did you mean `sfList`"):
         Machine(stand_ins.CAMERA).load("sflist_", 4)
-    with pytest.raises(ValueError, match="`console` or `truncate`"):
-        Machine(stand_ins.CAMERA, float="ieee")
+    with pytest.raises(ValueError, match="`truncate`"):
+        Machine(stand_ins.CAMERA, float="nearest")
     with pytest.raises(shakedown.Error, match="not all in RAM"):
         Program(stand_ins.CAMERA).read(0x01FFFFFF, 2)
 

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use super::{Member, Number, Shape, Slot};
+use super::{Kind, Member, Number, Shape, Slot};
 use crate::{Error, Result};
 
 /// A number, an array, a struct or a union. It has no byte order of its own.
@@ -87,6 +87,45 @@ impl Layout {
         }
         let size = end.div_ceil(8).next_multiple_of(align.into());
         Self::new(size, align, Form::Record(placed))
+    }
+
+    /// A Rust type of `size` bytes, which is laid out already. `ones` are its numbers when all of
+    /// its bits are set, and show which have a sign.
+    pub(crate) fn of_shape(shape: &Shape, size: u32, ones: &[u64]) -> Result<Self> {
+        match shape {
+            Shape::Number {
+                kind: Kind::F32 | Kind::F64,
+                size,
+            } => Self::number(Number::Float, *size),
+            Shape::Number {
+                kind: Kind::Int,
+                size,
+            } if ones[0] == u64::MAX => Self::number(Number::Signed, *size),
+            Shape::Number { size, .. } => Self::number(Number::Unsigned, *size),
+            Shape::List { count: 0, .. } => Self::array(Self::number(Number::Unsigned, 1)?, 0),
+            Shape::Unobserved { size } => Self::array(Self::number(Number::Unsigned, 1)?, *size),
+            Shape::List {
+                item,
+                count,
+                stride,
+            } => Self::array(Self::of_shape(item, *stride, ones)?, *count as u32),
+            Shape::Struct(members) => {
+                let (mut rest, mut placed) = (ones, Vec::new());
+                for member in members {
+                    let declaration = Declaration {
+                        name: member.name().into(),
+                        layout: Self::of_shape(member.shape(), 0, rest)?,
+                        width: None,
+                    };
+                    placed.push((declaration, 8 * u64::from(member.offset())));
+                    rest = &rest[member.shape().numbers()..];
+                }
+                let end = placed
+                    .iter()
+                    .map(|(it, bit)| bit / 8 + u64::from(it.layout.size));
+                Self::new(end.fold(size.into(), u64::max), 1, Form::Record(placed))
+            }
+        }
     }
 
     fn new(size: u64, align: u32, form: Form) -> Result<Self> {

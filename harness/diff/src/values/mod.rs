@@ -16,6 +16,7 @@ mod slot;
 pub(crate) use compare::{Comparer, Mismatch};
 pub(crate) use effects::{Account, Accountant, Calls};
 pub use float::F32;
+pub(crate) use layout::Form;
 pub use layout::{Declaration, Layout, Packing};
 pub use observations::Observations;
 pub(crate) use observations::{Entry, Location};

@@ -5,6 +5,7 @@ mod commands;
 mod effects;
 mod explaining;
 mod external;
+mod function;
 mod hanging;
 mod recordings;
 mod regressions;

@@ -1,12 +1,14 @@
 """A machine with the conventions of `eemu`."""
 
 import warnings
+import weakref
+from collections import UserDict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from shakedown import FloatModel
-from shakedown._base import Hook
+from shakedown._base import Hook, Hooks
 from shakedown._native import RAM_SIZE, STACK_TOP, Ram, StringFunction
 
 from ._interpreter import Interpreter
@@ -82,8 +84,12 @@ class Machine(Interpreter):
 
     def _replace_hooks(self, hooks: Mapping[Any, Hook]) -> None:
         # In `eemu` they are a dict, which a script may hold on to and put back later.
-        self.hooks._detach()
+        old: Any = self.hooks
+        old.data, old.__class__, self._view = old.copy(), UserDict, None
         super()._replace_hooks(hooks)
+        if getattr(hooks, "_machine", None) is self:
+            old = hooks
+            old.__class__, self._view = Hooks, weakref.ref(old)
 
     def _fault(self, message: str, pc: int | None) -> Exception:
         # Only the script's own kind of program knows its names.

@@ -1,11 +1,12 @@
 """Shows that a port behaves exactly like the original game's machine code.
 
-`run` compares a suite's two sides on random scenarios, and `Suite` is the base of your own.
-`Program` and `Machine` load an executable and call its functions.
+`run` compares a suite's two sides on random scenarios. `Function` is the suite for one function,
+and `Suite` the base of any other. `Program` and `Machine` load and call an executable.
 """
 
 from . import port, stand_ins
 from ._commands import check, merge, record, replay, run, serve
+from ._function import Function
 from ._machine import Machine
 from ._native import SUITES, VERSION, Error, Fault, Float, FloatModel, Observations
 from ._numbers import Double, Quad
@@ -31,6 +32,7 @@ __all__ = [
     "Fault",
     "Float",
     "FloatModel",
+    "Function",
     "Machine",
     "Observations",
     "Port",

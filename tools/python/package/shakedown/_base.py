@@ -1,7 +1,6 @@
 """What `shakedown.Machine` and `eemu_rs.Machine` share beyond the native core."""
 
 import weakref
-from collections import UserDict
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, Generic, Self, TypeAlias, TypeVar, overload
 
@@ -19,11 +18,6 @@ class Hooks(MutableMapping[Place, Hook]):
 
     def __init__(self, machine: Core) -> None:
         self._machine = machine
-
-    def _detach(self: Any) -> None:
-        """Turns it into a copy of the hooks as they are."""
-        self.data, self._machine._view = self.copy(), None
-        self.__class__ = UserDict
 
     def __getitem__(self, place: Place) -> Hook:
         if not isinstance(place, Place):

@@ -40,10 +40,12 @@ __all__ = [
     "Manager",
     "Node",
     "Observations",
+    "Original",
     "Ram",
     "RawReport",
     "Registers",
     "Shake",
+    "Signature",
     "StringFunction",
     "f_add",
     "f_div",
@@ -64,6 +66,7 @@ _Argument: TypeAlias = int | float | str | Float | _SimpleCData[Any] | EllipsisT
 _Named: TypeAlias = dict[Any, Any]
 _Bytes: TypeAlias = ReadableBuffer | Iterable[int]
 _Symbol: TypeAlias = tuple[str, int, int, str]
+_Declared: TypeAlias = tuple[str, Layout, tuple[str, list[str]], str]
 _Point: TypeAlias = Sequence[SupportsFloat]
 _Floats: TypeAlias = tuple[Float, Float, Float]
 
@@ -321,6 +324,21 @@ class Observations:
     def add(self, name: str, value: object) -> None: ...
     def calls(self, symbol: str, times: int) -> None: ...
     def count(self, name: str, amount: int = 1) -> None: ...
+
+@final
+class Signature:
+    def __new__(cls, inputs: Sequence[_Declared], result: _Declared | None) -> Self: ...
+    def limit(self, pattern: str, low: float, high: float) -> None: ...
+    def draw(self, seed: int) -> Any: ...
+    def validate(self, frames: list[list[Any]]) -> str | None: ...
+    def place(self, core: Core, address: int, indices: list[int], fixed: list[Any]) -> Original: ...
+    def apply(
+        self, port: Callable[..., object], model: _Model, call: Any, out: Observations
+    ) -> None: ...
+
+@final
+class Original:
+    def apply(self, core: Core, call: Any, out: Observations) -> None: ...
 
 @final
 class RawReport:

@@ -2,6 +2,7 @@
 
 mod command;
 mod event;
+mod function;
 mod hang;
 mod layout;
 mod observations;
@@ -14,6 +15,7 @@ mod suite;
 use pyo3::prelude::*;
 
 pub use command::{Command, recorded_suite, saved_suite};
+pub use function::{Original, Signature};
 pub use layout::Layout;
 pub use observations::Observations;
 pub use report::RawReport;

@@ -47,7 +47,7 @@ impl Observations {
         outcome
     }
 
-    fn open(&mut self) -> PyResult<&mut shakedown_diff::Observations> {
+    pub(super) fn open(&mut self) -> PyResult<&mut shakedown_diff::Observations> {
         let refuse = || PyRuntimeError::new_err("observations can be added only during `apply`");
         self.lent.as_mut().ok_or_else(refuse)
     }

@@ -110,7 +110,11 @@ fn address(core: &Bound<Core>, name: &Bound<PyAny>) -> PyResult<u32> {
 }
 
 fn bytes(object: &Bound<PyAny>) -> PyResult<Vec<u8>> {
-    object.py().get_type::<PyBytes>().call1((object,))?.extract()
+    object
+        .py()
+        .get_type::<PyBytes>()
+        .call1((object,))?
+        .extract()
 }
 
 /// An `int` or an `unsigned`. Only `eemu` scripts expect a larger one to be cut.
@@ -131,7 +135,8 @@ pub fn word(object: &Bound<PyAny>, wraps: bool) -> PyResult<Value> {
 /// An integer that fits 128 bits, with or without a sign.
 pub fn quad(object: &Bound<PyAny>) -> PyResult<u128> {
     let signed = |_| object.extract::<i128>().map(|it| it as u128);
-    object.extract().or_else(signed)
+    let refuse = |_| PyOverflowError::new_err(format!("{object:?} is no integer of 128 bits"));
+    object.extract().or_else(signed).map_err(refuse)
 }
 
 /// An argument, or a hook's result.

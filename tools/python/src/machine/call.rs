@@ -117,7 +117,11 @@ pub fn hook_at<'py>(core: &Bound<'py, Core>, address: u32) -> PyResult<Option<Bo
     Ok((hooks.iter()).find_map(|(key, hook)| is_mirror(&key).then_some(hook)))
 }
 
-fn run_hook(core: &Bound<Core>, address: u32, [a0, a1, a2, a3]: [u32; 4]) -> PyResult<Option<Value>> {
+fn run_hook(
+    core: &Bound<Core>,
+    address: u32,
+    [a0, a1, a2, a3]: [u32; 4],
+) -> PyResult<Option<Value>> {
     let Some(hook) = hook_at(core, address)? else {
         return Ok(None);
     };

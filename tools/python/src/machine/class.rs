@@ -5,12 +5,14 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyInt, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 use shakedown_hooks::{Kind, Runtime, Startup, pending_constructors, skip_constructors};
-use shakedown_machine::{Access, Error, Executed, FaultKind, Machine, Ptr, RAM_SIZE, Register, Result};
+use shakedown_machine::{
+    Access, Error, Executed, FaultKind, Machine, Ptr, RAM_SIZE, Register, Result,
+};
 
 use super::arguments::{self, Place};
 use super::call;
 use super::registers::{self, Bank, Item};
-use super::state::{Core, State, Loan};
+use super::state::{Core, Loan, State};
 use super::{Ram, Registers, StringFunction};
 use crate::error::invalid;
 use crate::float::Named;
@@ -73,7 +75,12 @@ impl Core {
     }
 
     /// Runs one instruction, and gives `None`, a branch's target or `annul`.
-    fn _execute(this: &Bound<Self>, pc: Wrapped, word: Wrapped, annul: Py<PyAny>) -> PyResult<Py<PyAny>> {
+    fn _execute(
+        this: &Bound<Self>,
+        pc: Wrapped,
+        word: Wrapped,
+        annul: Py<PyAny>,
+    ) -> PyResult<Py<PyAny>> {
         match Self::with(this, |state| state.machine.execute(pc.word(), word.word()))? {
             Executed::Next | Executed::NotTaken => Ok(this.py().None()),
             Executed::Branch(target) => target.into_py_any(this.py()),
@@ -93,7 +100,11 @@ impl Core {
             let (pc, next) = call::step(machine, steps, from, to)?;
             *steps = steps.saturating_add((pc != to.0).into());
             let is_code = pc != to.0 && !machine.is_hooked(pc);
-            Ok((pc, next, is_code.then(|| machine.read(Ptr::new(pc))).transpose()?))
+            Ok((
+                pc,
+                next,
+                is_code.then(|| machine.read(Ptr::new(pc))).transpose()?,
+            ))
         })?;
         let hook = word.map_or_else(|| call::hook_at(this, pc), |_| Ok(None))?;
         Ok((pc, next, word.unwrap_or(0), hook))
@@ -122,9 +133,9 @@ impl Core {
     #[setter]
     fn set_steps(this: &Bound<Self>, steps: u64) -> PyResult<()> {
         Self::with(this, |state| {
- state.steps = steps;
- Ok(())
-})
+            state.steps = steps;
+            Ok(())
+        })
     }
 
     /// The little-endian integer in `n` bytes, at any alignment.
@@ -137,8 +148,15 @@ impl Core {
     ) -> PyResult<Bound<'py, PyAny>> {
         let (py, signed) = (this.py(), signed.map_or(Ok(false), Bound::is_truthy)?);
         if !(1..=16).contains(&n) {
-            let (data, keywords) = (Self::_read(this, addr, n)?.0, [("signed", signed)].into_py_dict(py)?);
-            return (py.get_type::<PyInt>()).call_method("from_bytes", (data, "little"), Some(&keywords));
+            let (data, keywords) = (
+                Self::_read(this, addr, n)?.0,
+                [("signed", signed)].into_py_dict(py)?,
+            );
+            return (py.get_type::<PyInt>()).call_method(
+                "from_bytes",
+                (data, "little"),
+                Some(&keywords),
+            );
         }
         let (spare, mut bytes) = (128 - 8 * n, [0; 16]);
         Self::with(this, |State { machine, .. }| {
@@ -155,12 +173,18 @@ impl Core {
     /// Stores the low `n` bytes of `value`.
     fn store(this: &Bound<Self>, addr: Place, n: u32, value: &Bound<PyAny>) -> PyResult<()> {
         if n <= 16 {
-            return Self::_write(this, addr, &value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize]);
+            return Self::_write(
+                this,
+                addr,
+                &value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize],
+            );
         }
         // Past the end of RAM, the write fails whatever it holds.
         let n = n.min(RAM_SIZE + 1);
         let mask = PyInt::new(this.py(), 1).lshift(8 * n)?.sub(1)?;
-        let data = value.bitand(mask)?.call_method1("to_bytes", (n, "little"))?;
+        let data = value
+            .bitand(mask)?
+            .call_method1("to_bytes", (n, "little"))?;
         Self::_write(this, addr, data.extract()?)
     }
 
@@ -286,7 +310,9 @@ impl Core {
 
     /// Brings the program up as far as its constructors, which may need Python's hooks.
     fn _serve_imports(this: &Bound<Self>) -> PyResult<()> {
-        Self::with(this, |state| Startup::default().serve(&mut state.machine).map(drop))
+        Self::with(this, |state| {
+            Startup::default().serve(&mut state.machine).map(drop)
+        })
     }
 
     fn _constructors(this: &Bound<Self>) -> PyResult<Vec<u32>> {
@@ -326,10 +352,10 @@ impl Core {
 
     fn _reset(this: &Bound<Self>) -> PyResult<()> {
         Self::with(this, |state| {
- state.preset = None;
- state.machine.reset();
- Ok(())
-})
+            state.preset = None;
+            state.machine.reset();
+            Ok(())
+        })
     }
 
     /// All 128 bits of a general register.
@@ -362,7 +388,13 @@ impl Core {
 
 /// A script sees RAM alone, without the mirrors and the scratchpad.
 #[inline]
-fn locate(core: &Bound<Core>, machine: &Machine, place: &Place, length: usize, access: Access) -> Result<u32> {
+fn locate(
+    core: &Bound<Core>,
+    machine: &Machine,
+    place: &Place,
+    length: usize,
+    access: Access,
+) -> Result<u32> {
     let address = place.of_size(machine, length)?;
     if core.get().is_scripted() && length.saturating_add(address as usize) > RAM_SIZE as usize {
         return Err(Error::Memory(FaultKind::Unmapped {

@@ -28,7 +28,11 @@ pub struct Ram {
 impl Ram {
     pub(super) fn main(core: Py<Core>) -> Self {
         let size = RAM_SIZE as isize;
-        Self { core, start: 0, size }
+        Self {
+            core,
+            start: 0,
+            size,
+        }
     }
 
     pub(super) fn of_vu0(core: Py<Core>) -> Self {
@@ -53,7 +57,10 @@ impl Ram {
 
     fn put(&self, py: Python, start: usize, data: &[u8]) -> PyResult<()> {
         Core::with(self.core.bind(py), |State { machine, .. }| {
-            for (address, page) in (self.start + start as u32..).step_by(PAGE).zip(data.chunks(PAGE)) {
+            for (address, page) in (self.start + start as u32..)
+                .step_by(PAGE)
+                .zip(data.chunks(PAGE))
+            {
                 // Scripts restore all of RAM at once, and most pages need not be committed.
                 if page.len() < PAGE || machine.bytes(address, PAGE)? != page {
                     machine.write_bytes(address, page)?;

@@ -132,9 +132,9 @@ impl Item {
             Self::Whole(register) => (register, 0, u128::MAX),
             Self::Lane(register, shift) => (register, shift, 0xffff_ffff << shift),
             Self::Bank(bank) => {
- bank.detach(core)?;
- return Registers::new(core.clone().unbind(), bank).assign(value);
-}
+                bank.detach(core)?;
+                return Registers::new(core.clone().unbind(), bank).assign(value);
+            }
         };
         set_bits(core, register, value.extract::<Wrapped>()?.0 << shift, mask)
     }
@@ -181,7 +181,10 @@ impl Registers {
             .zip(&values)
             .try_for_each(|(index, value)| self.bank.item(index)?.set(core, value))?;
         // A whole bank is put back, not passed.
-        Core::with(core, |state| Ok(state.preset.take_if(|_| self.bank == Bank::General))).map(drop)
+        Core::with(core, |state| {
+            Ok(state.preset.take_if(|_| self.bank == Bank::General))
+        })
+        .map(drop)
     }
 }
 
@@ -190,9 +193,9 @@ impl Registers {
     /// The values as a list.
     fn copy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         match self.kept.get() {
- Some(kept) => Ok(kept.bind(py).get_slice(0, usize::MAX)),
- None => self.bank.copy(self.core.bind(py)),
-}
+            Some(kept) => Ok(kept.bind(py).get_slice(0, usize::MAX)),
+            None => self.bank.copy(self.core.bind(py)),
+        }
     }
 
     fn __len__(&self) -> usize {
@@ -210,8 +213,8 @@ impl Registers {
 
     fn __setitem__(&self, index: &Bound<PyAny>, value: &Bound<PyAny>) -> PyResult<()> {
         if let Some(kept) = self.kept.get() {
- return kept.bind(index.py()).as_any().set_item(index, value);
-} else if index.is_instance_of::<PySlice>() {
+            return kept.bind(index.py()).as_any().set_item(index, value);
+        } else if index.is_instance_of::<PySlice>() {
             let values = self.copy(index.py())?.into_any();
             values.set_item(index, value)?;
             return self.assign(&values);

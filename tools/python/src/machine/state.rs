@@ -133,10 +133,7 @@ impl Core {
 
     /// Runs `work`, which must not run Python code, unless the machine is not this thread's to use.
     #[inline]
-    pub fn with<T>(
-        this: &Bound<Self>,
-        work: impl FnOnce(&mut State) -> Result<T>,
-    ) -> PyResult<T> {
+    pub fn with<T>(this: &Bound<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> PyResult<T> {
         let outcome = match &mut *this.get().lock() {
             None => Err("the machine has no program: its `__init__` was not called"),
             Some(State {

@@ -1,0 +1,316 @@
+//! The harness's test of one function, for a port in Python.
+
+use std::ops::Bound::Included;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyInt, PyTuple};
+use rand::SeedableRng;
+use shakedown_diff::function::{self, Fixed, HOST, Limit, Outline, Parameter, Passing, Places};
+use shakedown_diff::{Number, Random, Scenario, Slot};
+use shakedown_machine::Model;
+
+use super::{Layout, Observations, event};
+use crate::error::from_diff;
+use crate::float::{Bits, Float, Named};
+use crate::machine::arguments::{Place, arguments, quad};
+use crate::machine::{Core, call};
+use crate::number::{DOUBLE, QUAD};
+
+/// A value's name, its layout, how it travels with the names that this takes, and the name of the
+/// Python class that the port has for it.
+type Declared<'py> = (String, Bound<'py, Layout>, (String, Vec<String>), String);
+
+#[pyclass(module = "shakedown._native")]
+pub struct Signature {
+    signature: function::Signature,
+    /// For each input, and then the result.
+    classes: Vec<Class>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    PlainFloat,
+    Quad,
+    /// Whatever its outline says, with a `Float` for each 32-bit float.
+    Other,
+}
+
+fn parameter((name, layout, (way, names), _): &Declared) -> PyResult<Parameter> {
+    let passing = match (way.as_str(), names.as_slice()) {
+        ("number", _) => Passing::Number,
+        ("quad", _) => Passing::Quad,
+        ("global", [symbol]) => Passing::Global(symbol.clone()),
+        ("index", [array]) => Passing::Index(array.clone()),
+        ("registers", _) => {
+            Passing::registers(names.iter().map(String::as_str)).map_err(from_diff)?
+        }
+        _ => Passing::Pointer,
+    };
+    Parameter::new(name, &layout.get().layout, passing).map_err(from_diff)
+}
+
+#[pymethods]
+impl Signature {
+    #[new]
+    fn new(inputs: Vec<Declared>, result: Option<Declared>) -> PyResult<Self> {
+        let classes = inputs.iter().chain(&result).map(|it| match it.3.as_str() {
+            "float" => Class::PlainFloat,
+            "Quad" => Class::Quad,
+            _ => Class::Other,
+        });
+        let signature = function::Signature {
+            parameters: inputs.iter().map(parameter).collect::<PyResult<_>>()?,
+            result: result.as_ref().map(parameter).transpose()?,
+            fixed: Vec::new(),
+        };
+        let classes = classes.collect();
+        Ok(Self { signature, classes })
+    }
+
+    fn limit(&mut self, pattern: &str, low: &Bound<PyAny>, high: &Bound<PyAny>) -> PyResult<()> {
+        let limit = |it: &Bound<PyAny>| match it.is_instance_of::<PyInt>() {
+            true => it.extract().map(Limit::Int),
+            false => it.extract().map(Limit::Float),
+        };
+        let limits = (Included(limit(low)?), Included(limit(high)?));
+        self.signature.limit(pattern, limits).map_err(from_diff)
+    }
+
+    /// One call.
+    fn draw(&self, py: Python, seed: u64) -> PyResult<Py<PyAny>> {
+        let call = self.signature.draw(&mut Random::seed_from_u64(seed));
+        event::from_json(py, &call, Model::default())
+    }
+
+    fn validate(&self, frames: Vec<Vec<Bound<PyAny>>>) -> PyResult<Option<String>> {
+        let calls = frames.iter().flatten().map(|it| event::to_json(it, 0));
+        let scenario = Scenario::from(vec![calls.collect::<PyResult<Vec<_>>>()?]);
+        Ok(self.signature.validate(&scenario).err())
+    }
+
+    /// Makes room in a machine. Each of `fixed` goes before the input with its index.
+    fn place(
+        &self,
+        core: &Bound<Core>,
+        address: u32,
+        indices: Vec<usize>,
+        fixed: &Bound<PyAny>,
+    ) -> PyResult<Original> {
+        let fixed = arguments(core, fixed)?.into_iter().map(Fixed::Value);
+        let signature = function::Signature {
+            fixed: indices.into_iter().zip(fixed).collect(),
+            ..self.signature.clone()
+        };
+        let places = Core::with(core, |state| Ok(signature.place(&mut state.machine)))?;
+        let places = places.map_err(from_diff)?;
+        Ok(Original {
+            address,
+            signature,
+            places,
+        })
+    }
+
+    /// Calls the port, and adds what it did.
+    fn apply(
+        &self,
+        port: &Bound<PyAny>,
+        model: Named,
+        call: &Bound<PyAny>,
+        out: &Bound<Observations>,
+    ) -> PyResult<()> {
+        let (py, signature) = (port.py(), &self.signature);
+        let mut inputs = signature
+            .inputs(&event::to_json(call, 0)?)
+            .map_err(from_diff)?;
+        let all = || signature.parameters.iter().zip(&self.classes);
+        let values = (all().zip(&inputs))
+            .map(|((it, class), bytes)| class.load(py, &it.outline, bytes, model.0));
+        let values = PyTuple::new(py, values.collect::<PyResult<Vec<_>>>()?)?;
+        let returned = port.call1(&values)?;
+        for (((it, class), bytes), value) in all().zip(&mut inputs).zip(values) {
+            if it.is_in_memory() {
+                class.store(it, &value, bytes)?;
+            }
+        }
+        let mut result = vec![0; signature.result.as_ref().map_or(0, Parameter::size)];
+        match signature.result.as_ref().zip(self.classes.last()) {
+            Some((it, class)) => class.store(it, &returned, &mut result)?,
+            None if returned.is_none() => {}
+            None => {
+                return Err(PyTypeError::new_err(format!(
+                    "it is `-> None`, but gave {returned:?}"
+                )));
+            }
+        }
+        signature.observe_port(&inputs, &result, out.borrow_mut().open()?);
+        Ok(())
+    }
+}
+
+/// The function in one machine.
+#[pyclass(frozen, module = "shakedown._native")]
+pub struct Original {
+    address: u32,
+    signature: function::Signature,
+    places: Places,
+}
+
+#[pymethods]
+impl Original {
+    /// Calls it, and adds what it did.
+    fn apply(
+        &self,
+        core: &Bound<Core>,
+        call: &Bound<PyAny>,
+        out: &Bound<Observations>,
+    ) -> PyResult<()> {
+        let (
+            Self {
+                signature, places, ..
+            },
+            call,
+        ) = (self, event::to_json(call, 0)?);
+        let values = Core::with(core, |it| {
+            Ok(signature.arguments(&mut it.machine, places, &call))
+        })?;
+        let (returned, _) = call::call(
+            core,
+            &Place::Address(self.address),
+            &values.map_err(from_diff)?,
+            None,
+        )?;
+        let mut out = out.borrow_mut();
+        let out = out.open()?;
+        let observed = Core::with(core, |it| {
+            Ok(signature.observe_original(&it.machine, places, returned, out))
+        })?;
+        observed.map_err(from_diff)
+    }
+}
+
+impl Class {
+    fn load(
+        self,
+        py: Python,
+        outline: &Outline,
+        bytes: &[u8],
+        model: Model,
+    ) -> PyResult<Py<PyAny>> {
+        match outline {
+            _ if self == Self::Quad => QUAD.make(py, bytemuck::pod_read_unaligned::<u128>(bytes)),
+            Outline::Number(slot) => match (slot.number, slot.width, slot.read(bytes, HOST)) {
+                (Number::Signed, _, bits) => (bits as i64).into_py_any(py),
+                (Number::Unsigned, _, bits) => bits.into_py_any(py),
+                (Number::Bool, _, bits) => (bits != 0).into_py_any(py),
+                (Number::Float, 64, bits) => DOUBLE.make(py, f64::from_bits(bits)),
+                (_, _, bits) if self == Self::PlainFloat => widen(bits as u32).into_py_any(py),
+                (_, _, bits) => Float {
+                    bits: bits as u32,
+                    model,
+                }
+                .into_py_any(py),
+            },
+            Outline::List(items) => {
+                let items = items.iter().map(|it| self.load(py, it, bytes, model));
+                items.collect::<PyResult<Vec<_>>>()?.into_py_any(py)
+            }
+            Outline::Struct(members) => {
+                let fields = PyDict::new(py);
+                for (name, member) in members {
+                    fields.set_item(name, self.load(py, member, bytes, model)?)?;
+                }
+                let class = py.import("types")?.getattr("SimpleNamespace")?;
+                class.call((), Some(&fields)).map(Bound::unbind)
+            }
+        }
+    }
+
+    fn store(self, parameter: &Parameter, value: &Bound<PyAny>, bytes: &mut [u8]) -> PyResult<()> {
+        let stored = match self {
+            Self::Quad => quad(value).map(|it| bytes.copy_from_slice(&it.to_ne_bytes())),
+            _ => store(&parameter.outline, value, bytes),
+        };
+        let note = format!("in the port's `{}`", parameter.name);
+        stored.or_else(|error| error.add_note(value.py(), note).and(Err(error)))
+    }
+}
+
+fn store(outline: &Outline, value: &Bound<PyAny>, bytes: &mut [u8]) -> PyResult<()> {
+    match outline {
+        Outline::Number(slot) => slot.write(bytes, HOST, bits(*slot, value)?),
+        Outline::List(items) if value.len()? != items.len() => {
+            let (given, wanted) = (value.len()?, items.len());
+            return Err(PyValueError::new_err(format!(
+                "{given} items stand for {wanted}"
+            )));
+        }
+        Outline::List(items) => {
+            for (item, value) in items.iter().zip(value.try_iter()?) {
+                store(item, &value?, bytes)?;
+            }
+        }
+        Outline::Struct(members) => {
+            for (name, member) in members {
+                let field = match value.is_instance_of::<PyDict>() {
+                    true => value.get_item(name)?,
+                    false => value.getattr(name.as_str())?,
+                };
+                store(member, &field, bytes)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A float is rounded to its type, as in C. An integer must fit, since Python's do not wrap.
+fn bits(slot: Slot, value: &Bound<PyAny>) -> PyResult<u64> {
+    match (slot.number, slot.width) {
+        (Number::Float, 64) => Ok(value.extract::<f64>()?.to_bits()),
+        (Number::Float, _) => Ok(match value.cast::<pyo3::types::PyFloat>() {
+            Ok(plain) => narrow(plain.value()).into(),
+            Err(_) => value.extract::<Bits>()?.0.into(),
+        }),
+        (number, width) => {
+            let whole = value
+                .extract::<i64>()
+                .map(i128::from)
+                .or_else(|_| value.extract())?;
+            let (bits, is_signed) = (slot.extend(whole as u64), number == Number::Signed);
+            if whole
+                != if is_signed {
+                    i128::from(bits as i64)
+                } else {
+                    i128::from(bits)
+                }
+            {
+                let sign = if is_signed { "signed" } else { "unsigned" };
+                return Err(PyOverflowError::new_err(format!(
+                    "{whole} does not fit {width} {sign} bits"
+                )));
+            }
+            Ok(bits)
+        }
+    }
+}
+
+/// A cast would change the pattern of a NaN that the port only passes on.
+fn widen(bits: u32) -> f64 {
+    let moved = u64::from(bits >> 31) << 63 | 0x7ff << 52 | u64::from(bits & 0x7f_ffff) << 29;
+    match f32::from_bits(bits) {
+        float if float.is_nan() => f64::from_bits(moved),
+        float => float.into(),
+    }
+}
+
+fn narrow(double: f64) -> u32 {
+    let (bits, fraction) = (
+        double.to_bits(),
+        (double.to_bits() >> 29) as u32 & 0x7f_ffff,
+    );
+    match double.is_nan() && fraction != 0 {
+        true => ((bits >> 63) as u32) << 31 | 0xff << 23 | fraction,
+        false => (double as f32).to_bits(),
+    }
+}
