@@ -1,11 +1,9 @@
 //! The guest's globals and structs, by name and type.
 
-use std::any::type_name;
-
 use bytemuck::Pod;
 use shakedown_machine::{Machine, Ptr, Sample};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// Reads and writes a [`Machine`]'s data by name and type.
 pub trait GuestData {
@@ -35,20 +33,8 @@ impl GuestData for Machine {
     }
 }
 
-/// A type that overruns its variable would reach the next one.
 fn global<T>(machine: &Machine, name: &str) -> Result<Ptr<T>> {
-    match machine.program().find_symbol(name)? {
-        Some(symbol) if (1..size_of::<T>()).contains(&(symbol.size as usize)) => {
-            Err(Error::invalid(format!(
-                "`{name}` has {} bytes, but a `{}` has {}",
-                symbol.size,
-                type_name::<T>(),
-                size_of::<T>()
-            )))
-        }
-        Some(symbol) => Ok(Ptr::new(symbol.address)),
-        None => Ok(machine.global(name)?),
-    }
+    Ok(Ptr::new(machine.program().global(name, size_of::<T>())?))
 }
 
 /// Declares structs with C's layout that can be read from the guest, written to it and observed.

@@ -65,8 +65,11 @@ fn stubs_and_hooks_start_afresh_in_each_scenario() {
 #[test]
 fn a_type_may_not_overrun_its_global() {
     let mut machine = Machine::new(&Program::open(GUEST).unwrap(), Model::Console).unwrap();
-    assert_refused(machine.get::<Tank>("limit"), "`limit` has 4 bytes, but a");
-    assert_refused(machine.set("limit", 1_u64), "`u64` has 8");
+    assert_refused(
+        machine.get::<Tank>("limit"),
+        "`limit` has 4 bytes, so a value",
+    );
+    assert_refused(machine.set("limit", 1_u64), "a value of 8");
     assert_refused(machine.get::<i32>("limt"), "limit");
     assert_eq!(machine.get::<i32>("limit").unwrap().value, 200);
     assert_eq!(machine.get::<f32>("tank+4").unwrap().value, 0.0);

@@ -17,8 +17,9 @@ struct Assignment<'a> {
 }
 
 pub(super) fn recognise(line: &str) -> bool {
-    // A title may well have an equals sign between words.
-    let is_plain = |it: Assignment| it.base.is_none() || line.contains(';');
+    // A title, or a name in a listing, may well have an equals sign between words.
+    let is_alias = |it: &Assignment| line.contains(';') && !it.symbol.name.contains(' ');
+    let is_plain = |it: Assignment| it.base.is_none() || is_alias(&it);
     assignment(line).is_ok_and(|it| it.is_none_or(is_plain))
 }
 

@@ -231,6 +231,7 @@ fn ps2recomp() {
 
 #[test]
 fn nm() {
+    assert_eq!(listed("00100000 T a=b;"), ["- 100000 0 function a=b;"]);
     let set = "- 80000180 0 function Cam::set(int, int)";
     assert_eq!(
         listed(NM),
