@@ -75,7 +75,7 @@ pub use crate::function::{Function, function};
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Trace, View};
 pub use crate::report::{
     Divergence, Executable, Field, FloatHint, Frame, FunctionReport, HookedCalls, LastWriter, Plan,
-    Reached, Reason, Report, Shrunk, SideFault, Site, Status, Step, Timeline, words,
+    Reached, Reason, Report, SearchCount, Shrunk, SideFault, Site, Status, Step, Timeline, words,
 };
 pub use crate::run::{Checker, Diff, ExternalPort, Harness, ShowValues, TRACED_STEPS, trace_lines};
 pub use crate::scenario::{Random, Scenario, Source};

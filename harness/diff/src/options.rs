@@ -25,6 +25,8 @@ pub struct Options {
     pub runs: u64,
     /// The number of frames in each scenario.
     pub frames: usize,
+    /// The effort of the search that follows them, in percent of the usual. 0 turns it off.
+    pub search: u64,
     /// The number of threads, or `None` for one per core. The calling thread is the first.
     pub jobs: Option<usize>,
     /// The part of the scenarios to run here.
@@ -71,6 +73,7 @@ impl Default for Options {
             seed: 0,
             runs: 12,
             frames: 400,
+            search: Self::SEARCH,
             jobs: None,
             shard: Shard::WHOLE,
             float: None,
@@ -93,6 +96,9 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The usual effort of a search.
+    pub(crate) const SEARCH: u64 = 100;
+
     pub(crate) fn validate(&self) -> Result {
         let fault = if self.runs == 0 || self.frames == 0 {
             "nothing would be compared: runs and frames must be at least 1".into()
@@ -168,6 +174,11 @@ impl Shard {
                 "there is no shard {part}/{parts}: K runs from 1 to N"
             )))
         }
+    }
+
+    /// Whether it is the shard that does what follows the seeds. It always has one of them.
+    pub(crate) fn is_last(self) -> bool {
+        self.part == self.parts
     }
 
     /// The numbers of this shard's scenarios, out of `runs`.

@@ -58,7 +58,7 @@ def test_replay_shows_frames_and_traces():
 
 
 def test_coverage():
-    report = shakedown.run(runs=1, frames=1)
+    report = shakedown.run(runs=1, frames=1, search=0)
     (absorber,) = (it for it in report.coverage if "cameraShockAbsorber" in it.name)
     assert 0 < absorber.instructions.reached < absorber.instructions.total == len(absorber.lines)
     missed = next(line for line in absorber.lines if not line["reached"])

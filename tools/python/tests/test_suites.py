@@ -93,7 +93,7 @@ def test_each_scenario_starts_afresh():
             super().apply(m, hit, out)
 
     starts = []
-    assert shakedown.run(Listening(Port), runs=3, frames=20)
+    assert shakedown.run(Listening(Port), runs=3, frames=20, search=0)
     assert starts == [(5, 100)] * 3
 
 
@@ -122,7 +122,7 @@ def test_an_event_that_cannot_be_saved_is_refused(frame, message, tmp_path):
     frames = iter([[{"damage": 1, "push": 0.0}], frame])
     suite = type("Broken", (Game,), {"draw": lambda *_: [next(frames)]})()
     with pytest.raises(TypeError, match=message):
-        shakedown.record(suite, tmp_path / "enemy.rec", runs=2)
+        shakedown.record(suite, tmp_path / "enemy.rec", runs=2, search=0)
     assert list(tmp_path.iterdir()) == []
 
 

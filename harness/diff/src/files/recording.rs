@@ -33,6 +33,12 @@ pub struct Recording {
     pub runs: u64,
     /// The number of frames in each.
     pub frames: usize,
+    /// The effort of the search that followed them.
+    #[serde(default)]
+    pub search: u64,
+    /// The number of scenarios that hold what it found.
+    #[serde(default)]
+    pub found: u64,
     /// What was taken out of the comparison, as in a report.
     #[serde(default)]
     pub waived: Vec<String>,
@@ -66,8 +72,8 @@ impl Recording {
         impl Iterator<Item = impl FnOnce() -> Result<Case<E>> + Send> + Send,
     )> {
         let (recording, mut blocks) = Self::start(path)?;
-        let first = recording.seed;
-        let cases = (0..recording.runs).map(move |number| {
+        let (first, runs) = (recording.seed, recording.runs);
+        let cases = (0..runs.saturating_add(recording.found)).map(move |number| {
             let block = blocks.next();
             move || {
                 let run: Run<E> = unpack(path, block)?;
@@ -76,7 +82,8 @@ impl Recording {
                     .ok_or_else(|| Error::file(path, "its parts do not add up"))?;
                 Ok(Case {
                     recorded: Some(recorded.with_effects(run.effects).with_opening(run.opening)),
-                    ..Case::new(Source::Seed(first.wrapping_add(number)), run.scenario)
+                    source: (number < runs).then(|| Source::Seed(first.wrapping_add(number))),
+                    ..Case::searched(run.scenario)
                 })
             }
         });
@@ -95,9 +102,13 @@ impl fmt::Display for Recording {
             self.seed,
             self.executable.with_floats(self.float),
         );
+        let found = match self.found {
+            0 => String::new(),
+            found => format!(" and {found} from search"),
+        };
         write!(
             f,
-            "{suite}: {runs} of {frames} from seed {seed}, recorded from {original}"
+            "{suite}: {runs} of {frames} from seed {seed}{found}, recorded from {original}"
         )
     }
 }

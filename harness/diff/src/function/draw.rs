@@ -129,8 +129,11 @@ pub(super) struct Drawer<'a> {
 
 impl<'a> Drawer<'a> {
     pub fn new(random: &'a mut Random) -> Self {
+        let steering = random.pause_steering();
+        let is_tame = random.random_ratio(1, 3);
+        random.resume_steering(steering);
         Self {
-            is_tame: random.random_ratio(1, 3),
+            is_tame,
             random,
             drawn: Vec::new(),
         }
@@ -138,9 +141,35 @@ impl<'a> Drawer<'a> {
 
     /// A value in one of `ranges`, or any value if there is none.
     pub fn draw(&mut self, slot: Slot, ranges: &[Ranks]) -> u64 {
-        let bits = match ranges.choose(self.random) {
+        let range = ranges.get(if ranges.len() > 1 {
+            self.random.random_range(0..ranges.len())
+        } else {
+            0
+        });
+        // Any value can come of the draws below, so a search steers the value and not the way to it.
+        let steering = self.random.pause_steering();
+        let bits = match range {
             Some(range) => self.within(slot, range),
             None => self.any(slot),
+        };
+        self.random.resume_steering(steering);
+        let bits = match range {
+            Some(range) => {
+                let (start, end) = (*range.start(), *range.end());
+                let above = self
+                    .random
+                    .choose((rank(slot, bits) - start) as u64, (end - start) as u64);
+                of_rank(slot, start + i128::from(above))
+            }
+            None => {
+                let width = if slot.number == Number::Bool {
+                    1
+                } else {
+                    slot.width
+                };
+                let most = u64::MAX >> (64 - width);
+                slot.extend(self.random.choose(bits & most, most))
+            }
         };
         self.drawn.push((slot, bits));
         bits

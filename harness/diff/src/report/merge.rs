@@ -44,6 +44,7 @@ impl Report {
             (status, Status::Empty) | (_, status) => status,
         };
         self.runs += next.runs;
+        self.searched.add(next.searched);
         self.frames += next.frames;
         self.values += next.values;
         if next.not_compared.len() > self.not_compared.len() {
@@ -104,6 +105,7 @@ fn same_run(a: &Report, a_plan: &Plan, b: &Report, b_plan: &Plan) -> Result {
             ("kinds of original", original.into()),
             ("first seeds", plan.seed.to_string()),
             ("numbers of runs", plan.runs.to_string()),
+            ("efforts of search", plan.search.to_string()),
             ("numbers of frames", plan.frames.to_string()),
         ]
     };

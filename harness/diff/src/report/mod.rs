@@ -65,6 +65,9 @@ pub struct Report {
     pub frames: u64,
     /// The numbers compared, in all.
     pub values: u64,
+    /// What the search compared besides.
+    #[serde(default)]
+    pub searched: SearchCount,
     /// The regression files that were replayed first, and found equal.
     pub regressions: u64,
     /// The regression files that were passed over, counted by the suite that they name.
@@ -183,8 +186,27 @@ pub struct Plan {
     pub runs: u64,
     /// The number of frames in each.
     pub frames: usize,
+    /// The effort of the search that follows them.
+    #[serde(default)]
+    pub search: u64,
     /// The part of them that the report is about.
     pub shard: Shard,
+}
+
+/// How much a search compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SearchCount {
+    /// Its scenarios, most of which are a few frames long.
+    pub scenarios: u64,
+    /// Their frames in which something was compared.
+    pub frames: u64,
+}
+
+impl SearchCount {
+    pub(crate) fn add(&mut self, next: Self) {
+        self.scenarios += next.scenarios;
+        self.frames += next.frames;
+    }
 }
 
 /// Which executable was the original.

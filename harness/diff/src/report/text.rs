@@ -51,6 +51,11 @@ impl Report {
             let runs = counted(plan.runs, "run");
             rows.push(("shard", format!("{} of {runs}", plan.shard)));
         }
+        if self.searched.scenarios > 0 {
+            let scenarios = counted(self.searched.scenarios, "more scenario");
+            let frames = counted(self.searched.frames, "frame");
+            rows.push(("searched", format!("{scenarios}, {frames}")));
+        }
         if self.regressions > 0 {
             let files = counted(self.regressions, "file");
             rows.push(("regressions", format!("{files} equal")));

@@ -32,11 +32,11 @@ pub(super) fn check<E: Event>(mut comparison: Comparison<E>, path: &Path) -> Res
         return Err(Error::file(path, cause));
     }
     let numbers = options.shard.range(recording.runs);
-    let cases = cases
-        .take(numbers.end as usize)
-        .skip(numbers.start as usize);
+    // What the search found comes after the seeds, and goes to the last shard.
+    let end = (numbers.end).saturating_add(recording.found * u64::from(options.shard.is_last()));
+    let cases = cases.take(end as usize).skip(numbers.start as usize);
     let mut pair = comparison.pair()?;
-    let tally = comparison.play_all(&mut pair, cases, numbers.end - numbers.start)?;
+    let tally = comparison.play_all(&mut pair, cases, end - numbers.start)?;
     Ok(Report {
         executable: recording.executable,
         waived: recording.waived,
@@ -46,6 +46,7 @@ pub(super) fn check<E: Event>(mut comparison: Comparison<E>, path: &Path) -> Res
             seed: recording.seed,
             runs: recording.runs,
             frames: recording.frames,
+            search: recording.search,
             shard: options.shard,
         }),
         ..comparison.conclude(&mut pair, tally)
@@ -100,7 +101,7 @@ pub(super) fn require_current<E: Event>(
     }
     let bytes = |scenario: &Scenario<E>| rmp_serde::to_vec_named(scenario).ok();
     let is_drawn = |case: Case<E>| match case.source {
-        Source::Seed(seed) => {
+        Some(Source::Seed(seed)) => {
             let drawn = Scenario::from_seed(generator, seed, recording.frames);
             // An unordered map gives other bytes each time, but the same JSON value.
             let json = |scenario| serde_json::to_value(scenario).ok();

@@ -1,5 +1,6 @@
 //! Two sides, and playing many scenarios on them.
 
+use std::mem::take;
 use std::ops::ControlFlow::{Break, Continue};
 
 use shakedown_machine::Model;
@@ -9,7 +10,7 @@ use super::schedule;
 use crate::scenario::Case;
 use crate::side::{Findings, Maker};
 use crate::suite::{Generator, Rules};
-use crate::{Event, Options, Result};
+use crate::{Event, Options, Result, SearchCount};
 
 /// What is compared with what. Each thread makes a [`Pair`] of its own from it.
 #[derive(Clone)]
@@ -28,6 +29,8 @@ pub(crate) struct Tally<E> {
     pub runs: u64,
     /// Its failure or interruption, if any, is that of the last scenario.
     pub played: Played,
+    /// The scenarios from a search, which count in neither `runs` nor `played`.
+    pub searched: SearchCount,
     pub findings: Findings,
     /// The last scenario, if it failed.
     pub failed: Option<Case<E>>,
@@ -77,6 +80,7 @@ impl<E> Default for Tally<E> {
         Self {
             runs: 0,
             played: Played::default(),
+            searched: SearchCount::default(),
             findings: Findings::default(),
             failed: None,
         }
@@ -86,10 +90,20 @@ impl<E> Default for Tally<E> {
 impl<E: Event> Tally<E> {
     /// Plays one case.
     pub fn play(pair: &mut Pair<E>, case: Case<E>, watcher: &mut impl Watcher<E>) -> Result<Self> {
-        let played = pair.play_case(&case, watcher)?;
+        let mut played = pair.play_case(&case, watcher)?;
+        let mut runs = (played.failure.is_some() || !played.interrupted).into();
+        let mut findings = pair.original.take_findings(&case.scenario);
+        findings.account.reasons.retain(|_| !case.is_cut);
+        let mut searched = SearchCount::default();
+        if case.source.is_none() {
+            (searched.scenarios, searched.frames) = (take(&mut runs), take(&mut played.frames));
+            played.values = 0;
+            findings.stats.clear();
+        }
         Ok(Self {
-            runs: (played.failure.is_some() || !played.interrupted).into(),
-            findings: pair.original.take_findings(&case.scenario),
+            runs,
+            searched,
+            findings,
             failed: played.failure.is_some().then_some(case),
             played,
         })
@@ -97,6 +111,7 @@ impl<E: Event> Tally<E> {
 
     pub fn add(&mut self, next: Self) {
         self.runs += next.runs;
+        self.searched.add(next.searched);
         self.played = Played {
             frames: self.played.frames + next.played.frames,
             values: self.played.values + next.played.values,

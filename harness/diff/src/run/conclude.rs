@@ -1,6 +1,7 @@
 //! Turns what was played into a report, explained and shrunk.
 
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 
 use rustc_hash::FxHasher;
 use shakedown_machine::Program;
@@ -22,6 +23,7 @@ impl<'a, E: Event> Comparison<'a, E> {
         let Tally {
             runs,
             played,
+            searched,
             findings,
             failed,
         } = tally;
@@ -46,6 +48,7 @@ impl<'a, E: Event> Comparison<'a, E> {
             runs,
             frames: played.frames,
             values: played.values,
+            searched,
             regressions: 0,
             other_suites: Default::default(),
             plan: None,
@@ -90,8 +93,8 @@ impl<'a, E: Event> Comparison<'a, E> {
         case: &Case<E>,
         failure: &Failure,
     ) {
-        let ((seed, file), at) = (case.source.clone().split(), failure.at);
-        let site = Site {
+        let ((seed, file), at) = (case.seed_and_file(), failure.at);
+        let mut site = Site {
             seed,
             file,
             frame: at.frame,
@@ -101,6 +104,9 @@ impl<'a, E: Event> Comparison<'a, E> {
             shrunk: None,
             notes: Vec::new(),
         };
+        if case.source.is_none() {
+            self.save_find(case, failure, &mut site);
+        }
         let site = match &failure.cause {
             Cause::Fault(side, message) => {
                 let (side, message) = (*side, message.clone());
@@ -121,7 +127,7 @@ impl<'a, E: Event> Comparison<'a, E> {
                 &mut divergence.site
             }
         };
-        if let Err(error) = self.shrink(pair, &case.scenario, failure, site) {
+        if let Err(error) = self.shrink(pair, case, failure, site) {
             let note = format!("the shrunk scenario was not saved: {error}");
             site.notes.push(note);
         }
@@ -130,7 +136,7 @@ impl<'a, E: Event> Comparison<'a, E> {
     fn shrink(
         &self,
         pair: &mut Pair<'a, E>,
-        scenario: &Scenario<E>,
+        case: &Case<E>,
         failure: &Failure,
         site: &mut Site,
     ) -> Result {
@@ -145,7 +151,7 @@ impl<'a, E: Event> Comparison<'a, E> {
         };
         let wary = self.port.wary().make(self.model, self.options)?;
         let usual = std::mem::replace(&mut pair.port, wary);
-        let smallest = Shrinker::shrink(pair, generator, scenario, failure, budget);
+        let smallest = Shrinker::shrink(pair, generator, case, failure, budget);
         if std::mem::replace(&mut pair.port, usual).has_hung() {
             let note = "shrinking stopped at a scenario from which the port did not return";
             site.notes.push(note.into());
@@ -168,13 +174,29 @@ impl<'a, E: Event> Comparison<'a, E> {
             },
             minimal: smallest.minimal,
         });
-        events
-            .iter()
-            .try_for_each(|event| readable(event).map(drop))?;
-        let (folder, name) = (&self.options.save_in, self.rules.name());
-        let file = ScenarioFile::save(folder, name, self.model, &shrunk.outcome, &shrunk.scenario)?;
-        shrunk.file = Some(file);
+        shrunk.file = Some(self.save(&smallest.scenario, &shrunk.outcome)?);
         Ok(())
+    }
+
+    /// A scenario that a search found has no seed to be replayed by.
+    fn save_find(&self, case: &Case<E>, failure: &Failure, site: &mut Site) {
+        let frames = case.scenario.frames().take(failure.at.frame + 1);
+        match self.save(&frames.map(<[E]>::to_vec).collect(), "found by search") {
+            Ok(file) => site.file = Some(file),
+            Err(error) => site
+                .notes
+                .push(format!("the scenario was not saved: {error}")),
+        }
+        site.notes
+            .push("search found this scenario; the seeded ones were equal".into());
+    }
+
+    fn save(&self, scenario: &Scenario<E>, note: &str) -> Result<PathBuf> {
+        let frames = (scenario.frames())
+            .map(|events| events.iter().map(readable).collect())
+            .collect::<Result<Vec<_>>>()?;
+        let (folder, name) = (&self.options.save_in, self.rules.name());
+        ScenarioFile::save(folder, name, self.model, note, &frames)
     }
 }
 

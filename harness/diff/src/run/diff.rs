@@ -148,7 +148,10 @@ impl<S: Suite> Diff<S> {
         let comparison = self.comparison(Some(program), options, None);
         let (mut pair, numbers) = (comparison.pair()?, options.shard.range(options.runs));
         let seeds = scenario::seeds(&self.suite, options);
-        let tally = comparison.play_all(&mut pair, seeds, numbers.end - numbers.start)?;
+        let mut tally = comparison.play_all(&mut pair, seeds, numbers.end - numbers.start)?;
+        if tally.played.passed() && options.shard.is_last() {
+            tally.add(comparison.search(&mut pair)?);
+        }
         Ok(Report {
             seed: Some(options.seed.wrapping_add(numbers.start)),
             ..comparison.conclude(&mut pair, tally)
@@ -209,6 +212,7 @@ impl<S: Suite> Harness for Diff<S> {
                 seed: options.seed,
                 runs: options.runs,
                 frames: options.frames,
+                search: options.search,
                 shard: options.shard,
             }),
             ..self.after_regressions(Some(&program), options, seeds)?

@@ -37,7 +37,7 @@ impl<'a, E: Event> Comparison<'a, E> {
         }
         (divergence.writer, divergence.hooked_calls) = (tracer.writer, tracer.calls);
         // A file is most likely shrunk, and a few events may well agree under either model.
-        if let Source::Seed(_) = case.source {
+        if let Some(Source::Seed(_)) = case.source {
             self.try_other_floats(pair, case, divergence);
         }
     }

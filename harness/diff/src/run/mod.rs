@@ -11,6 +11,7 @@ mod play;
 mod record;
 mod replay;
 mod schedule;
+mod search;
 mod trace;
 mod tracer;
 mod unrelated;
@@ -19,8 +20,9 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 pub use self::check::ExternalPort;
+pub(crate) use self::comparison::Tally;
 pub use self::diff::Diff;
-pub(crate) use self::play::{Cause, Failure, Pair};
+pub(crate) use self::play::{Cause, Failure, Pair, Watcher};
 pub use self::trace::{TRACED_STEPS, trace_lines};
 use crate::{Field, Options, Recording, Report, Result, Side, Source, Test, View};
 

@@ -8,10 +8,12 @@ use shakedown_machine::Program;
 use super::comparison::Comparison;
 use super::schedule;
 use crate::files::{Recorder, pack};
-use crate::scenario::{self, Case};
+use crate::scenario::{self, Case, Searched};
 use crate::side::{Observed, Player};
 use crate::suite::Generator;
 use crate::{Error, Event, Executable, Observations, Options, Recording, Result, Shard};
+
+type Job<'a, E> = Box<dyn FnOnce() -> Result<Case<E>> + Send + 'a>;
 
 pub(super) fn record<E: Event>(
     comparison: &Comparison<E>,
@@ -29,16 +31,17 @@ pub(super) fn record<E: Event>(
             .make(comparison.model, comparison.options)
     };
     let mut original = hire()?;
-    let recording = Recording {
+    let mut recording = Recording {
         suite: comparison.rules.name().into(),
         executable: Executable::from(program).without_folder(),
         float: comparison.model,
         seed: options.seed,
         runs: options.runs,
         frames: options.frames,
+        search: options.search,
+        found: 0,
         waived: original.waived(),
     };
-    let mut recorder = Recorder::create(path, &recording)?;
     if let Ok(earlier) = Recording::open(path)
         && (&earlier.suite, &earlier.executable.sha256)
             != (&recording.suite, &recording.executable.sha256)
@@ -50,9 +53,24 @@ pub(super) fn record<E: Event>(
         );
         return Err(Error::file(path, cause));
     }
+    let Searched { tally, finds } = comparison.search_alone()?;
+    if tally.played.interrupted {
+        return Err(Error::Interrupted);
+    }
+    // A find on which the original faults does so again below, after the seeds.
+    let finds: Vec<_> = finds.into_iter().chain(tally.failed).collect();
+    recording.found = finds.len() as u64;
+    let mut recorder = Recorder::create(path, &recording)?;
+    let seeds = scenario::seeds(generator, options).map(|draw| Box::new(draw) as Job<E>);
+    let finds = finds
+        .into_iter()
+        .map(|case| Box::new(|| Ok(case)) as Job<E>);
     let mut numbers = 0;
     schedule::in_order(
-        (scenario::seeds(generator, options), options.runs),
+        (
+            seeds.chain(finds),
+            options.runs.saturating_add(recording.found),
+        ),
         options,
         (&mut original, hire),
         |original, case| play(&mut **original, case()?, options),
@@ -78,10 +96,14 @@ fn play<E: Event>(
     original.start(&case.scenario)?;
     for (frame, events) in case.scenario.frames().enumerate() {
         let located = |error: Error| match error.exit_status() {
-            3 => Error::Fault(format!(
-                "the original faulted at seed {}, frame {frame}: {error}",
-                case.source
-            )),
+            3 => Error::Fault(match &case.source {
+                Some(seed) => {
+                    format!("the original faulted at seed {seed}, frame {frame}: {error}")
+                }
+                None => format!(
+                    "the original faulted in a scenario that search found, which `run` saves: {error}"
+                ),
+            }),
             _ => error,
         };
         if options.cancel.is_raised() {
@@ -93,10 +115,11 @@ fn play<E: Event>(
         }
     }
     original.finish()?;
-    let (numbers, account) = (
+    let (numbers, mut account) = (
         observed.numbers(),
         original.take_findings(&case.scenario).account,
     );
+    account.reasons.retain(|_| !case.is_cut);
     let effects = original.recorded_calls().map(|calls| (account, calls));
     Ok((
         pack(original.opening(), case.scenario, observed, effects)?,

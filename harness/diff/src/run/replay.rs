@@ -26,7 +26,7 @@ pub(super) fn replay<E: Event>(
             "there is no frame {frame}: the last is {last}"
         )));
     }
-    let ((seed, file), cancel) = (case.source.clone().split(), &comparison.options.cancel);
+    let ((seed, file), cancel) = (case.seed_and_file(), &comparison.options.cancel);
     let traced = (view.trace != Trace::Off).then(|| case.scenario.clone());
     let (mut pair, mut writer) = (comparison.pair()?, TimelineWriter::default());
     let mut keep = Showing::new(view.frame, |at: Position, event: &E, fields: &[Field]| {

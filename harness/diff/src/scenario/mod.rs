@@ -1,19 +1,24 @@
 //! Scenarios, which are frames of events: where they come from, and how they shrink.
 
+mod knob;
+mod number;
+mod random;
+mod search;
 mod shrink;
 mod source;
 
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
+pub use self::random::Random;
+pub(crate) use self::random::{Choice, Tape};
+pub(crate) use self::search::{Search, Searched};
 pub(crate) use self::shrink::Shrinker;
 pub use self::source::Source;
 pub(crate) use self::source::{Case, Regressions, seeds};
 use crate::Suite;
+use crate::side::catch;
 use crate::suite::Generator;
-
-/// The generator that scenarios are drawn from. A seed gives the same stream on every host.
-pub type Random = rand_chacha::ChaCha8Rng;
 
 /// The events of every frame, in order. Build one by collecting a list of events per frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,15 +44,36 @@ impl<E> Scenario<E> {
     }
 
     pub(crate) fn from_seed(generator: &dyn Generator<E>, seed: u64, frames: usize) -> Self {
-        let mut random = Random::seed_from_u64(seed);
-        let mut draw = generator.start();
+        let (mut random, mut draw) = (Random::seed_from_u64(seed), generator.start());
+        Self::from_frames(frames, |frame, events| draw(&mut random, frame, events))
+    }
+
+    /// What the generator makes of the choices on `tape`, unless it fails on them. Those that the
+    /// tape lacks come from `seed`. Afterwards it holds just the choices that were made.
+    pub(crate) fn from_tape(
+        generator: &dyn Generator<E>,
+        seed: u64,
+        tape: &mut Tape,
+    ) -> Option<Self> {
+        let (mut random, mut is_taken) = (Random::seed_from_u64(seed), true);
+        let drawn = catch(|| {
+            let mut draw = generator.start();
+            Ok(Self::from_frames(tape.len(), |frame, events| {
+                is_taken =
+                    is_taken && random.follow(&mut tape[frame], |it| draw(it, frame, events));
+            }))
+        });
+        drawn.ok().filter(|_| is_taken)
+    }
+
+    fn from_frames(frames: usize, mut draw: impl FnMut(usize, &mut Vec<E>)) -> Self {
         let mut scenario = Self {
             events: Vec::new(),
             ends: Vec::with_capacity(frames),
         };
         let mut events = Vec::new();
         for frame in 0..frames {
-            draw(&mut random, frame, &mut events);
+            draw(frame, &mut events);
             scenario.events.append(&mut events);
             scenario.ends.push(scenario.events.len());
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use super::Tape;
 use crate::side::Recorded;
 use crate::suite::Generator;
 use crate::{Error, Options, Result, Scenario, ScenarioFile};
@@ -30,14 +31,6 @@ impl Source {
             _ => text,
         }
     }
-
-    /// The seed and the file, as a report has them.
-    pub(crate) fn split(self) -> (Option<u64>, Option<PathBuf>) {
-        match self {
-            Self::Seed(seed) => (Some(seed), None),
-            Self::File(file) => (None, Some(file)),
-        }
-    }
 }
 
 /// A decimal or `0x` number is a seed, and anything else a file.
@@ -58,8 +51,14 @@ impl fmt::Display for Source {
 
 /// A scenario to play, and where it came from.
 pub(crate) struct Case<E> {
-    pub source: Source,
+    /// `None` if a search found it.
+    pub source: Option<Source>,
+    /// The choices that it was drawn from, if a search found it here.
+    pub tape: Option<Tape>,
     pub scenario: Scenario<E>,
+    /// Whether it is shorter than a seed's. It may then end before the event that observes what an
+    /// earlier one changed, so what it leaves unobserved does not count.
+    pub is_cut: bool,
     /// What the original observed, if the scenario is from a recording.
     pub recorded: Option<Recorded<E>>,
 }
@@ -67,9 +66,27 @@ pub(crate) struct Case<E> {
 impl<E> Case<E> {
     pub fn new(source: Source, scenario: Scenario<E>) -> Self {
         Self {
-            source,
+            source: Some(source),
+            ..Self::searched(scenario)
+        }
+    }
+
+    pub fn searched(scenario: Scenario<E>) -> Self {
+        Self {
+            source: None,
+            tape: None,
+            is_cut: false,
             scenario,
             recorded: None,
+        }
+    }
+
+    /// Its seed and its file, as a report has them.
+    pub fn seed_and_file(&self) -> (Option<u64>, Option<PathBuf>) {
+        match &self.source {
+            Some(Source::Seed(seed)) => (Some(*seed), None),
+            Some(Source::File(file)) => (None, Some(file.clone())),
+            None => (None, None),
         }
     }
 

@@ -115,7 +115,14 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     }
 
     fn take_findings(&mut self, scenario: &Scenario<S::Event>) -> Findings {
-        let (stats, coverage) = (self.out.take_counts(), self.machine.take_coverage());
+        Findings {
+            stats: self.out.take_counts(),
+            coverage: self.machine.take_coverage(),
+            account: self.take_account(scenario),
+        }
+    }
+
+    fn take_account(&mut self, scenario: &Scenario<S::Event>) -> Account {
         let (mut guest, mut out) = (self.start.clone(), Observations::default());
         let replay = |machine: &mut Machine, number: usize| {
             out.clear();
@@ -124,14 +131,9 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
                 .apply(&mut guest, machine, event, &mut out)
                 .is_ok()
         };
-        let account = match std::mem::take(&mut self.is_finished) {
+        match std::mem::take(&mut self.is_finished) {
             true => (self.accountant).close(&mut self.machine, replay, |it| scenario.frame_of(it)),
             false => Account::default(),
-        };
-        Findings {
-            stats,
-            coverage,
-            account,
         }
     }
 }

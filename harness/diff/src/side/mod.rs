@@ -4,6 +4,7 @@
 mod emulated;
 mod external;
 mod local;
+mod mirror;
 mod panic;
 mod recorded;
 mod threaded;
@@ -22,7 +23,7 @@ pub(crate) use self::panic::catch;
 pub(crate) use self::recorded::{Changes, Layouts, Observed, Recorded};
 pub use self::watchdog::Interrupt;
 use crate::suite::{Original, Rules};
-use crate::values::Calls;
+use crate::values::{Account, Calls};
 use crate::{Event, Observations, Options, Result, Scenario};
 
 /// One of the two things compared.
@@ -110,6 +111,11 @@ pub(crate) trait Player<E> {
     fn take_findings(&mut self, _scenario: &Scenario<E>) -> Findings {
         Findings::default()
     }
+
+    /// The one part of its findings that is not kept past the next scenario.
+    fn take_account(&mut self, _scenario: &Scenario<E>) -> Account {
+        Account::default()
+    }
 }
 
 /// How to make one side's player, on any thread.
@@ -121,6 +127,8 @@ pub(crate) enum Maker<'a, E> {
     External(&'a str, &'a dyn Rules<E>),
     /// Each scenario brings its own observations.
     Recorded,
+    /// It observes whatever the other side did.
+    Mirror,
 }
 
 impl<E> Clone for Maker<'_, E> {
@@ -140,6 +148,7 @@ impl<'a, E: Event> Maker<'a, E> {
             Self::External(command, rules) => {
                 Box::new(external::External::new(command, rules.protocol(), options))
             }
+            Self::Mirror => Box::new(mirror::Mirror::default()),
             Self::Recorded => Box::new(Recorded::default()),
         })
     }

@@ -180,11 +180,6 @@ impl<G: Clone, E: Event> Suite for ClosureSuite<G, E> {
     ) -> Result {
         (self.apply)(guest, machine, event, out)
     }
-
-    // There is no `validate` to keep shrinking within what the original is meant to take.
-    fn shrinks_freely(&self) -> bool {
-        false
-    }
 }
 
 struct ClosurePort<P, F>(P, Arc<F>);

@@ -4,8 +4,6 @@ mod builder;
 mod guest;
 mod parts;
 
-use std::any::TypeId;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use shakedown_machine::{Machine, Program};
@@ -86,10 +84,9 @@ pub trait Suite: Sync {
     }
 
     /// Whether shrinking may try any event that its type and [`validate`](Self::validate) accept.
-    /// If not, it keeps to the shapes of event, and the range of each number, that the generator
-    /// draws. That is the default for `serde_json::Value`, which rejects nothing.
+    /// If not, it steers the generator, and so keeps to scenarios that the generator can draw.
     fn shrinks_freely(&self) -> bool {
-        TypeId::of::<Self::Event>() != TypeId::of::<serde_json::Value>()
+        false
     }
 
     /// Whether this event may leave nothing to compare. After any other event, that is an error.

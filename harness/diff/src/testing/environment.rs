@@ -55,6 +55,7 @@ impl Options {
             seed: number("SHAKEDOWN_SEED")?.unwrap_or(self.seed),
             runs: number("SHAKEDOWN_RUNS")?.unwrap_or(self.runs),
             frames: number("SHAKEDOWN_FRAMES")?.unwrap_or(self.frames),
+            search: number("SHAKEDOWN_SEARCH")?.unwrap_or(self.search),
             float: parsed("SHAKEDOWN_FLOAT")?.or(self.float),
             elf: parsed(elf_variable)?.or(self.elf),
             symbols: symbols.map_or(self.symbols, |list| env::split_paths(&list).collect()),

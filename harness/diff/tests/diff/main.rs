@@ -11,6 +11,7 @@ mod recordings;
 mod regressions;
 mod running;
 mod scenario_files;
+mod search;
 mod serving;
 mod shards;
 mod shrinking;

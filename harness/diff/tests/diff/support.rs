@@ -58,11 +58,12 @@ pub fn scenario_text(suite: &str, frames: &str) -> String {
     format!(r#"{{"version": 1, "suite": "{suite}", "float": "console", "frames": {frames}}}"#)
 }
 
-/// Options that shrink nothing, and so save nothing.
+/// Options that neither search nor shrink, and so save nothing.
 pub fn sized(runs: u64, frames: usize) -> Options {
     Options {
         runs,
         frames,
+        search: 0,
         shrink: None,
         ..Options::default()
     }

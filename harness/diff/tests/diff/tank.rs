@@ -50,6 +50,10 @@ impl Suite for TankSuite {
         })?)
     }
 
+    fn shrinks_freely(&self) -> bool {
+        true
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         |random, _, events| {
             let (amount, factor) = (random.random_range(0..40), random.random_range(0.0..1.0));

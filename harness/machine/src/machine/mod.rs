@@ -84,6 +84,11 @@ impl Machine {
         })
     }
 
+    /// The addresses at which calls keep their stack.
+    pub fn stack(&self) -> std::ops::Range<u32> {
+        self.calls.stack_top - STACK_SIZE..self.calls.stack_top
+    }
+
     /// Drops the checks that `eemu` scripts do not expect. All of RAM is usable, the stack has no
     /// floor, and misaligned accesses, overflows and early reads of VU0 go through.
     pub fn use_flat_memory(&mut self) {

@@ -25,7 +25,7 @@ const SETTLING_TIME: u32 = 64;
 pub struct Calls {
     /// Kept here, since the program may have to search its symbols for it.
     gp: u32,
-    stack_top: u32,
+    pub(super) stack_top: u32,
     limit: u64,
     steps: u64,
     /// Work of hooks that the running call has yet to count.

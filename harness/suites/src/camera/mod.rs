@@ -55,6 +55,10 @@ impl Suite for CameraSuite {
         guest.waivers()
     }
 
+    fn shrinks_freely(&self) -> bool {
+        true
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

@@ -58,6 +58,10 @@ impl Suite for Cocos {
         (cosine != Cosine::default()).then_some(Event::Library { cosine })
     }
 
+    fn shrinks_freely(&self) -> bool {
+        true
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

@@ -56,6 +56,10 @@ impl Suite for FieldSuite {
         [guest.shake.waivers(), vec![matrix.into()]].concat()
     }
 
+    fn shrinks_freely(&self) -> bool {
+        true
+    }
+
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Event>) {
         draw::generator()
     }

@@ -111,6 +111,7 @@ fn a_port_in_another_process_is_judged_by_its_replies() {
         let options = Options {
             seed,
             runs: 1,
+            search: 0,
             port_cmd: Some(format!("cat '{}'", file.display())),
             shrink: None,
             ..Options::default()
@@ -146,6 +147,7 @@ fn a_port_that_ignores_cues_is_compared_in_the_frames_without_them() {
     let options = Options {
         runs: 1,
         frames: 1000,
+        search: 0,
         port_cmd: Some(format!("cat '{}'", file.display())),
         ..Options::default()
     };

@@ -89,6 +89,7 @@ fn through_a_command(suite: &impl Suite, edit: fn(String) -> String) -> Status {
     let options = Options {
         port_cmd: Some(format!("cat '{}'; cat >/dev/null", file.path().display())),
         runs: 1,
+        search: 0,
         ..unshrunk()
     };
     let report = run(suite.name(), &options).unwrap();

@@ -43,11 +43,16 @@ pub(crate) struct Scenarios {
     #[arg(long, value_name = "N", value_parser = parse::number::<usize>,
           default_value_t = Options::default().frames)]
     frames: usize,
+    /// How hard to search for rare differences after those, in percent; 0 turns it off
+    #[arg(long, value_name = "N", value_parser = parse::number::<u64>,
+          default_value_t = Options::default().search)]
+    search: u64,
 }
 
 impl Settings for Scenarios {
     fn apply(&self, options: &mut Options) {
         (options.seed, options.runs, options.frames) = (self.seed, self.runs, self.frames);
+        options.search = self.search;
     }
 }
 

@@ -61,7 +61,7 @@ fn a_report_that_was_lost_is_not_a_success() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs util-linux's `script`")]
 fn a_long_run_shows_progress_only_on_a_terminal() {
     let shell = Shell::new();
-    let run = "run --runs 3 --frames 1 --jobs 1 --port-cmd 'sleep 0.3; shakedown probe'";
+    let run = "run --runs 3 --frames 1 --search 0 --jobs 1 --port-cmd 'sleep 0.3; shakedown probe'";
     assert_eq!(shell.run(run, 0).err, "");
     let line = format!("TERM=xterm script -qec \"shakedown {run} --json > out.json\" /dev/null");
     assert_has(&shell.line(&line, 0).out, &["/3 runs"]);

@@ -12,6 +12,7 @@ from ._machine import Machine
 from ._native import Error, Float, FloatModel, Layout, Observations, Signature
 from ._numbers import Double, Quad
 from ._program import Program, StrPath
+from ._random import native_source
 from ._suite import Suite
 from ._types import form
 
@@ -113,7 +114,7 @@ class Function(Suite):
 
     def draw(self, random: Random, /) -> Iterator[list[Any]]:
         while True:
-            yield [self._signature.draw(random.getrandbits(64))]
+            yield [self._signature.draw(*native_source(random))]
 
     def apply(self, machine: Machine, event: Any, out: Observations, /) -> None:
         self._original.apply(machine, event, out)

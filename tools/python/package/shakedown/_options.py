@@ -35,6 +35,7 @@ class _Port(_Floats, total=False):
 class _Seeds(_Original, _Jobs, total=False):
     seed: int | None
     runs: int | None
+    search: int | None
 
 
 class CheckOptions(_Port, _Jobs, total=False):

@@ -26,6 +26,8 @@ class Recording(SimpleNamespace):
     seed: int
     runs: int
     frames: int
+    search: int
+    found: int
     waived: list[str]
 
 
@@ -35,7 +37,15 @@ class Plan(SimpleNamespace):
     seed: int
     runs: int
     frames: int
+    search: int
     shard: str
+
+
+class SearchCount(SimpleNamespace):
+    """How much a search compared."""
+
+    scenarios: int
+    frames: int
 
 
 class Reason(SimpleNamespace):
@@ -167,6 +177,7 @@ _PARTS: dict[str, type[SimpleNamespace]] = {
     "hooked_calls": HookedCalls,
     "instructions": Reached,
     "plan": Plan,
+    "searched": SearchCount,
     "reasons": Reason,
     "shrunk": Shrunk,
     "steps": Step,

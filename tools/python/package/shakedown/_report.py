@@ -6,7 +6,17 @@ from typing import Any, Literal, Self
 
 from ._native import FloatModel, RawReport
 from ._program import StrPath
-from ._records import Divergence, Executable, Frame, Function, Plan, Reason, SideFault, convert
+from ._records import (
+    Divergence,
+    Executable,
+    Frame,
+    Function,
+    Plan,
+    Reason,
+    SearchCount,
+    SideFault,
+    convert,
+)
 
 
 class Report:
@@ -28,6 +38,7 @@ class Report:
     regressions: int
     other_suites: dict[str, int]
     plan: Plan | None
+    searched: SearchCount
     not_compared: list[str]
     waived: list[str]
     stubs: list[str]

@@ -13,6 +13,7 @@ from typing import Any
 from ._machine import Machine
 from ._native import Error, Fault, FloatModel, Image, Observations
 from ._program import Program, StrPath, path_list
+from ._random import Choose, SteeredRandom
 from ._suite import Port, Suite
 
 _ABSENT = object()
@@ -73,8 +74,8 @@ class Session:
             raise Error("there is no port: give the suite one, or name a command that serves it")
         return self.suite.port(model)
 
-    def frames(self, seed: int) -> Iterator[list[Any]]:
-        for events in self.suite.draw(Random(seed)):
+    def frames(self, seed: int, choose: Choose | None) -> Iterator[list[Any]]:
+        for events in self.suite.draw(SteeredRandom(seed, choose) if choose else Random(seed)):
             if not isinstance(events, list):
                 raise TypeError(f"`draw` must yield a list of events for each frame: {events!r}")
             yield events

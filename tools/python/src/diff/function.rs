@@ -6,11 +6,12 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyTuple};
-use rand::SeedableRng;
 use shakedown_diff::function::{self, Fixed, HOST, Limit, Outline, Parameter, Passing, Places};
+use shakedown_diff::rand::SeedableRng;
 use shakedown_diff::{Number, Random, Scenario, Slot};
 use shakedown_machine::Model;
 
+use super::draw::Chooser;
 use super::{Layout, Observations, event};
 use crate::error::from_diff;
 use crate::float::{Bits, Float, Named};
@@ -79,8 +80,19 @@ impl Signature {
     }
 
     /// One call.
-    fn draw(&self, py: Python, seed: u64) -> PyResult<Py<PyAny>> {
-        let call = self.signature.draw(&mut Random::seed_from_u64(seed));
+    fn draw(
+        &self,
+        py: Python,
+        seed: u64,
+        chooser: Option<PyRefMut<Chooser>>,
+    ) -> PyResult<Py<PyAny>> {
+        let call = match chooser {
+            Some(mut chooser) => {
+                chooser.0.reseed(seed);
+                self.signature.draw(&mut chooser.0)
+            }
+            None => self.signature.draw(&mut Random::seed_from_u64(seed)),
+        };
         event::from_json(py, &call, Model::default())
     }
 

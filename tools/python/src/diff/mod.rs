@@ -1,6 +1,7 @@
 //! Differential runs, of the built-in suites and of those written in Python.
 
 mod command;
+mod draw;
 mod event;
 mod function;
 mod hang;

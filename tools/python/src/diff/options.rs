@@ -27,6 +27,7 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         "seed" => options.seed = value.extract()?,
         "runs" => options.runs = value.extract()?,
         "frames" => options.frames = value.extract()?,
+        "search" => options.search = value.extract()?,
         "jobs" => options.jobs = value.extract()?,
         "shard" => {
             let shard = match value.extract::<&str>() {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use pyo3::exceptions::PyException;
 use pyo3::intern;
 use pyo3::prelude::*;
-use rand::RngExt;
 use serde_json::Value;
 use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite};
 use shakedown_machine::{Machine, Model, Program};
 use shakedown_program::Files;
 
+use super::draw::Frames;
 use super::one_thread::OneThread;
 use super::stop::Stop;
 use super::{Observations, event, hang};
@@ -131,24 +131,9 @@ impl Suite for Scripted {
     }
 
     fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<Value>) {
-        let mut frames: Option<Py<PyAny>> = None;
+        let mut frames = Frames::default();
         move |random, _, events| {
-            let drawn = self.strictly(|session| {
-                let py = session.py();
-                let frames = match &mut frames {
-                    Some(frames) => frames,
-                    none => none.insert(
-                        session
-                            .call_method1("frames", (random.random::<u64>(),))?
-                            .unbind(),
-                    ),
-                };
-                let frame = frames.bind(py).call_method0(intern!(py, "__next__"))?;
-                frame
-                    .try_iter()?
-                    .map(|it| event::to_json(&it?, 0))
-                    .collect()
-            });
+            let drawn = self.strictly(|session| frames.next(session, random));
             // After an exception any event will do, since `apply` then ends the command.
             *events = drawn.unwrap_or_else(|_| vec![Value::Null]);
         }

@@ -3,6 +3,7 @@
 mod drawn;
 mod signature;
 mod simpler;
+mod steered;
 
 use std::time::{Duration, Instant};
 
@@ -10,10 +11,11 @@ use serde_json::Value;
 
 use self::drawn::Drawn;
 use self::signature::signature;
+use super::{Case, Tape};
 use crate::run::{Cause, Failure, Pair};
 use crate::side::catch;
 use crate::suite::Generator;
-use crate::{Event, Scenario};
+use crate::{Event, Scenario, Source};
 
 /// A failing scenario, on its way to a smaller one.
 pub(crate) struct Shrinker<'s, 'a, E: Event> {
@@ -25,6 +27,11 @@ pub(crate) struct Shrinker<'s, 'a, E: Event> {
     started: Instant,
     budget: Duration,
     frames: Vec<Vec<E>>,
+    /// While steering: the choices, the seed of those that they lack, and the frames that they
+    /// give, of which the last goes on past the failure.
+    tape: Tape,
+    seed: u64,
+    whole: Scenario<E>,
     /// How many attempts have succeeded.
     successes: u64,
     /// The latest failure, once an attempt has failed like the first.
@@ -44,40 +51,70 @@ impl<'s, 'a, E: Event> Shrinker<'s, 'a, E> {
     pub fn shrink(
         pair: &'s mut Pair<'a, E>,
         generator: &'s dyn Generator<E>,
-        scenario: &Scenario<E>,
+        case: &Case<E>,
         failure: &Failure,
         budget: Duration,
     ) -> Option<Smallest<E>> {
         let (signature, started) = (signature(&failure.cause), Instant::now());
         let mut shrinker = Self {
-            drawn: (!generator.shrinks_freely()).then(|| Drawn::sample(generator, scenario)),
+            drawn: None,
             pair,
             generator,
             signature,
             started,
             budget,
             frames: Vec::new(),
+            tape: Tape::new(),
+            seed: case.seed_and_file().0.unwrap_or_default(),
+            whole: Vec::new().into(),
             successes: 0,
             last: None,
         };
-        if !shrinker.play(scenario.clone()) {
-            return None;
+        let is_steered = !generator.shrinks_freely() && shrinker.start_steering(case, failure);
+        if !is_steered {
+            if !shrinker.play(case.scenario.clone()) {
+                return None;
+            }
+            shrinker.drawn =
+                (!generator.shrinks_freely()).then(|| Drawn::sample(generator, &case.scenario));
         }
         let mut before = 0;
         while shrinker.successes > before && shrinker.in_time() {
             before = shrinker.successes;
-            shrinker.drop_frames();
-            shrinker.drop_events();
-            shrinker.merge_frames();
-            shrinker.merge_events();
-            shrinker.simplify_events();
+            if is_steered {
+                shrinker.steer();
+            } else {
+                shrinker.edit();
+            }
         }
+        shrinker.frames.retain(|events| !events.is_empty());
         let minimal = shrinker.in_time();
         Some(Smallest {
             scenario: shrinker.frames.into(),
             cause: shrinker.last?,
             minimal,
         })
+    }
+
+    /// Says whether the scenario comes from choices that can be steered, and fails again.
+    fn start_steering(&mut self, case: &Case<E>, failure: &Failure) -> bool {
+        let mut tape = match (&case.tape, &case.source) {
+            (Some(tape), _) => tape.clone(),
+            (_, Some(Source::Seed(_))) => vec![Vec::new(); failure.at.frame + 1],
+            _ => return false,
+        };
+        let drawn = Scenario::from_tape(self.generator, self.seed, &mut tape);
+        tape.iter().any(|choices| !choices.is_empty())
+            && drawn.is_some_and(|drawn| self.play_drawn((drawn, tape)))
+    }
+
+    /// One pass of every reduction that edits events.
+    fn edit(&mut self) {
+        self.drop_frames();
+        self.drop_events();
+        self.merge_frames();
+        self.merge_events();
+        self.simplify_events();
     }
 
     fn in_time(&self) -> bool {
@@ -120,18 +157,23 @@ impl<'s, 'a, E: Event> Shrinker<'s, 'a, E> {
     }
 
     fn drop_frames(&mut self) {
-        self.drop_runs(Vec::len, |frames, run| drop(frames.drain(run)));
+        self.drop_runs(
+            |it| it.frames.len(),
+            |it, run| it.attempt(|frames| drop(frames.drain(run))),
+        );
     }
 
     fn drop_events(&mut self) {
         self.drop_runs(
-            |frames| frames.iter().map(Vec::len).sum(),
-            |frames, run| {
+            |it| it.frames.iter().map(Vec::len).sum(),
+            |it, run| {
                 let mut numbers = 0..;
                 let mut keep = |_: &E| numbers.next().is_some_and(|n| !run.contains(&n));
-                frames
-                    .iter_mut()
-                    .for_each(|events| events.retain(&mut keep));
+                it.attempt(|frames| {
+                    frames
+                        .iter_mut()
+                        .for_each(|events| events.retain(&mut keep))
+                })
             },
         );
     }
@@ -139,15 +181,15 @@ impl<'s, 'a, E: Event> Shrinker<'s, 'a, E> {
     /// Removes ever shorter runs of whatever `count` counts.
     fn drop_runs(
         &mut self,
-        count: impl Fn(&Vec<Vec<E>>) -> usize,
-        remove: impl Fn(&mut Vec<Vec<E>>, std::ops::Range<usize>),
+        count: impl Fn(&Self) -> usize,
+        remove: impl Fn(&mut Self, std::ops::Range<usize>) -> bool,
     ) {
-        let mut length = count(&self.frames).next_power_of_two();
+        let mut length = count(self).next_power_of_two();
         while length > 0 {
             let mut start = 0;
-            while start < count(&self.frames) && self.in_time() {
-                let end = count(&self.frames).min(start + length);
-                if !self.attempt(|frames| remove(frames, start..end)) {
+            while start < count(self) && self.in_time() {
+                let end = count(self).min(start + length);
+                if !remove(self, start..end) {
                     start = end;
                 }
             }

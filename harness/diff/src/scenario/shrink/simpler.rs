@@ -1,6 +1,11 @@
 //! Simpler versions of an event's JSON form. The event's type rejects those that make no sense.
 
-use serde_json::{Number, Value};
+use serde_json::Value;
+
+use crate::scenario::number::Number;
+
+/// How many shorter copies of one text are made at a time.
+const MOST_TEXTS: usize = 256;
 
 /// Orders events from simple to complex: by the length of their text, then by how many numbers
 /// have a fraction, then by the size of the numbers.
@@ -39,7 +44,10 @@ pub(super) fn kind(event: &Value) -> Vec<String> {
 pub(super) fn variants(event: &Value) -> impl Iterator<Item = Value> {
     nodes(event).into_iter().flat_map(move |(pointer, node)| {
         let replacements = match node {
-            Value::Number(number) => numbers(number),
+            Value::Number(number) => (Number::of(number).into_iter().flat_map(numbers))
+                .filter_map(Number::json)
+                .collect(),
+            Value::String(text) => structures(node).into_iter().chain(texts(text)).collect(),
             Value::Bool(_) => vec![false.into()],
             _ => structures(node),
         };
@@ -70,8 +78,9 @@ fn add(a: &Value, b: &Value) -> Option<Value> {
     }
 }
 
-fn numbers(number: &Number) -> Vec<Value> {
-    if let Some(value) = number.as_i128() {
+/// Numbers that may be simpler than `number`, the simplest first.
+pub(super) fn numbers(number: Number) -> Vec<Number> {
+    if let Number::Whole(value) = number {
         let nearer = (1..64)
             .map(|shift| value / (1 << shift))
             .take_while(|&step| step != 0);
@@ -79,12 +88,9 @@ fn numbers(number: &Number) -> Vec<Value> {
         let candidates = [0, 1, 2, 3, value.signum(), value.abs()]
             .into_iter()
             .chain(nearer.map(|step| value - step));
-        return candidates
-            .filter_map(Number::from_i128)
-            .map(Into::into)
-            .collect();
+        return candidates.map(Number::Whole).collect();
     }
-    let value = number.as_f64().unwrap_or_default();
+    let value = number.real();
     let round = |value: f64, digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
     let powers = [1.0, 10.0, 100.0, 1000.0].map(|power: f64| power.copysign(value));
     let near = [value.abs(), round(value / 2.0, 0), value.trunc()];
@@ -94,7 +100,30 @@ fn numbers(number: &Number) -> Vec<Value> {
         .chain(powers)
         .chain(near)
         .chain(rounded)
-        .map(Into::into)
+        .map(Number::Real)
+        .collect()
+}
+
+/// `text` less ever shorter runs of its characters.
+fn texts(text: &str) -> Vec<Value> {
+    let letters: Vec<_> = text.chars().collect();
+    let lengths = std::iter::successors(Some(letters.len()), |length| Some(length / 2));
+    let without = |start: usize, length: usize| {
+        let rest = letters.iter().skip(start + length);
+        letters[..start]
+            .iter()
+            .chain(rest)
+            .collect::<String>()
+            .into()
+    };
+    (lengths.take_while(|&length| length > 0))
+        .flat_map(|length| {
+            (0..letters.len())
+                .step_by(length)
+                .map(move |start| (start, length))
+        })
+        .take(MOST_TEXTS)
+        .map(|(start, length)| without(start, length))
         .collect()
 }
 

@@ -1,0 +1,22 @@
+//! A side that agrees with the other, for playing the original alone.
+
+use super::Player;
+use crate::{Observations, Result, Scenario};
+
+#[derive(Default)]
+pub(super) struct Mirror(Observations);
+
+impl<E> Player<E> for Mirror {
+    fn start(&mut self, _: &Scenario<E>) -> Result {
+        Ok(())
+    }
+
+    fn apply(&mut self, _: &E, other: &Observations) -> Result {
+        self.0.clone_from(other);
+        Ok(())
+    }
+
+    fn observed(&self) -> &Observations {
+        &self.0
+    }
+}
