@@ -1,10 +1,13 @@
 //! What `ci/mutants` runs on each mutant: default-sized differential runs, and nothing else.
 
+use std::path::{Path, PathBuf};
+
 use shakedown_diff::prelude::*;
 use shakedown_suites::{camera, cocos, field};
 
-fn equal(harness: &dyn Harness, model: Model) {
+fn equal(harness: &dyn Harness, model: Model, elf: Option<PathBuf>) {
     let options = Options {
+        elf,
         float: Some(model),
         jobs: Some(1),
         shrink: None,
@@ -17,12 +20,16 @@ fn equal(harness: &dyn Harness, model: Model) {
 #[test]
 fn camera() {
     for model in Model::ALL {
-        equal(&*field::harness(), model);
-        equal(&*camera::harness(), model);
+        equal(&*field::harness(), model, None);
+        equal(&*camera::harness(), model, None);
     }
 }
 
 #[test]
 fn cocos() {
-    equal(&*cocos::harness(), Model::default());
+    let with_cosf =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/built/cocos/libother.so");
+    for elf in [None, Some(with_cosf)] {
+        equal(&*cocos::harness(), Model::default(), elf);
+    }
 }

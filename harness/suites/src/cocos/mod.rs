@@ -46,11 +46,8 @@ impl Suite for Cocos {
         Stage::set_up(m)
     }
 
-    fn ignore(&self, _: &Stage) -> Vec<String> {
-        let heap = "heap # the engine's objects, but for what is observed of the nodes";
-        // A library may draw through `lrand48` instead.
-        let rand = "calls of rand # its state is compared";
-        [heap, "cocos2d::*bjectCount", rand].map(Into::into).into()
+    fn ignore(&self, stage: &Stage) -> Vec<String> {
+        stage.waivers()
     }
 
     fn opening(&self, stage: &Stage) -> Option<Event> {

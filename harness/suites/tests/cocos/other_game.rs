@@ -23,6 +23,8 @@ fn it_is_equal_and_so_is_its_recording() {
     let (options, recording) = (options(folder.path()), folder.path().join("other.rec"));
     let report = harness().run(&options).unwrap();
     assert_eq!(report.status, Status::Equal, "{report}");
+    let waived = report.waived.join("\n");
+    assert!(waived.contains("constructors # 2 ended"), "{waived}");
     harness().record(&recording, &options).unwrap();
     let report = harness().check(&recording, &Options::default()).unwrap();
     assert_eq!((report.status, report.frames), (Status::Equal, 4800));

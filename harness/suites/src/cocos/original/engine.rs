@@ -5,7 +5,7 @@ use shakedown_hooks::{Runtime, attempt_constructors, returning};
 
 use super::factories::Factories;
 use super::node::{GuestNode, first_holding};
-use crate::cocos::{Action, Cosine, Point};
+use crate::cocos::Action;
 
 /// What is skipped, if the library has it. No action depends on any of them.
 const SKIPPED: [&str; 3] = [
@@ -31,6 +31,10 @@ pub(super) struct Engine {
     pub time_scale: Ptr<F32>,
     /// `CCNode`'s methods that take no argument.
     pub methods: NodeMethods,
+    /// Whether the library may draw through `lrand48`.
+    pub has_lrand48: bool,
+    /// How many constructors ended at an import that nothing serves.
+    pub cut_short: usize,
     factories: Factories,
     scheduler: Ptr<()>,
     update: u32,
@@ -66,7 +70,7 @@ impl Engine {
             runtime.rand.hook(m, address)?;
         }
         // Menus and the like make strings in theirs, which takes the C++ library.
-        attempt_constructors(m)?;
+        let cut_short = attempt_constructors(m)?.len();
 
         let update = program.address("CCScheduler::update")?;
         let director: Ptr<()> = m.call("CCDirector::sharedDirector", &[])?.pointer();
@@ -84,6 +88,8 @@ impl Engine {
                 enter: program.address("CCNode::onEnter")?,
                 exit: program.address("CCNode::onExit")?,
             },
+            has_lrand48: present("lrand48").is_some(),
+            cut_short,
             factories: Factories::find(m)?,
             scheduler,
             update,
@@ -121,28 +127,5 @@ impl Engine {
     pub fn step(&self, m: &mut Machine, dt: F32) -> Result {
         m.call(self.update, args![self.scheduler, dt])?;
         Ok(())
-    }
-
-    /// Finds out which cosine `ParabolaTo` takes, by throwing `node`, which is at the origin and is
-    /// put back. Imports would not tell, since other parts of the engine use both.
-    pub fn cosine(&self, m: &mut Machine, node: &GuestNode) -> Result<Cosine> {
-        // The control points are at a height of cos(60°) - cosf(60°), which is 0 only in floats.
-        const COSF_OF_SIXTY: F32 = F32(0x3f00_000d);
-        let end = Point::from([1.0, 0.0]);
-        let throw = Action::ParabolaTo {
-            duration: 1.0.into(),
-            start: end,
-            end,
-            height: (-COSF_OF_SIXTY.get()).into(),
-            angle: 60.0.into(),
-        };
-        let action = self.run(m, node, &throw)?;
-        self.step(m, 0.0.into())?;
-        self.step(m, 0.5.into())?;
-        let level = m.read(node.position)?.y.get() == 0.0;
-        self.cancel(m, node, action)?;
-        self.release(m, action)?;
-        node.place(m, Point::default(), F32::default())?;
-        Ok(if level { Cosine::Float } else { Cosine::Double })
     }
 }

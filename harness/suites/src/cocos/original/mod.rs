@@ -3,6 +3,7 @@
 mod engine;
 mod factories;
 mod node;
+mod trials;
 
 use std::collections::VecDeque;
 
@@ -17,6 +18,7 @@ use super::{Action, Cosine, Cue, Event, NODES, Point, REACH, names};
 pub struct Stage {
     engine: Engine,
     pub(super) cosine: Cosine,
+    object_counter: Option<Ptr<u32>>,
     nodes: Vec<GuestNode>,
     /// Each node's last actions, newest first. They are retained, as a game retains an action that
     /// it may cancel.
@@ -32,11 +34,34 @@ impl Stage {
         let nodes = nodes.collect::<Result<Vec<_>>>()?;
         Ok(Self {
             cosine: engine.cosine(m, &nodes[0])?,
+            object_counter: engine.object_counter(m, &nodes[0])?,
             engine,
             nodes,
             recent: Default::default(),
             cued: false,
         })
+    }
+
+    /// What the library does that the port does not model, and what was left out to start it.
+    pub(super) fn waivers(&self) -> Vec<String> {
+        let heap = "heap # the engine's objects, but for what is observed of the nodes";
+        let counter = self.object_counter.map(|counter| {
+            let [start, end] = [counter, counter.at(1)].map(Ptr::address);
+            format!("{start:#x}..{end:#x} # the engine's count of objects")
+        });
+        let Engine {
+            has_lrand48,
+            cut_short,
+            ..
+        } = self.engine;
+        let rand = has_lrand48
+            .then(|| "calls of rand # it may be lrand48, whose state is compared".into());
+        let constructors = (cut_short > 0)
+            .then(|| format!("constructors # {cut_short} ended at an import that nothing serves"));
+        [Some(heap.into()), counter, rand, constructors]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub(super) fn apply(
