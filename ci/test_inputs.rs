@@ -7,6 +7,8 @@ fn main() {
         ("SHAKEDOWN_REFERENCE", "reference"),
         ("PS2AUTOTESTS", "ps2autotests"),
         ("MIPSEL_ROOT", "mipsel_root"),
+        ("PS1_TESTS", "ps1_tests"),
+        ("PETERLEMON_N64", "peterlemon_n64"),
         ("CHROMIUM", "chromium"),
     ] {
         println!("cargo::rerun-if-env-changed={variable}");

@@ -1,7 +1,7 @@
 //! The random generators of the C libraries that games link.
 
 use bytemuck::{Pod, Zeroable};
-use shakedown_machine::{Machine, Place, Ptr, Result};
+use shakedown_machine::{Console, Machine, Place, Ptr, Result};
 
 use crate::state::State;
 use crate::{HookError, finish};
@@ -9,7 +9,7 @@ use crate::{HookError, finish};
 /// The offset of the generator's state in newlib's `struct _reent`.
 const STATE_IN_REENT: usize = 168;
 
-/// newlib's `rand`, which PS2 games link.
+/// newlib's `rand`, which PS2 games link. On the PS1 it is the BIOS's.
 #[derive(Clone, Copy, Debug)]
 pub struct Rand(Home);
 
@@ -73,8 +73,15 @@ impl Rand {
         machine.write(self.pointer(machine)?, state)
     }
 
-    /// The next number, from 0 to 2^31 - 1.
+    /// The next number, from 0 to 2^31 - 1, or on the PS1 to 2^15 - 1.
     pub fn draw(self, machine: &mut Machine) -> Result<i32> {
+        if machine.program().console() == Console::Ps1 {
+            let state = (self.state(machine)? as u32)
+                .wrapping_mul(0x41c6_4e6d)
+                .wrapping_add(12345);
+            self.set_state(machine, state.into())?;
+            return Ok((state >> 16) as i32 & 0x7fff);
+        }
         let product = self.state(machine)?.wrapping_mul(6_364_136_223_846_793_005);
         let state = product.wrapping_add(1);
         self.set_state(machine, state)?;
@@ -126,6 +133,8 @@ pub struct Random(State);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Sums([u32; 31]);
+
+shakedown_machine::declare_fields!(Sums { 0: [u32; 31] });
 
 impl Sums {
     fn next(&mut self) -> u32 {

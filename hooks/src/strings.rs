@@ -33,34 +33,43 @@ pub fn hook_string_functions(machine: &mut Machine) -> Result<()> {
     Ok(())
 }
 
-fn length(machine: &mut Machine, text: u32) -> Result<u32> {
+pub(crate) fn length(machine: &mut Machine, text: u32) -> Result<u32> {
     let length = machine.c_string(text)?.len();
     charge_for(machine, length);
     Ok(length as u32)
 }
 
-fn copy(machine: &mut Machine, to: u32, from: u32, count: u32) -> Result<()> {
+pub(crate) fn copy(machine: &mut Machine, to: u32, from: u32, count: u32) -> Result<()> {
     let bytes = machine.bytes(from, count as usize)?.to_vec();
     charge_for(machine, bytes.len());
     machine.write_bytes(to, &bytes)
 }
 
-fn copy_string(machine: &mut Machine, to: u32, from: u32) -> Result<()> {
+pub(crate) fn copy_string(machine: &mut Machine, to: u32, from: u32) -> Result<()> {
     let count = length(machine, from)? + 1;
     copy(machine, to, from, count)
 }
 
-/// The difference of the first unequal bytes within `limit`. Nothing past them is read.
-fn difference(machine: &mut Machine, left: u32, right: u32, limit: u32) -> Result<i32> {
+/// The first unequal bytes within `limit`, or else zeros. Nothing past them is read.
+pub(crate) fn first_difference(
+    machine: &mut Machine,
+    left: u32,
+    right: u32,
+    limit: u32,
+) -> Result<[u8; 2]> {
     for index in 0..limit as usize {
         machine.charge(1);
-        let byte = |text| machine.read(Ptr::<u8>::new(text).at(index)).map(i32::from);
+        let byte = |text| machine.read(Ptr::<u8>::new(text).at(index));
         let (left, right) = (byte(left)?, byte(right)?);
         if left != right || left == 0 {
-            return Ok(left - right);
+            return Ok([left, right]);
         }
     }
-    Ok(0)
+    Ok([0; 2])
+}
+
+fn difference(machine: &mut Machine, left: u32, right: u32, limit: u32) -> Result<i32> {
+    first_difference(machine, left, right, limit).map(|[a, b]| i32::from(a) - i32::from(b))
 }
 
 fn strlen(machine: &mut Machine) -> Result<()> {

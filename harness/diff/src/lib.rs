@@ -82,14 +82,16 @@ pub use crate::scenario::{Random, Scenario, Source};
 pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
 pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
 pub use crate::testing::Test;
-pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot};
+pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};
 pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
 
 /// What a suite and its test need, in one `use`.
 pub mod prelude {
     pub use rand::RngExt as _;
     pub use rand::seq::IndexedRandom as _;
-    pub use shakedown_machine::{Abi, Machine, Model, Program, Ptr, Sample, args};
+    pub use shakedown_machine::{
+        Abi, Console, Machine, Model, Program, Ptr, Sample, args, declare_fields,
+    };
 
     pub use crate::function::{Fixed, function};
     pub use crate::{

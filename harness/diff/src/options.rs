@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use shakedown_hooks::Request;
-use shakedown_machine::{Machine, Model};
+use shakedown_machine::{Console, Machine, Model};
 
 use crate::{Error, Result};
 
@@ -35,6 +35,8 @@ pub struct Options {
     pub float: Option<Model>,
     /// An executable in place of the suite's own.
     pub elf: Option<PathBuf>,
+    /// The console that it is for, if not the one that it suggests.
+    pub console: Option<Console>,
     /// Symbol files for the executable.
     pub symbols: Vec<PathBuf>,
     /// Overlays to load, each by its name or path.
@@ -78,6 +80,7 @@ impl Default for Options {
             shard: Shard::WHOLE,
             float: None,
             elf: None,
+            console: None,
             symbols: Vec::new(),
             overlays: Vec::new(),
             libraries: Vec::new(),

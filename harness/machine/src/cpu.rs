@@ -26,6 +26,8 @@ pub struct Cpu {
     coprocessors: Coprocessors,
     /// The running instruction.
     pub now: Moment,
+    /// The load that has just run, if the next instruction does not see its result.
+    pub late: Option<Late>,
     /// The stack must not grow past this address.
     pub stack_floor: u32,
     /// Whether misaligned accesses, overflows and early reads are faults, as they should be.
@@ -33,6 +35,13 @@ pub struct Cpu {
     pub memory: Memory,
     /// Why the last instruction failed.
     pub fault: Option<FaultKind>,
+}
+
+/// A general register, and the value that it still seems to have.
+#[derive(Clone, Copy)]
+pub struct Late {
+    pub register: usize,
+    pub old: u64,
 }
 
 /// An instruction's address, below a count of the instructions before it.
@@ -69,6 +78,7 @@ impl Cpu {
             fpr: [0; 32],
             coprocessors: [0; 64],
             now: Moment::default(),
+            late: None,
             stack_floor: 0,
             strict: true,
             memory,
@@ -101,11 +111,12 @@ impl Cpu {
 
     pub fn restore(&mut self, Snapshot(general, coprocessors, now): &Snapshot) {
         self.restore_general(general);
-        (self.coprocessors, self.now) = (*coprocessors, *now);
+        (self.coprocessors, self.now, self.late) = (*coprocessors, *now, None);
     }
 
     /// Lets `instructions` go by, as they do in a hook or between calls.
     pub fn wait(&mut self, instructions: u32) {
+        self.late = None;
         self.now = Moment::new(self.now.clock().wrapping_add(instructions), self.now.pc());
     }
 

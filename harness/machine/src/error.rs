@@ -36,6 +36,11 @@ pub enum Error {
     /// A call's argument has no place under the program's calling convention.
     #[error("{0} cannot be passed under this calling convention; put it in registers by name")]
     Argument(&'static str),
+    /// A type's bytes cannot be put in a big-endian guest's order.
+    #[error(
+        "the guest is big-endian, and the fields of `{0}` are not known; declare it once, with `guest_struct!` or `declare_fields!`"
+    )]
+    ByteOrder(&'static str),
     /// The emulator itself failed. The machine should not be used again.
     #[error("the emulator failed, which is a bug in Shakedown: {0}")]
     Internal(String),

@@ -55,6 +55,12 @@ pub enum FaultKind {
     EarlyRead { what: &'static str, origin: u32 },
     #[error("floating-point exception")]
     FloatException,
+    #[error(
+        "floating-point exception: the FPU stops at a subnormal number, a NaN or a conversion out of range"
+    )]
+    UnimplementedFloat,
+    #[error("BIOS function {table}({number:#04x}), which nothing serves")]
+    Bios { table: char, number: u8 },
     #[error("integer overflow")]
     Overflow,
     #[error("trap")]
@@ -70,10 +76,15 @@ pub enum FaultKind {
 impl FaultKind {
     /// Whether a hook on the function at fault would get past it.
     pub fn wants_hook(self) -> bool {
-        use FaultKind::{Hardware, Microprogram, Syscall, UnservedImport, Unsupported};
+        use FaultKind::{Bios, Hardware, Microprogram, Syscall, UnservedImport, Unsupported};
         matches!(
             self,
-            Hardware { .. } | Microprogram | Unsupported(_) | Syscall { .. } | UnservedImport
+            Bios { .. }
+                | Hardware { .. }
+                | Microprogram
+                | Unsupported(_)
+                | Syscall { .. }
+                | UnservedImport
         )
     }
 }

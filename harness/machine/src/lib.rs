@@ -1,4 +1,4 @@
-//! Calls the functions of a PS2 or MIPS32 executable in Unicorn.
+//! Calls the functions of a PS2, PS1, N64 or MIPS32 executable in Unicorn.
 //!
 //! Each module uses only those before it: `unicorn`, `memory`, `cpu`, `isa`, `call`, `platform`,
 //! `inspect`, `exec`, and `machine`, which joins them.
@@ -28,14 +28,18 @@ mod pointer;
 mod register;
 mod unicorn;
 
+#[doc(hidden)]
+pub use inventory;
 pub use shakedown_float::Model;
-pub use shakedown_program::{Abi, Console, Program, RAM_SIZE, Symbol};
+pub use shakedown_program::{Abi, ByteOrder, Console, Program, RAM_SIZE, Symbol};
 
 pub use crate::call::{Convention, Location, Returned, Value};
 pub use crate::error::{Error, Result};
 pub use crate::fault::{Access, Fault, FaultKind};
 pub use crate::inspect::{BranchUsage, Coverage, Directions, Event, FunctionCoverage, Line, Usage};
 pub use crate::machine::{Args, DEFAULT_LIMIT, Executed, Machine, Pause, RETURN_ADDRESS, Run};
+#[doc(hidden)]
+pub use crate::machine::{Declared, reverse_numbers};
 pub use crate::memory::{
     Block, Call, Comparison, ComparisonKind, Effect, Mark, Observer, Origin, Sample, Writer,
 };

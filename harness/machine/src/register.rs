@@ -38,6 +38,8 @@ pub enum Register {
     VuAcc,
     /// The thread pointer of MIPS32, which `rdhwr` reads.
     UserLocal,
+    /// A register of the PS1's GTE: 32 of data, and then 32 of control. Setting one changes no other.
+    Gte(u8),
 }
 
 impl Register {
@@ -55,7 +57,8 @@ impl Register {
         let scalars = (0..32).map(Self::Gpr).chain((0..32).map(Self::Fpr));
         let numbered = scalars
             .chain((0..32).map(Self::Vf))
-            .chain((0..32).map(Self::Vi));
+            .chain((0..32).map(Self::Vi))
+            .chain((0..64).map(Self::Gte));
         numbered.chain([
             Self::Hi,
             Self::Lo,
@@ -87,12 +90,13 @@ impl Register {
             Self::Vf(n) => 1 << (64 + index(n)),
             Self::Hi => 1 << 96,
             Self::Lo => 1 << 97,
+            Self::Gte(_) => 1 << 98,
             _ => 0,
         }
     }
 }
 
-/// A set of general, float and vector registers, HI and LO. It never has the register `zero`.
+/// A set of general, float and vector registers, HI and LO, and the GTE's as a whole. It never has the register `zero`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegisterSet(u128);
 
@@ -135,6 +139,7 @@ impl fmt::Display for Register {
             Self::Vi(16) => f.write_str("status"),
             Self::Vi(17) => f.write_str("mac"),
             Self::Vi(18) => f.write_str("clip"),
+            Self::Gte(n) => write!(f, "gte{n}"),
             Self::Q => f.write_str("q"),
             Self::Vi(n) => write!(f, "vi{n}"),
             other => f.write_str(&format!("{other:?}").to_lowercase()),

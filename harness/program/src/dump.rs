@@ -5,6 +5,8 @@ use std::path::Path;
 
 use zip::ZipArchive;
 
+use crate::Console;
+use crate::elf::Executable;
 use crate::error::{Error, Parsed, Result};
 use crate::input;
 use crate::layout::{RAM_SIZE, SCRATCHPAD};
@@ -29,17 +31,27 @@ pub(crate) struct Dump {
 }
 
 impl Dump {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, executable: &Executable) -> Result<Self> {
         let bytes = input::read(path, "a RAM dump or save state", MAX_FILE)?;
+        let (console, other) = (executable.abi.console(), vec![]);
+        let has_states = console.dump_sizes() == Console::Ps2.dump_sizes();
         let dump = match bytes.len() {
-            _ if bytes.starts_with(b"PK\x03\x04") => Self::unpack(&bytes),
-            length if length == RAM_SIZE as usize => Ok(Self {
-                ram: bytes,
-                other: vec![],
-            }),
-            length => Err(format!(
-                "{length} bytes, but a RAM dump has exactly {RAM_SIZE}, and a save state is a zip"
-            )),
+            _ if has_states && bytes.starts_with(b"PK\x03\x04") => Self::unpack(&bytes),
+            length if !console.dump_sizes().contains(&length) => {
+                let sizes = Vec::from_iter(console.dump_sizes().iter().map(usize::to_string));
+                let states = match has_states {
+                    true => "a save state is a zip".into(),
+                    false => format!("no save state of the {console} loads"),
+                };
+                let sizes = sizes.join(" or ");
+                Err(format!(
+                    "{length} bytes, but a RAM dump has exactly {sizes}, and {states}"
+                ))
+            }
+            _ if console == Console::N64 => {
+                in_order(bytes, executable).map(|ram| Self { ram, other })
+            }
+            _ => Ok(Self { ram: bytes, other }),
         };
         dump.map_err(|problem| Error::invalid(path.display(), problem))
     }
@@ -70,4 +82,25 @@ impl Dump {
         }
         Ok(Self { ram, other })
     }
+}
+
+/// Many N64 emulators keep RAM as little-endian words. The executable's own bytes show which this is.
+fn in_order(mut ram: Vec<u8>, executable: &Executable) -> Parsed<Vec<u8>> {
+    let (mut straight, mut reversed) = (0, 0);
+    for (address, bytes) in &executable.segments {
+        let offset = address.wrapping_sub(Console::N64.ram().start) as usize;
+        let dumped = ram.get(offset..).unwrap_or_default();
+        for (&ours, &theirs) in bytes.as_chunks().0.iter().zip(dumped.as_chunks().0) {
+            let (word, as_is) = (u32::from_be_bytes(ours), ours == theirs);
+            let is_reversed = word == u32::from_le_bytes(theirs);
+            straight += usize::from(as_is && !is_reversed);
+            reversed += usize::from(is_reversed && !as_is);
+        }
+    }
+    if reversed > 4 * straight {
+        ram.chunks_mut(4).for_each(<[u8]>::reverse);
+    } else if straight <= 4 * reversed {
+        return Err("it does not hold the executable's code, so its byte order is unknown".into());
+    }
+    Ok(ram)
 }

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Program, Result};
+use crate::{Console, Program, Result};
 
 /// What every front end adds to an executable to make a [`Program`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Files {
+    /// For [`Program::open_for`].
+    pub console: Option<Console>,
     /// For [`Program::with_symbols`].
     pub symbols: Vec<PathBuf>,
     /// For [`Program::with_overlay`].
@@ -20,11 +22,12 @@ pub struct Files {
 impl Files {
     /// Loads `executable`, and adds the files to it.
     pub fn open(&self, executable: impl AsRef<Path>) -> Result<Program> {
-        self.add_to(Program::open(executable)?)
+        self.add_to(Program::open_for(executable, self.console)?)
     }
 
     /// Adds the files to `program`.
     pub fn add_to(&self, program: Program) -> Result<Program> {
+        let program = program.for_console(self.console)?;
         let program = (self.symbols.iter()).try_fold(program, Program::with_symbols)?;
         let program = program.with_libraries(&self.libraries)?;
         let program = (self.overlays.iter()).try_fold(program, |it, name| it.with_overlay(name))?;

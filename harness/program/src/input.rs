@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::ByteOrder;
 use crate::error::{Error, Result};
 
 const MIB: u64 = 1 << 20;
@@ -38,5 +39,9 @@ pub(crate) fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
 
 /// The little-endian word at `offset`, if it lies inside `bytes`.
 pub(crate) fn word(bytes: &[u8], offset: usize) -> Option<u32> {
-    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
+    word_in(ByteOrder::Little, bytes, offset)
+}
+
+pub(crate) fn word_in(order: ByteOrder, bytes: &[u8], offset: usize) -> Option<u32> {
+    Some(order.word(*bytes.get(offset..)?.first_chunk()?))
 }

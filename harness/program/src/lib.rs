@@ -14,6 +14,7 @@
 //! ```
 
 mod abi;
+mod console;
 mod dump;
 mod elf;
 mod error;
@@ -24,10 +25,12 @@ mod number;
 pub mod object;
 mod overlay;
 mod program;
+mod psx_exe;
 mod symbol_file;
 mod symbols;
 
-pub use abi::{Abi, Console};
+pub use abi::Abi;
+pub use console::{ByteOrder, Console};
 pub use elf::{Import, Mapping, ProgramHeader, TLS_OFFSET};
 pub use error::{Error, Result};
 pub use files::Files;

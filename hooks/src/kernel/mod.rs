@@ -1,6 +1,7 @@
 //! The few system calls that a program needs to start, compute and exit.
 
 mod linux;
+mod ps1;
 mod ps2;
 
 use shakedown_machine::{Console, Error, Machine, Result};
@@ -21,10 +22,13 @@ pub fn run_program(machine: &mut Machine) -> Result<i32> {
 ///
 /// On the PS2 they are those for start-up, threads, semaphores, caches and exit. A started thread
 /// runs to its end before its creator goes on, and no interrupt ever comes. On MIPS32 they are
-/// Linux's for output, exit and a lone thread.
+/// Linux's for output, exit and a lone thread. On the PS1 they are the BIOS's string, memory and
+/// random functions. The N64 has no kernel.
 pub fn serve_kernel(machine: &mut Machine) -> Result<()> {
     match machine.program().console() {
         Console::Ps2 => ps2::serve(machine),
         Console::Mips32 => linux::serve(machine),
+        Console::Ps1 => ps1::serve(machine),
+        Console::N64 => Ok(()),
     }
 }

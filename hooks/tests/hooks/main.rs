@@ -3,6 +3,7 @@
 #[path = "../../../harness/machine/tests/machine/asm.rs"]
 #[allow(dead_code, reason = "the machine's tests use the rest")]
 mod asm;
+mod bios;
 mod capture;
 mod conformance;
 mod glibc;

@@ -73,6 +73,8 @@ enum Baseline {
     /// The host, where it cannot give the PS2's checksum.
     HostFloats,
     Truncating,
+    /// The same C for MIPS32, in the machine.
+    Mips32,
 }
 
 struct Row {
@@ -94,7 +96,7 @@ fn rows(kernels: &[Kernel], executable: &str, baseline: Baseline, target: Target
 
 /// Each table's title, the name of its baseline, and its rows.
 #[rustfmt::skip]
-fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
+fn tables() -> [(&'static str, &'static str, Vec<Row>); 5] {
     use {Baseline::*, Target::AtMost};
     let join = |parts: Vec<Vec<Row>>| parts.into_iter().flatten().collect();
     [
@@ -111,6 +113,8 @@ fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
             rows(&FLOATS[1..], PS2, HostFloats, Target::None),
             rows(&[MATRICES], PS2, HostFloats, Target::None),
         ])),
+        ("PS1 code: time of one iteration", "MIPS32", rows(&INTEGERS, "integers-ps1.elf", Mips32, AtMost(1.3))),
+        ("N64 code: time of one iteration", "MIPS32", rows(&INTEGERS, "integers-n64.elf", Mips32, AtMost(1.3))),
         ("The console's divider: time of one iteration", "`truncate`", join(vec![
             rows(&[DIVISIONS], PS2, Truncating, AtMost(2.0)),
             rows(&[ROOTS], PS2, Truncating, Target::None),
@@ -143,6 +147,11 @@ impl Row {
             Baseline::Qemu => Runner::qemu(&self.executable, function)?,
             Baseline::Host | Baseline::HostFloats => Runner::host(file, function)?,
             Baseline::Truncating => Runner::ours(&self.executable, function, Model::Truncate)?,
+            Baseline::Mips32 => Runner::ours(
+                &self.executable.with_file_name(MIPS32_INTEGERS),
+                function,
+                model,
+            )?,
         };
         let times = best(
             rounds,
@@ -150,7 +159,10 @@ impl Row {
                 theirs.time(iterations)
             }],
         )?;
-        let exact = matches!(self.baseline, Baseline::Qemu | Baseline::Host);
+        let exact = matches!(
+            self.baseline,
+            Baseline::Qemu | Baseline::Host | Baseline::Mips32
+        );
         ensure!(
             !exact || ours.checksum == theirs.checksum,
             "{function}: our checksum is {:08x}, and the baseline's {:08x}",

@@ -12,7 +12,7 @@ use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
 use shakedown_program::{Files, IMPORT_BASE, IMPORT_DATA_BASE};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{Floats, SymbolFiles, parse};
+use crate::flags::{ConsoleChoice, Floats, SymbolFiles, parse};
 use crate::{interrupt, output};
 
 /// The most output that is held for a JSON object.
@@ -21,6 +21,8 @@ const MAX_CAPTURED: usize = 64 << 20;
 /// The files that make a program together with its executable.
 #[derive(Args)]
 pub(crate) struct Parts {
+    #[command(flatten)]
+    choice: ConsoleChoice,
     #[command(flatten)]
     symbols: SymbolFiles,
     /// Load an overlay: a section's name, DATA/NAME.PRG beside the executable, or any file as
@@ -40,7 +42,10 @@ impl Parts {
             ram,
             ..Files::default()
         };
-        Ok(files.add_to(self.symbols.add_to(Program::open(elf)?)?)?)
+        Ok(files.add_to(
+            self.symbols
+                .add_to(Program::open_for(elf, self.choice.console)?)?,
+        )?)
     }
 }
 
@@ -49,7 +54,7 @@ impl Parts {
 pub(crate) struct Guest {
     #[command(flatten)]
     parts: Parts,
-    /// Start from a PCSX2 save state, or a raw 32 MB dump of RAM
+    /// Start from a PCSX2 save state, or a raw dump of RAM
     #[arg(long, value_name = "FILE")]
     ram: Option<PathBuf>,
     /// Do not first run the constructors of the overlay or shared object

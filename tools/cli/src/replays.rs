@@ -66,6 +66,11 @@ fn scenario_flags(
     flags.extend(options.elf.iter().map(|path| ("elf", argument(path))));
     flags.extend(
         options
+            .console
+            .map(|it| ("console", it.to_string().to_lowercase())),
+    );
+    flags.extend(
+        options
             .symbols
             .iter()
             .map(|path| ("symbols", argument(path))),

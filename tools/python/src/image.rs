@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use shakedown_program::{Abi, Files, Program, RAM_SIZE, Symbol};
+use shakedown_program::{Abi, Files, Program, Symbol};
 
 use crate::error::{from_program, invalid};
 
@@ -35,12 +35,14 @@ impl Image {
         symbols: Vec<PathBuf>,
         ram: Option<PathBuf>,
         libraries: Vec<PathBuf>,
+        console: Option<&str>,
     ) -> PyResult<Self> {
         let files = Files {
             symbols,
             overlays,
             libraries,
             ram,
+            console: console.map(str::parse).transpose().map_err(invalid)?,
         };
         files.open(path).map(Self).map_err(from_program)
     }
@@ -51,12 +53,10 @@ impl Image {
         gp: Option<u32>,
         abi: &str,
     ) -> PyResult<Self> {
-        let known = [Abi::Eabi64, Abi::N32, Abi::O32]
-            .into_iter()
-            .find(|it| it.to_string() == abi);
+        let known = Abi::ALL.into_iter().find(|it| it.to_string() == abi);
         let abi = known.ok_or_else(|| {
             invalid(format!(
-                "unknown ABI `{abi}`: expected `eabi64`, `n32` or `o32`"
+                "unknown ABI `{abi}`: expected `eabi64`, `n32`, `o32`, `o32-soft` or `o32-big`"
             ))
         })?;
         let segments = segments
@@ -79,6 +79,16 @@ impl Image {
     #[getter]
     fn abi(&self) -> String {
         self.0.abi().to_string()
+    }
+
+    #[getter]
+    fn console(&self) -> String {
+        self.0.console().to_string()
+    }
+
+    #[getter]
+    fn byte_order(&self) -> &'static str {
+        crate::number::order_name(self.0.console().byte_order())
     }
 
     #[getter]
@@ -119,7 +129,9 @@ impl Image {
         address: u32,
         length: u32,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let end = address.checked_add(length).filter(|&end| end <= RAM_SIZE);
+        let ram = self.0.console().ram();
+        let end =
+            (address.checked_add(length)).filter(|&end| ram.start <= address && end <= ram.end);
         let outside = || {
             invalid(format!(
                 "{length} bytes at {address:#010x} are not all in RAM"

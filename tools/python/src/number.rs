@@ -69,3 +69,11 @@ impl Class {
         Ok(object.is_exact_instance(self.get(object.py())?))
     }
 }
+
+/// As `int.from_bytes` spells it.
+pub fn order_name(order: shakedown_machine::ByteOrder) -> &'static str {
+    match order {
+        shakedown_machine::ByteOrder::Little => "little",
+        shakedown_machine::ByteOrder::Big => "big",
+    }
+}

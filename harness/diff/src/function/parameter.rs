@@ -1,13 +1,13 @@
 //! One input or result of a function: its type, its ranges, and where the guest has it.
 
 use std::ops::Bound;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use shakedown_machine::{Machine, Origin, Register, Value};
 
 use super::draw::{Drawer, Ranks, rank, ranks};
 use super::{HOST, Limit, Outline};
-use crate::{ByteOrder, Error, Layout, Number, Observations, Result, Shape, Slot};
+use crate::{ByteOrder, Error, Layout, Number, Observations, Result, Shape, Slot, Tiling};
 
 /// How a value reaches the original, or comes back from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +52,8 @@ pub struct Parameter {
     pub(super) size: usize,
     shape: Arc<Shape>,
     slots: Vec<Slot>,
+    layout: Layout,
+    tiling: OnceLock<Result<Tiling, String>>,
     /// For each slot, the pattern that gave it ranges, and those.
     ranges: Vec<(Arc<str>, Vec<Ranks>)>,
 }
@@ -69,6 +71,8 @@ impl Parameter {
             name,
             passing,
             slots,
+            layout: layout.clone(),
+            tiling: OnceLock::new(),
         })
     }
 
@@ -132,12 +136,17 @@ impl Parameter {
     }
 
     /// The host's `bytes` in the guest's order.
-    fn for_guest(&self, bytes: &[u8], order: ByteOrder, target: &mut [u8]) {
-        target.copy_from_slice(bytes);
-        if order != HOST {
-            target.fill(0);
-            (self.slots.iter()).for_each(|it| it.write(target, order, it.read(bytes, HOST)));
+    fn for_guest(&self, bytes: &[u8], order: ByteOrder, target: &mut [u8]) -> Result {
+        if order == HOST {
+            target.copy_from_slice(bytes);
+            return Ok(());
         }
+        let tiling = self
+            .tiling
+            .get_or_init(|| Tiling::new(&self.layout).map_err(|why| why.to_string()));
+        let refuse = |why| Error::invalid(format!("`{}` cannot be passed: {why}", self.name));
+        (tiling.as_ref().map_err(refuse)?).convert(bytes, HOST, target, order);
+        Ok(())
     }
 
     /// Hands `bytes` to the guest: in memory at `address`, or among `arguments`.
@@ -150,7 +159,7 @@ impl Parameter {
     ) -> Result {
         let order = order(machine);
         if self.is_in_memory() {
-            self.for_guest(bytes, order, machine.bytes_mut(address, self.size)?);
+            self.for_guest(bytes, order, machine.bytes_mut(address, self.size)?)?;
             arguments.extend((self.passing == Passing::Pointer).then(|| Value::from(address)));
         } else if let (Passing::Number, Some(slot)) = (&self.passing, self.number()) {
             let bits = slot.read(bytes, HOST);
@@ -162,7 +171,7 @@ impl Parameter {
             });
         } else {
             let (part, mut padded) = self.parts();
-            self.for_guest(bytes, order, &mut padded[..self.size]);
+            self.for_guest(bytes, order, &mut padded[..self.size])?;
             let mut parts = padded.chunks(part).map(|it| self.widen(it, order));
             match &self.passing {
                 Passing::Registers(all) => {
@@ -236,9 +245,8 @@ impl Parameter {
     }
 }
 
-/// Each platform is little-endian.
-pub(super) fn order(_machine: &Machine) -> ByteOrder {
-    ByteOrder::Little
+pub(super) fn order(machine: &Machine) -> ByteOrder {
+    machine.platform().byte_order()
 }
 
 /// Whether `name` is, or lies in, what `pattern` names. `*` is everything, and `[]` any item.

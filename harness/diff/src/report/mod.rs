@@ -15,7 +15,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
-use shakedown_machine::{Abi, Model, Program};
+use shakedown_machine::{Model, Platform, Program};
 
 pub use coverage::{FunctionReport, Reached};
 pub use failure::{Divergence, Field, FloatHint, HookedCalls, LastWriter, Shrunk, SideFault, Site};
@@ -218,6 +218,9 @@ pub struct Executable {
     pub sha256: String,
     /// Whether its CPU has IEEE floats, to which no float model applies.
     pub ieee: bool,
+    /// `PS2`, `PS1`, `N64` or `MIPS32`. Older files do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub console: Option<String>,
 }
 
 impl Executable {
@@ -231,7 +234,11 @@ impl Executable {
     /// The executable and the floats that it has under `model`, in words.
     pub(crate) fn with_floats(&self, model: Model) -> String {
         let floats = if self.ieee { "IEEE" } else { model.name() };
-        format!("{self}, {floats} floats")
+        match self.console.as_deref() {
+            // Of the other two, the floats say which it is.
+            Some(console @ ("PS1" | "N64")) => format!("{self}, on the {console}"),
+            _ => format!("{self}, {floats} floats"),
+        }
     }
 }
 
@@ -240,7 +247,8 @@ impl From<&Program> for Executable {
         Self {
             name: program.name().into(),
             sha256: program.sha256().into(),
-            ieee: program.abi() == Abi::O32,
+            ieee: !Platform::of(program.console()).has_float_models(),
+            console: Some(program.console().to_string()),
         }
     }
 }

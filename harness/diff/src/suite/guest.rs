@@ -40,7 +40,7 @@ fn global<T>(machine: &Machine, name: &str) -> Result<Ptr<T>> {
 /// Declares structs with C's layout that can be read from the guest, written to it and observed.
 ///
 /// Padding has to be spelt out, or the struct does not compile. A field whose name begins with
-/// `_` is not observed; every other is.
+/// `_` is not observed; every other is. The console gives the fields their byte order.
 ///
 /// ```
 /// shakedown_diff::guest_struct! {
@@ -71,6 +71,8 @@ macro_rules! guest_struct {
             size_of::<$name>() == 0 $(+ size_of::<$type>())+,
             concat!("`", stringify!($name), "` has padding: spell it out, as in `_padding: [u8; 3]`"),
         );
+
+        $crate::machine::declare_fields!($name { $($field: $type),+ });
 
         impl $crate::Observe for $name {
             fn shape() -> $crate::Shape {

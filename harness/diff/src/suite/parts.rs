@@ -71,10 +71,11 @@ impl<S: Suite> Rules<S::Event> for S {
 impl<S: Suite> Original<S::Event> for S {
     fn load(&self, options: &Options) -> Result<Program> {
         let program = match &options.elf {
-            Some(path) => Program::open(path)?,
+            Some(path) => Program::open_for(path, options.console)?,
             None => self.program()?,
         };
         let files = Files {
+            console: options.console,
             symbols: options.symbols.clone(),
             overlays: options.overlays.clone(),
             libraries: options.libraries.clone(),

@@ -15,6 +15,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[repr(transparent)]
 pub struct F32(pub u32);
 
+shakedown_machine::declare_fields!(F32 { 0: u32 });
+
 impl F32 {
     /// The host's float with the same bits.
     pub fn get(self) -> f32 {

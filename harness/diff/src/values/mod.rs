@@ -12,6 +12,7 @@ mod pairer;
 mod scalar;
 mod shape;
 mod slot;
+mod tiling;
 
 pub(crate) use compare::{Comparer, Mismatch};
 pub(crate) use effects::{Account, Accountant, Calls};
@@ -25,3 +26,4 @@ pub(crate) use pairer::Pairer;
 pub use scalar::{Kind, Scalar};
 pub use shape::{Member, Shape};
 pub use slot::{ByteOrder, Number, Slot};
+pub use tiling::Tiling;

@@ -2,16 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Kind, Shape};
+pub use shakedown_machine::ByteOrder;
 
-/// The order of a number's bytes in memory. Bit-fields follow it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ByteOrder {
-    /// The lowest byte, and the lowest bit, comes first.
-    Little,
-    /// The highest byte, and the highest bit, comes first.
-    Big,
-}
+use super::{Kind, Shape};
 
 /// What the bits of a number mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,9 +56,7 @@ impl Slot {
         let (bytes, mask) = (&mut value[span], ((1 << self.width) - 1) << shift);
         let merged = gather(bytes, order) & !mask | u128::from(bits) << shift & mask;
         bytes.copy_from_slice(&merged.to_le_bytes()[..bytes.len()]);
-        if order == ByteOrder::Big {
-            bytes.reverse();
-        }
+        order.arrange(bytes);
     }
 
     /// The low bits of `bits`, as [`read`](Self::read) would give them.

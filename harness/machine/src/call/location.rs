@@ -9,7 +9,7 @@ use crate::fault::{Access, FaultKind};
 pub enum Location {
     /// Up to 64 bits in a general register.
     Gpr(usize),
-    /// 64 bits in the low words of two.
+    /// 64 bits in the low words of two, in the order that they have in memory.
     GprPair(usize),
     /// 128 bits in one.
     Quad(usize),
@@ -28,6 +28,13 @@ pub enum Location {
     },
 }
 
+/// The registers of a pair's low and high word.
+#[inline]
+fn halves(cpu: &Cpu, first: usize) -> [usize; 2] {
+    let is_big_endian = usize::from(cpu.memory.is_big_endian());
+    [first + is_big_endian, first + 1 - is_big_endian]
+}
+
 impl Location {
     #[inline]
     pub(crate) fn write(self, cpu: &mut Cpu, value: Value) {
@@ -35,8 +42,9 @@ impl Location {
         match self {
             Self::Gpr(register) => cpu.set(register, bits as u64),
             Self::GprPair(register) => {
-                cpu.set32(register, bits as u32);
-                cpu.set32(register + 1, (bits >> 32) as u32);
+                let [low, high] = halves(cpu, register);
+                cpu.set32(low, bits as u32);
+                cpu.set32(high, (bits >> 32) as u32);
             }
             Self::Quad(register) => cpu.set128(register, bits),
             Self::LongPair(register) => {
@@ -48,10 +56,11 @@ impl Location {
             Self::Stack { offset, size } => {
                 let (address, size) = (cpu.get32(SP).wrapping_add(offset), size as usize);
                 match cpu.memory.offsets(address, size, Access::Write) {
-                    Ok(at) => cpu
-                        .memory
-                        .at_mut(at)
-                        .copy_from_slice(&bits.to_le_bytes()[..size]),
+                    Ok(at) => {
+                        let (order, slot) = (cpu.memory.map.order, cpu.memory.at_mut(at));
+                        slot.copy_from_slice(&bits.to_le_bytes()[..size]);
+                        order.arrange(slot);
+                    }
                     Err(kind) => cpu.raise(kind),
                 }
             }
@@ -63,7 +72,10 @@ impl Location {
         let pair = |low: u64, high: u64, bits| u128::from(high) << bits | u128::from(low);
         Ok(match self {
             Self::Gpr(register) => cpu.get(register).into(),
-            Self::GprPair(at) => pair(cpu.get32(at).into(), cpu.get32(at + 1).into(), 32),
+            Self::GprPair(at) => {
+                let [low, high] = halves(cpu, at).map(|at| cpu.get32(at).into());
+                pair(low, high, 32)
+            }
             Self::Quad(register) => cpu.get128(register),
             Self::LongPair(at) => pair(cpu.get(at), cpu.get(at + 1), 64),
             Self::Fpr(register) => cpu.fpr[register].into(),
@@ -72,6 +84,7 @@ impl Location {
                 let (address, mut bytes) = (cpu.get32(SP).wrapping_add(offset), [0; 16]);
                 let offsets = cpu.memory.offsets(address, size as usize, Access::Read)?;
                 bytes[..offsets.len()].copy_from_slice(&cpu.memory.ram[offsets]);
+                cpu.memory.map.order.arrange(&mut bytes[..size as usize]);
                 u128::from_le_bytes(bytes)
             }
         })

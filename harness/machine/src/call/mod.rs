@@ -5,7 +5,7 @@ mod value;
 
 pub use self::location::Location;
 pub use self::value::{Returned, Value};
-use crate::cpu::{Cpu, SP};
+use crate::cpu::{Cpu, SP, V0};
 use crate::error::{Error, Result};
 
 pub(crate) const F12: usize = 12;
@@ -102,6 +102,7 @@ impl Convention {
     pub(crate) fn returned(&self, cpu: &Cpu) -> Returned {
         let read = |kind| (self.result)(kind).read(cpu).unwrap_or_default();
         Returned {
+            int: cpu.get32(V0),
             long: read(Value::Long(0)) as u64,
             float: read(Value::Float(0)) as u32,
             double: read(Value::Double(0)) as u64,

@@ -82,6 +82,7 @@ impl Value {
 /// What a function left in its result registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Returned {
+    pub(super) int: u32,
     pub(super) long: u64,
     pub(super) float: u32,
     pub(super) double: u64,
@@ -91,12 +92,12 @@ pub struct Returned {
 impl Returned {
     /// The result as an `int`.
     pub fn int(self) -> i32 {
-        self.long as i32
+        self.int as i32
     }
 
     /// The result as a pointer.
     pub fn pointer<T>(self) -> Ptr<T> {
-        Ptr::new(self.long as u32)
+        Ptr::new(self.int)
     }
 
     /// The result as a 64-bit integer.

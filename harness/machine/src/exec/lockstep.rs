@@ -11,15 +11,17 @@ use rand_chacha::ChaCha8Rng;
 use crate::isa::{Action, Native, Row};
 use crate::{Abi, Coverage, Effect, Error, FaultKind, Machine, Model, Program, Register};
 
+/// These three count from the start of RAM.
 const CODE: u32 = 0x10_0000;
-const DATA: u32 = 0x20_0000;
+const DATA: u32 = 0x11_0000;
+const PROGRAMS: u32 = 0x20_0000;
 const DATA_SIZE: usize = 0x200;
 /// Random programs never write these, so that most accesses and jumps are valid.
 const BASE: u32 = 28;
 const POINTER: u32 = 25;
 const JAL: u32 = 0x0c00_0000;
 const JR_RA: u32 = 0x03e0_0008;
-const ABIS: [Abi; 2] = [Abi::Eabi64, Abi::O32];
+const ABIS: [Abi; 4] = [Abi::Eabi64, Abi::O32, Abi::O32Soft, Abi::O32Big];
 
 /// Machines that run the same code: stepped, translated at once, and translated when warm.
 struct Tiers {
@@ -50,7 +52,10 @@ struct Case {
 
 impl Tiers {
     fn new(abi: Abi) -> Self {
-        let program = Program::from_segments("random", abi, None, vec![(CODE, vec![0])]).unwrap();
+        // A PS1 has 8 MB only for a program that needs them.
+        let end = if abi == Abi::O32Soft { 3 * CODE } else { CODE };
+        let segments = vec![(abi.console().ram().start + end, vec![0])];
+        let program = Program::from_segments("random", abi, None, segments).unwrap();
         let machines = [u32::MAX, 0, 3].map(|jumps| {
             let mut machine = Machine::new(&program, Model::Console).unwrap();
             machine.translate_after(jumps);
@@ -69,22 +74,27 @@ impl Tiers {
     }
 
     fn next_start(&self) -> u32 {
-        2 * DATA + self.programs * 0x700
+        self.machines[0].platform().ram().start + PROGRAMS + self.programs * 0x700
     }
 
     /// Runs `code` everywhere from the same random state, and gives whether it ran to its end.
     fn compare(&mut self, rng: &mut ChaCha8Rng, code: &[u32], hooks: &[u32]) -> bool {
         let (start, length) = (self.next_start(), 4 * code.len() as u32);
         self.programs += 1;
+        let ram = self.machines[0].platform().ram().start;
         let is_narrow = self.machines[0].platform().register_bytes() == 4;
         let mut registers = Vec::from_iter(Register::all().map(|it| (it, edgy(rng, is_narrow))));
         let somewhere = start + 4 * rng.random_range(0..code.len() as u32);
         // Some programs store into their own code, and the stack is close to its floor.
-        let base = if rng.random_bool(0.1) { start } else { DATA };
+        let base = if rng.random_bool(0.1) {
+            start
+        } else {
+            ram + DATA
+        };
         let pointers = [
             (BASE, base),
             (POINTER, somewhere),
-            (29, CODE + 0x4000),
+            (29, ram + CODE + 0x4000),
             (31, start + length),
         ];
         registers.extend(pointers.map(|(at, address)| (Register::Gpr(at as u8), address.into())));
@@ -93,10 +103,10 @@ impl Tiers {
 
         let [stepped, rest @ ..] = self.machines.each_mut().map(|machine| {
             machine.reset();
-            machine
-                .write_bytes(start, bytemuck::cast_slice(code))
-                .unwrap();
-            machine.write_bytes(DATA, &data).unwrap();
+            let order = machine.platform().byte_order();
+            let bytes = Vec::from_iter(code.iter().flat_map(|&word| order.bytes(word)));
+            machine.write_bytes(start, &bytes).unwrap();
+            machine.write_bytes(ram + DATA, &data).unwrap();
             for &at in hooks {
                 machine.hook(start + 4 * at, scramble).unwrap();
             }
@@ -117,7 +127,7 @@ impl Tiers {
                 registers: Register::all()
                     .map(|it| (it, machine.register(it)))
                     .collect(),
-                data: machine.bytes(DATA, DATA_SIZE).unwrap().into(),
+                data: machine.bytes(ram + DATA, DATA_SIZE).unwrap().into(),
                 code: machine.bytes(start, length as usize).unwrap().into(),
                 effects,
                 coverage: machine.take_coverage(),
@@ -145,7 +155,8 @@ impl Tiers {
 fn scramble(machine: &mut Machine) -> crate::Result<()> {
     let mixed = machine.args().int()? as u32 ^ machine.steps() as u32;
     machine.set_result(mixed);
-    machine.write_bytes(DATA + mixed % 0x100, &mixed.to_le_bytes())
+    let data = machine.platform().ram().start + DATA;
+    machine.write_bytes(data + mixed % 0x100, &mixed.to_le_bytes())
 }
 
 /// Random words mixed with edge values. On the R5900 they are rarely sign-extended.
@@ -193,7 +204,7 @@ fn branch(rng: &mut ChaCha8Rng, row: &Row, start: u32, at: u32, length: u32) -> 
     match row.bits >> 26 {
         0 if row.bits & 1 == 0 => *[JR_RA, JR_RA, POINTER << 21 | 0x08].choose(rng).unwrap(),
         0 => POINTER << 21 | [31, 2, 26].choose(rng).unwrap() << 11 | 0x09,
-        2 | 3 => row.bits | (start / 4 + target),
+        2 | 3 => row.bits | (start / 4 + target) & 0x03ff_ffff,
         _ => instance(rng, row) & 0xffff_0000 | target.wrapping_sub(at + 1) & 0xffff,
     }
 }
@@ -364,6 +375,30 @@ fn followed_calls_and_repeated_constants_give_the_same_state() {
         },
     );
     assert!(finished > 300, "only {finished} programs ran to their end");
+}
+
+/// Translated code has no load delay, and must leave each load whose delay shows to the stepper.
+#[test]
+fn late_loads_give_the_same_state() {
+    let finished = check(
+        Abi::O32Soft,
+        3000,
+        &[16],
+        |rng, rows, _, [start, at, length]| {
+            // Loads, `addu`, `mfc2` and `bne`.
+            let is_wanted = |row: &&Row| {
+                row.is_late && row.bits >> 26 != 0x10 || [0x21, 0x1400_0000].contains(&row.bits)
+            };
+            let row = std::iter::repeat_with(|| rows.choose(rng).unwrap())
+                .find(is_wanted)
+                .unwrap();
+            match row.action {
+                Action::Branch(_) => branch(rng, row, start, at, length),
+                _ => instance(rng, row),
+            }
+        },
+    );
+    assert!(finished > 1500, "only {finished} programs ran to their end");
 }
 
 /// VU0's results arrive late, so both tiers must keep the same time.

@@ -56,6 +56,7 @@ pub enum Exit {
 
 pub struct Executor {
     pub isa: &'static Isa,
+    is_usual: bool,
     code: Decoded,
     translator: Translator,
     pub trace: Option<Trace>,
@@ -65,11 +66,12 @@ pub struct Executor {
 
 impl Executor {
     pub fn new(platform: &'static Platform, isa: &'static Isa) -> io::Result<(Self, Cpu)> {
-        let (unicorn, registers, ram) = Unicorn::new()?;
+        let (unicorn, registers, ram) = Unicorn::new(platform.map.order)?;
         let mut cpu = Cpu::new(registers, Memory::new(ram, &platform.map));
         (platform.start)(&mut cpu);
         let executor = Self {
             isa,
+            is_usual: !isa.has_late_rows && !cpu.memory.is_big_endian(),
             code: Decoded::default(),
             translator: Translator::new(unicorn, isa),
             trace: None,
@@ -118,8 +120,11 @@ impl Executor {
                 insist,
             };
             let exit = match is_watched {
-                true => stepper.run::<true>(&mut self.code, position, &mut steps),
-                false => stepper.run::<false>(&mut self.code, position, &mut steps),
+                true => stepper.run::<true, false>(&mut self.code, position, &mut steps),
+                false if self.is_usual => {
+                    stepper.run::<false, true>(&mut self.code, position, &mut steps)
+                }
+                false => stepper.run::<false, false>(&mut self.code, position, &mut steps),
             };
             if !matches!(exit, Exit::Hot) {
                 return Ok((exit, steps));

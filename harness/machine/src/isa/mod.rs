@@ -50,6 +50,8 @@ pub struct Row {
     pub action: Action,
     /// What it compares, for an observer.
     pub comparison: Option<fn(&Cpu, Word) -> Comparison>,
+    /// Whether the next instruction still sees the old value of rt.
+    pub is_late: bool,
     pub syntax: Syntax,
     /// Shorter ways to write it, for when the operands that they lack are zero.
     aliases: Vec<Syntax>,
@@ -62,6 +64,7 @@ impl Row {
             bits,
             action,
             comparison: None,
+            is_late: false,
             syntax: Syntax::default(),
             aliases: Vec::new(),
             sources: Vec::new(),
@@ -108,6 +111,7 @@ pub fn native(
 /// The instruction set of one CPU.
 pub struct Isa {
     pub rows: Vec<Row>,
+    pub has_late_rows: bool,
     /// The rows to try, by primary opcode and, where there are many, by the low six bits.
     candidates: [Vec<Vec<u16>>; 64],
 }
@@ -136,7 +140,12 @@ impl Isa {
                 _ => (0..64).map(ending_in).collect(),
             }
         });
-        Self { rows, candidates }
+        let has_late_rows = rows.iter().any(|row| row.is_late);
+        Self {
+            rows,
+            has_late_rows,
+            candidates,
+        }
     }
 
     /// The position of `word`'s row in `rows`.

@@ -38,7 +38,7 @@ impl Field {
     }
 
     /// A register that the instruction uses without naming it.
-    const fn implied(name: &'static str, register: Register) -> Self {
+    pub const fn implied(name: &'static str, register: Register) -> Self {
         let (mask, kind) = (0, Kind::Register(register, 1));
         Self { name, mask, kind }
     }
@@ -188,6 +188,21 @@ impl Syntax {
             }
         }
         (reads, writes)
+    }
+
+    /// Whether one operand is both read and written.
+    pub fn updates_a_register(&self) -> bool {
+        let updates = |it: &Piece| {
+            matches!(
+                it,
+                Piece::Operand {
+                    read: true,
+                    written: true,
+                    ..
+                }
+            )
+        };
+        self.pieces.iter().any(updates)
     }
 
     /// Whether an operand is an address, as in `imm(rs)`.

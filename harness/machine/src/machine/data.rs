@@ -3,9 +3,9 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
-use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use bytemuck::{Pod, bytes_of, bytes_of_mut, pod_read_unaligned};
 
-use super::Machine;
+use super::{Machine, reverse_numbers};
 use crate::error::{Error, Result};
 use crate::fault::Access;
 use crate::memory::{Origin, Sample};
@@ -18,10 +18,23 @@ impl Machine {
     }
 
     /// The value at `pointer`, aligned or not.
+    ///
+    /// On a big-endian console, each of its numbers is put in the host's order. A struct must then be
+    /// known from `guest_struct!` or [`declare_fields!`](crate::declare_fields).
     #[inline]
     pub fn read<T: Pod>(&self, pointer: Ptr<T>) -> Result<T> {
-        self.bytes(pointer.address(), size_of::<T>())
-            .map(pod_read_unaligned)
+        self.in_other_order(pod_read_unaligned(
+            self.bytes(pointer.address(), size_of::<T>())?,
+        ))
+    }
+
+    /// The host's `value` as the guest stores it, or the reverse.
+    #[inline]
+    fn in_other_order<T: Pod>(&self, mut value: T) -> Result<T> {
+        if self.cpu.memory.is_big_endian() {
+            reverse_numbers::<T>(bytes_of_mut(&mut value))?;
+        }
+        Ok(value)
     }
 
     /// As [`read`](Self::read), with what [`last_writer`](Self::last_writer) needs.
@@ -50,10 +63,10 @@ impl Machine {
     /// Stores `value`, aligned or not. If it replaces code, the guest runs the new code.
     #[inline]
     pub fn write<T: Pod>(&mut self, pointer: Ptr<T>, value: T) -> Result<()> {
-        self.write_bytes(pointer.address(), bytes_of(&value))
+        self.write_bytes(pointer.address(), bytes_of(&self.in_other_order(value)?))
     }
 
-    /// `length` bytes of guest memory.
+    /// `length` bytes of guest memory, in the guest's order.
     #[inline]
     pub fn bytes(&self, address: u32, length: usize) -> Result<&[u8]> {
         let offsets = self.offsets(address, length, Access::Read)?;

@@ -5,6 +5,7 @@ mod blocks;
 mod code;
 mod data;
 mod hooks;
+mod order;
 mod run;
 mod watch;
 
@@ -16,6 +17,7 @@ use shakedown_program::Program;
 pub use self::arguments::Args;
 pub use self::code::Executed;
 use self::hooks::Hooks;
+pub use self::order::{Declared, reverse_numbers};
 use self::run::Calls;
 pub use self::run::{DEFAULT_LIMIT, Pause, RETURN_ADDRESS, Run};
 use crate::call::Convention;
@@ -46,7 +48,8 @@ impl Machine {
     /// Loads `program` into zeroed memory. No constructor runs. A platform with IEEE floats
     /// ignores `model`.
     pub fn new(program: &Program, model: Model) -> Result<Self> {
-        let platform = Platform::of(program.console());
+        let platform = Platform::for_program(program)?;
+        let ram = platform.ram().start;
         let (mut executor, cpu) =
             Executor::new(platform, (platform.isa)(model)).map_err(Error::Start)?;
         let mut cpu = Box::new(cpu);
@@ -56,14 +59,14 @@ impl Machine {
                 .load_segment(place, bytes)
                 .map_err(Error::Memory)?;
             if program.ram().is_none() {
-                cpu.memory.unreserve_from(place);
+                cpu.memory.unreserve_from(place.wrapping_sub(ram));
             }
         }
 
-        let (mut top, ram) = (platform.map.stack_top, platform.map.areas[0].starts[0]);
-        cpu.stack_floor = ram + program.end();
+        let mut top = platform.map.stack_top.unwrap_or(0);
+        cpu.stack_floor = program.end();
         // Any byte of a RAM dump may be live, zeros included.
-        if program.ram().is_some() || cpu.stack_floor > top - STACK_SIZE {
+        if program.ram().is_some() || cpu.stack_floor + STACK_SIZE > top {
             let stack = cpu.memory.allocate(STACK_SIZE as usize, true);
             cpu.stack_floor = stack.expect("the arena is empty");
             top = cpu.stack_floor + STACK_SIZE;
@@ -126,6 +129,9 @@ impl Machine {
     /// general registers, so pass those as [`Value::In`](crate::Value::In).
     #[inline]
     pub fn set_register(&mut self, register: Register, value: u128) {
+        self.cpu
+            .late
+            .take_if(|late| register == Register::Gpr(late.register as u8));
         self.platform.set_register(&mut self.cpu, register, value);
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use shakedown_program::ByteOrder;
+
 use crate::fault::{Access, FaultKind};
 use crate::unicorn::{PAGE, RAM_BYTES};
 
@@ -11,8 +13,11 @@ pub const ARENA_SIZE: usize = 32 << 20;
 pub const ARENA_OFFSET: usize = RAM_BYTES - ARENA_SIZE;
 /// Receives the writes that are to be forgotten.
 pub const SINK_OFFSET: usize = ARENA_OFFSET - PAGE;
+/// The room for all of a map's areas.
+pub const AREAS_SIZE: usize = SINK_OFFSET;
 
 /// Memory that shows at one or more addresses. The first is the usual one.
+#[derive(Clone, Copy)]
 pub struct Area {
     /// What reports call it, unless it is RAM.
     pub name: Option<&'static str>,
@@ -22,13 +27,14 @@ pub struct Area {
 
 /// A console's address space.
 pub struct MemoryMap {
+    pub order: ByteOrder,
     /// RAM comes first.
     pub areas: &'static [Area],
     /// Addresses in those areas that a game may not use, so that null pointers fault.
     pub reserved: &'static [Range<u32>],
     pub hardware: &'static [Range<u32>],
-    /// Where a call's stack starts.
-    pub stack_top: u32,
+    /// Where a call's stack starts. Where games use all of a small RAM, it lies in the arena.
+    pub stack_top: Option<u32>,
 }
 
 impl MemoryMap {

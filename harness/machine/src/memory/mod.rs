@@ -12,6 +12,7 @@ mod code;
 mod effects;
 mod map;
 mod observer;
+mod order;
 mod page_set;
 mod tlb;
 mod write_log;
@@ -19,6 +20,7 @@ mod write_log;
 use std::ops::Range;
 
 use bytemuck::{Pod, pod_read_unaligned};
+use shakedown_program::ByteOrder;
 
 use self::arena::Arena;
 pub use self::arena::{Block, Mark};
@@ -27,9 +29,10 @@ use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
 use self::effects::Effects;
 pub use self::effects::{Call, Effect};
+pub use self::map::{AREAS_SIZE, Area, MemoryMap};
 use self::map::{ARENA, ARENA_OFFSET, SINK_OFFSET};
-pub use self::map::{Area, MemoryMap};
 pub use self::observer::{Comparison, ComparisonKind, Observer};
+pub use self::order::in_order;
 use self::page_set::PAGES;
 use self::tlb::Tlb;
 pub use self::write_log::{Origin, Sample, WriteLog, Writer};
@@ -92,11 +95,14 @@ impl Memory {
         }
     }
 
-    /// Puts a part of the program at an offset into RAM, or else at an address.
+    #[inline(always)]
+    pub fn is_big_endian(&self) -> bool {
+        self.map.order == ByteOrder::Big
+    }
+
+    /// Puts a part of the program at an address, reserved or not.
     pub fn load_segment(&mut self, place: u32, bytes: &[u8]) -> Result<(), FaultKind> {
-        let ram = self.map.areas[0].size as usize;
-        let area = Some(place as usize..ram).filter(|rest| !rest.is_empty());
-        let area = area.or_else(|| self.map.offsets(place));
+        let area = self.map.offsets(place);
         let area = area.filter(|area| area.len() >= bytes.len());
         let area = area.ok_or_else(|| self.map.missing(place, Access::Write))?;
         self.ram.load(area.start, bytes);
@@ -171,7 +177,12 @@ impl Memory {
     pub fn fetch(&self, pc: u32) -> Result<(u32, usize), FaultKind> {
         aligned(pc, 4, Access::Execute)?;
         let area = self.locate(pc, Access::Execute);
-        let found = area.map(|area| (self.value_at(area.start), area.start));
+        let found = area.map(|area| {
+            (
+                in_order(self.is_big_endian(), self.value_at(area.start)),
+                area.start,
+            )
+        });
         match found {
             Ok((0, _)) | Err(_) if pc == 0 => Err(FaultKind::NullCall),
             Ok((0, offset)) if self.is_empty_around(offset) => Err(FaultKind::NoCode),
@@ -222,11 +233,13 @@ impl Memory {
         if (self.observer.as_mut()).is_some_and(|it| it.serve_read(pc, address, bytes)) {
             return Ok(());
         }
-        let offset = self.locate(address, Access::Read)?.start;
+        let area = self.locate(address, Access::Read)?;
+        let offset = area.start;
         bytes.copy_from_slice(&self.ram[offset..offset + bytes.len()]);
         match &mut self.observer {
             Some(observer) => observer.read(pc, address, bytes),
-            None => self.readable.insert(address, offset),
+            None if area.end % PAGE == 0 => self.readable.insert(address, offset),
+            None => (),
         }
         Ok(())
     }
@@ -244,10 +257,12 @@ impl Memory {
         if (self.observer.as_mut()).is_some_and(|it| it.serve_write(pc, address, bytes)) {
             return Ok(());
         }
-        let offset = self.locate(address, Access::Write)?.start;
+        let area = self.locate(address, Access::Write)?;
+        let offset = area.start;
         let offsets = offset..offset + bytes.len();
         if self.prepare(offset / PAGE) {
-            if !self.is_watched() {
+            // A page that an area only begins must not be opened as a whole.
+            if !self.is_watched() && area.end % PAGE == 0 {
                 self.writable.insert(address, offset);
             }
         } else if self.code.overlaps(offsets.clone()) {

@@ -3,13 +3,16 @@
 
 mod common;
 mod mips32;
+mod n64;
+mod ps1;
 mod ps2;
 
 use shakedown_float::Model;
-use shakedown_program::{Abi, Console};
+use shakedown_program::{Abi, ByteOrder, Console, Program};
 
 use crate::call::Convention;
 use crate::cpu::Cpu;
+use crate::error::Result;
 use crate::isa::Isa;
 use crate::memory::MemoryMap;
 use crate::register::{Register, index};
@@ -40,7 +43,30 @@ impl Platform {
         match console {
             Console::Ps2 => &ps2::PLATFORM,
             Console::Mips32 => &mips32::PLATFORM,
+            Console::Ps1 => &ps1::PLATFORM,
+            Console::N64 => &n64::PLATFORM,
         }
+    }
+
+    /// The same, with as much memory as `program` needs.
+    pub(crate) fn for_program(program: &Program) -> Result<&'static Self> {
+        match program.console() {
+            Console::Ps1 => Ok(ps1::for_program(program)),
+            Console::N64 => n64::for_program(program),
+            console => Ok(Self::of(console)),
+        }
+    }
+
+    /// How it stores numbers.
+    #[inline]
+    pub fn byte_order(&self) -> ByteOrder {
+        self.map.order
+    }
+
+    /// The usual addresses of its RAM.
+    pub fn ram(&self) -> std::ops::Range<u32> {
+        let start = self.map.areas[0].starts[0];
+        start..start + self.ram_size()
     }
 
     /// Its name in reports.

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::io;
 use std::ptr::{self, NonNull};
 
+use shakedown_program::ByteOrder;
 use unicorn_engine::{RegisterMIPS, uc_engine, uc_version};
 
 use super::Engine;
@@ -40,7 +41,9 @@ unsafe impl Sync for HelperInfo {}
 
 unsafe extern "C" {
     fn qemu_get_cpu_mips64el(uc: *mut uc_engine, index: c_int) -> Option<NonNull<u64>>;
+    fn qemu_get_cpu_mips64(uc: *mut uc_engine, index: c_int) -> Option<NonNull<u64>>;
     fn helper_check_exit_request_mips64el();
+    fn helper_check_exit_request_mips64();
     fn g_hash_table_lookup(table: *mut c_void, key: *const c_void) -> *const HelperInfo;
     fn g_hash_table_insert(table: *mut c_void, key: *const c_void, value: *const HelperInfo);
 }
@@ -64,9 +67,12 @@ pub fn check_version() -> io::Result<()> {
 
 impl Engine {
     fn cpu(&self) -> io::Result<NonNull<u64>> {
+        let get = match self.order {
+            ByteOrder::Little => qemu_get_cpu_mips64el,
+            ByteOrder::Big => qemu_get_cpu_mips64,
+        };
         // SAFETY: the engine is open, and is of this architecture.
-        unsafe { qemu_get_cpu_mips64el(self.handle, UNASSIGNED_CPU_INDEX) }
-            .ok_or_else(wrong_version)
+        unsafe { get(self.handle, UNASSIGNED_CPU_INDEX) }.ok_or_else(wrong_version)
     }
 
     /// Finds the registers by writing marks into them, so no offset depends on the C compiler.
@@ -101,7 +107,7 @@ impl Engine {
         const COMPILER: usize = 96;
         const HELPERS: usize = 5404;
         const OWNER: usize = 5422;
-        static DEAD: HelperInfo = HelperInfo {
+        const LITTLE: HelperInfo = HelperInfo {
             function: helper_check_exit_request_mips64el,
             name: c"check_exit_request".as_ptr(),
             // It reads no register, writes none, and has no side effect.
@@ -109,10 +115,18 @@ impl Engine {
             // Its first argument is a pointer.
             sizes: 1 << 2,
         };
+        static DEAD: [HelperInfo; 2] = [
+            LITTLE,
+            HelperInfo {
+                function: helper_check_exit_request_mips64,
+                ..LITTLE
+            },
+        ];
+        let dead = &DEAD[usize::from(self.order == ByteOrder::Big)];
         if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
             return Ok(());
         }
-        let (cpu, key) = (self.cpu()?, DEAD.function as *const c_void);
+        let (cpu, key) = (self.cpu()?, dead.function as *const c_void);
         // SAFETY: the pinned version's structures are longer than these offsets on this host, and
         // each pointer is followed only after a known neighbour has confirmed the layout. The
         // table neither frees nor writes its values.
@@ -124,7 +138,7 @@ impl Engine {
                 .filter(|&compiler| field(compiler, OWNER) == engine)
                 .map(|compiler| field(compiler, HELPERS))
                 .filter(|&table| !g_hash_table_lookup(table, key).is_null());
-            g_hash_table_insert(table.ok_or_else(wrong_version)?, key, &DEAD);
+            g_hash_table_insert(table.ok_or_else(wrong_version)?, key, dead);
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use memmap2::{MmapOptions, MmapRaw};
+use shakedown_program::ByteOrder;
 use unicorn_engine::{
     Arch, ControlType, HookType, MemType, Mips64CpuModel, Mode, Prot, RegisterMIPS, TcgOpCode,
     TlbEntry, TlbType, TranslationBlock, uc_close, uc_ctl, uc_emu_start, uc_engine, uc_error,
@@ -34,6 +35,7 @@ const HOST_CODE_SIZE: u32 = 64 << 20;
 
 struct Engine {
     handle: *mut uc_engine,
+    order: ByteOrder,
     ram: MmapRaw,
     code: MmapRaw,
 }
@@ -134,13 +136,22 @@ fn check(code: uc_error) -> io::Result<()> {
 }
 
 impl Engine {
-    fn open() -> io::Result<Self> {
+    fn open(order: ByteOrder) -> io::Result<Self> {
         internals::check_version()?;
         let map = |size| MmapOptions::new().len(size).map_anon().map(MmapRaw::from);
         let (ram, code, mut handle) = (map(RAM_BYTES)?, map(CODE_PAGES * PAGE)?, ptr::null_mut());
+        let mode = match order {
+            ByteOrder::Little => Mode::LITTLE_ENDIAN,
+            ByteOrder::Big => Mode::BIG_ENDIAN,
+        };
         // SAFETY: `handle` is a valid place for the result.
-        check(unsafe { uc_open(Arch::MIPS, Mode::MIPS64 | Mode::LITTLE_ENDIAN, &mut handle) })?;
-        let engine = Self { handle, ram, code };
+        check(unsafe { uc_open(Arch::MIPS, Mode::MIPS64 | mode, &mut handle) })?;
+        let engine = Self {
+            handle,
+            order,
+            ram,
+            code,
+        };
         let model = Mips64CpuModel::MIPS64R2_GENERIC;
         engine.control(ControlType::CPU_MODEL, Some(model as u32))?;
         engine.control(ControlType::TCG_BUFFER_SIZE, Some(HOST_CODE_SIZE))?;
@@ -174,14 +185,14 @@ impl Engine {
 }
 
 impl<H: Host> Unicorn<H> {
-    pub fn new() -> io::Result<(Self, Registers, Ram)> {
+    pub fn new(order: ByteOrder) -> io::Result<(Self, Registers, Ram)> {
         fn part<T>(engine: &Arc<Engine>, start: *mut u8) -> Part<T> {
             Part {
                 pointer: NonNull::new(start.cast()).expect("a mapping is never null"),
                 engine: engine.clone(),
             }
         }
-        let engine = Arc::new(Engine::open()?);
+        let engine = Arc::new(Engine::open(order)?);
         let registers = part(&engine, engine.find_core()?.as_ptr().cast());
         engine.drop_exit_checks()?;
         let slot = Box::new(Slot {

@@ -17,6 +17,7 @@ pub struct Opcode {
     pub name: &'static str,
     pub fields: &'static str,
     bits: u32,
+    is_mips32: bool,
 }
 
 impl Opcode {
@@ -36,25 +37,39 @@ impl Opcode {
     }
 }
 
-/// Every instruction of the CPU that `abi` implies.
+/// Every instruction of the CPU that `abi` implies. The PS1 and the N64 get all of any CPU.
 pub fn opcodes(abi: Abi) -> &'static [Opcode] {
-    static TABLES: LazyLock<[Vec<Opcode>; 2]> = LazyLock::new(|| ["r5900", "mips32"].map(table));
-    &TABLES[usize::from(abi == Abi::O32)]
+    static TABLES: LazyLock<[Vec<Opcode>; 3]> =
+        LazyLock::new(|| ["r5900", "mips32", "older"].map(table));
+    &TABLES[match abi {
+        Abi::Eabi64 | Abi::N32 => 0,
+        Abi::O32 => 1,
+        Abi::O32Soft | Abi::O32Big => 2,
+    }]
 }
 
 fn table(cpu: &str) -> Vec<Opcode> {
     let mut table = Vec::new();
     for line in include_str!("opcodes.txt").lines() {
         let mut words = line.split_whitespace();
-        if words.next().is_some_and(|of| of == cpu || of == "both") {
+        if words
+            .next()
+            .is_some_and(|of| of == cpu || of == "both" || cpu == "older" && of != "#")
+        {
             let fields = words.next().unwrap().trim_matches('-');
             table.extend(words.map(|entry| {
                 let (name, bits) = entry.split_once('=').unwrap();
                 let bits = u32::from_str_radix(bits, 16).unwrap();
-                Opcode { name, fields, bits }
+                Opcode {
+                    name,
+                    fields,
+                    bits,
+                    is_mips32: line.starts_with("mips32"),
+                }
             }));
         }
     }
+    table.sort_by_key(|it| cpu == "older" && !it.is_mips32);
     table
 }
 
@@ -66,7 +81,18 @@ pub fn assemble(abi: Abi, source: &str) -> Vec<u32> {
 /// `source` at [`CODE`], with its symbols.
 pub fn program(abi: Abi, source: &str) -> Program {
     let (words, labels) = assemble_with_labels(abi, source);
-    let segments = vec![(CODE, bytemuck::cast_slice(&words).to_vec())];
+    let order = abi.console().byte_order();
+    let mut segments = vec![(
+        CODE,
+        words
+            .into_iter()
+            .flat_map(|word| order.bytes(word))
+            .collect(),
+    )];
+    if abi.console().ram().start != 0 {
+        // The N64 maps only what a program has, and the PS1 needs a reason for more than 2 MB.
+        segments.push((DATA, vec![0; 0x1000]));
+    }
     let program = Program::from_segments("test", abi, Some(DATA), segments).unwrap();
     let symbols: String = (labels.iter().filter(|(name, _)| !name.starts_with('.')))
         .map(|(name, address)| format!("{address:08x} T {name}\n"))

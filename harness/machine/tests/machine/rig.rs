@@ -18,7 +18,7 @@ use std::sync::LazyLock;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use shakedown_machine::{Abi, Machine, Model, Ptr, Register};
+use shakedown_machine::{Abi, Console, Machine, Model, Ptr, Register};
 
 use crate::asm::{CODE, DATA, assemble, program};
 
@@ -56,11 +56,14 @@ impl Rig {
 
     pub fn new(abi: Abi, model: Model) -> Self {
         let machine = Machine::new(&program(abi, "nop"), model).unwrap();
-        let places = &PLACES[..PLACES.len() - if abi == Abi::O32 { 3 } else { 0 }];
+        let places = &PLACES[..PLACES.len() - if abi.console() == Console::Ps2 { 0 } else { 3 }];
         let mut rig = Self { machine, places };
         let junk = &mut rng(0);
         for (name, home) in places {
-            let is_control = matches!(home, Home::Register(Register::Vi(16..) | Register::Fcr31));
+            let is_control = matches!(
+                home,
+                Home::Register(Register::Vi(16..) | Register::Gte(_) | Register::Fcr31)
+            );
             match name.as_str() {
                 "gp" => rig.set(*home, DATA.into()),
                 _ if is_control => (),
@@ -110,7 +113,7 @@ impl Rig {
                 expected[self.index(name)] = self.value(self.home(name), text);
             }
             let raised = self.run(code);
-            if self.machine.program().abi() == Abi::O32 && !changes.contains("fcr31") {
+            if !self.machine.platform().has_float_models() && !changes.contains("fcr31") {
                 expected[self.index("fcr31")] = self.get(self.home("fcr31"));
             }
             let mut wrong: Vec<_> = (self.places.iter().zip(self.state()).zip(expected))
@@ -142,8 +145,9 @@ impl Rig {
         const END: u32 = CODE + 0x100;
         let source = format!("{code}; j {END}; nop");
         let words = assemble(self.machine.program().abi(), &source);
-        let bytes = bytemuck::cast_slice(&words);
-        self.machine.write_bytes(CODE, bytes).unwrap();
+        for (index, word) in words.into_iter().enumerate() {
+            self.machine.write(Ptr::new(CODE).at(index), word).unwrap();
+        }
         let error = self.machine.run(CODE, END).err()?;
         Some(error.fault_kind().unwrap().to_string())
     }
@@ -181,7 +185,7 @@ impl Rig {
             return lanes.fold(0, |high, lane| high << 32 | scalar(lane) & 0xffff_ffff);
         }
         let value = scalar(text);
-        let is_narrow = self.machine.program().abi() == Abi::O32;
+        let is_narrow = self.machine.platform().register_bytes() == 4;
         match home {
             Home::Register(Register::Gpr(_) | Register::Hi | Register::Lo) if is_narrow => {
                 (value as i32 as u64).into()

@@ -5,14 +5,19 @@
 
 use encoding_rs::{SHIFT_JIS, UTF_8};
 use goblin::container::{Container, Ctx, Endian};
+use goblin::elf::program_header::PT_LOAD;
 use goblin::elf::{Elf, Header, ProgramHeader, SectionHeader, header};
 use goblin::elf32::header::SIZEOF_EHDR;
 use goblin::elf32::program_header::SIZEOF_PHDR;
 use goblin::elf32::section_header::SIZEOF_SHDR;
 
-use crate::Abi;
+use super::{PT_MIPS_ABIFLAGS, SHT_GNU_ATTRIBUTES, SHT_MIPS_ABIFLAGS};
+use crate::abi::Marks;
+use crate::console::KSEG0;
 use crate::error::Parsed;
+use crate::{Abi, ByteOrder, Console};
 
+/// For dynamic linking, which no big-endian console has.
 pub(super) const CONTEXT: Ctx = Ctx {
     container: Container::Little,
     le: Endian::Little,
@@ -25,18 +30,23 @@ pub(super) struct File<'a> {
     pub bytes: &'a [u8],
     pub header: Header,
     pub abi: Abi,
+    pub order: ByteOrder,
     pub program_headers: Vec<ProgramHeader>,
     pub sections: Vec<SectionHeader>,
 }
 
 impl<'a> File<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Parsed<Self> {
+    pub fn parse(bytes: &'a [u8], console: Option<Console>) -> Parsed<Self> {
         let header = parse_header(bytes)?;
-        let abi = Abi::from_flags(header.e_flags)?;
+        let order = match header.e_ident[header::EI_DATA] {
+            header::ELFDATA2MSB => ByteOrder::Big,
+            _ => ByteOrder::Little,
+        };
         let mut file = Self {
             bytes,
             header,
-            abi,
+            abi: Abi::O32,
+            order,
             program_headers: vec![],
             sections: vec![],
         };
@@ -53,7 +63,7 @@ impl<'a> File<'a> {
             header.e_phoff,
             (count * SIZEOF_PHDR) as u64,
         )?;
-        file.program_headers = ProgramHeader::parse(table, 0, count, CONTEXT)
+        file.program_headers = ProgramHeader::parse(table, 0, count, file.context())
             .map_err(|error| format!("the program headers: {error}"))?;
 
         if header.e_shoff != 0 && header.e_shnum != 0 && !file.lost_sections() {
@@ -63,10 +73,31 @@ impl<'a> File<'a> {
                 header.e_shoff,
                 (count * SIZEOF_SHDR) as u64,
             )?;
-            file.sections = SectionHeader::parse_from(table, 0, count, CONTEXT)
+            file.sections = SectionHeader::parse_from(table, 0, count, file.context())
                 .map_err(|error| format!("the section table: {error}"))?;
         }
+        file.abi = file.marks()?.abi(console)?;
         Ok(file)
+    }
+
+    pub fn context(&self) -> Ctx {
+        Ctx::new(Container::Little, (self.order == ByteOrder::Little).into())
+    }
+
+    fn marks(&self) -> Parsed<Marks> {
+        let section = |kind| {
+            let index = self.find_section(kind);
+            index.map(|it| self.section(it)).transpose()
+        };
+        // A linker script may leave out the segment, or discard the flags altogether.
+        let flags = section(SHT_MIPS_ABIFLAGS)?.or(self.find_segment(PT_MIPS_ABIFLAGS)?);
+        let is_high = |it: &ProgramHeader| it.p_type == PT_LOAD && it.p_vaddr >= KSEG0.into();
+        Ok(Marks {
+            flags: self.header.e_flags,
+            order: self.order,
+            floats: Marks::floats_in(flags, section(SHT_GNU_ATTRIBUTES)?),
+            is_high: Some(self.program_headers.iter().any(is_high)),
+        })
     }
 
     /// Whether the file ends before its section table starts, as some retail executables do.
@@ -175,6 +206,15 @@ fn slice<'a>(bytes: &'a [u8], what: &str, offset: u64, size: u64) -> Parsed<&'a 
 }
 
 fn parse_header(bytes: &[u8]) -> Parsed<Header> {
+    /// An N64 ROM's first word, in each order in which dumps store it.
+    const ROMS: [&[u8]; 3] = [
+        b"\x80\x37\x12\x40",
+        b"\x37\x80\x40\x12",
+        b"\x40\x12\x37\x80",
+    ];
+    if ROMS.iter().any(|it| bytes.starts_with(it)) {
+        return Err("an N64 ROM, which does not say where its code goes; give the ELF file that splat or the game's build makes".into());
+    }
     if bytes
         .iter()
         .zip(header::ELFMAG)
@@ -191,8 +231,6 @@ fn parse_header(bytes: &[u8]) -> Parsed<Header> {
         )
     } else if header.e_ident[header::EI_CLASS] != header::ELFCLASS32 {
         "a 64-bit ELF; only 32-bit files load".into()
-    } else if header.e_ident[header::EI_DATA] != header::ELFDATA2LSB {
-        "big-endian; only little-endian files load".into()
     } else if !matches!(header.e_type, header::ET_EXEC | header::ET_DYN) {
         format!(
             "type {:#x} is neither a linked executable nor a shared object",

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::file::{File, Strings};
 use crate::error::Parsed;
-use crate::input::{MAX_SYMBOLS, word};
+use crate::input::{MAX_SYMBOLS, word_in};
 use crate::overlay::Slot;
-use crate::{Symbol, SymbolKind};
+use crate::{ByteOrder, Symbol, SymbolKind};
 
 const SHT_MIPS_DEBUG: u32 = 0x7000_0005;
 const MAGIC: u32 = 0x7009;
@@ -76,8 +76,8 @@ pub(super) fn add(file: &File, slots: &[Slot], symbols: &mut Vec<Symbol>) -> Par
 
 /// The symbols of each source file, and last the external ones of none.
 fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
-    let header = |index: usize| word(section, 4 * index).unwrap_or(0) as usize;
-    if section.len() < HEADER_SIZE || header(0) as u32 & 0xffff != MAGIC {
+    let header = |index: usize| word_in(file.order, section, 4 * index).unwrap_or(0) as usize;
+    if section.len() < HEADER_SIZE || u32::from(half(file.order, section)) != MAGIC {
         return Err("its header is missing".into());
     }
     // Offsets count from the file's start, and tools that move the section leave them as they were.
@@ -100,13 +100,13 @@ fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
     let (mut sources, mut unread) = (vec![], header(SYMBOLS));
     for source in table(SOURCES, SOURCE_SIZE)?.chunks(SOURCE_SIZE) {
         let [strings, first, count] =
-            [2, 4, 5].map(|it| word(source, 4 * it).unwrap_or(0) as usize);
+            [2, 4, 5].map(|it| word_in(file.order, source, 4 * it).unwrap_or(0) as usize);
         unread = unread
             .checked_sub(count)
             .ok_or("its source files overlap")?;
         let (mut symbols, mut open) = (vec![], None);
         let records = part(locals, first * SYMBOL_SIZE, count * SYMBOL_SIZE)?.chunks(SYMBOL_SIZE);
-        for (number, record) in (0..).zip(records.map(Record::new)) {
+        for (number, record) in (0..).zip(records.map(|it| Record::new(file.order, it))) {
             if let Some(symbol) = record.symbol(&mut names, strings)? {
                 if symbol.kind == SymbolKind::Function {
                     open = Some((number, symbols.len()));
@@ -124,13 +124,19 @@ fn read(file: &File, section: &[u8]) -> Parsed<Vec<Vec<Symbol>>> {
     let count = sources.len();
     sources.push(vec![]);
     for record in table(EXTERNALS, EXTERNAL_SIZE)?.chunks(EXTERNAL_SIZE) {
-        let source = usize::from(u16::from_le_bytes([record[2], record[3]])).min(count);
-        sources[source].extend(Record::new(&record[4..]).symbol(&mut names, 0)?);
+        let source = usize::from(half(file.order, &record[2..])).min(count);
+        sources[source].extend(Record::new(file.order, &record[4..]).symbol(&mut names, 0)?);
     }
     match sources.iter().map(Vec::len).sum::<usize>() {
         ..=MAX_SYMBOLS => Ok(sources),
         count => Err(format!("{count} symbols; the limit is {MAX_SYMBOLS}")),
     }
+}
+
+fn half(order: ByteOrder, bytes: &[u8]) -> u16 {
+    let mut half = [bytes[0], bytes[1]];
+    order.arrange(&mut half);
+    u16::from_le_bytes(half)
 }
 
 fn part(bytes: &[u8], offset: usize, size: usize) -> Parsed<&[u8]> {
@@ -150,14 +156,19 @@ struct Record {
 }
 
 impl Record {
-    fn new(bytes: &[u8]) -> Self {
-        let [name, value, bits] = [0, 4, 8].map(|offset| word(bytes, offset).unwrap_or(0));
+    fn new(order: ByteOrder, bytes: &[u8]) -> Self {
+        let [name, value, bits] =
+            [0, 4, 8].map(|offset| word_in(order, bytes, offset).unwrap_or(0));
+        let (kind, class, index) = match order {
+            ByteOrder::Little => (bits & 63, bits >> 6 & 31, bits >> 12),
+            ByteOrder::Big => (bits >> 26, bits >> 21 & 31, bits & 0xf_ffff),
+        };
         Self {
             name,
             value,
-            kind: bits & 63,
-            class: bits >> 6 & 31,
-            index: bits >> 12,
+            kind,
+            class,
+            index,
         }
     }
 

@@ -11,12 +11,13 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use goblin::elf::header::ET_DYN;
+use goblin::elf::program_header::{PT_DYNAMIC, PT_TLS};
 
 use crate::error::{Error, Parsed, Result};
-use crate::input::word;
-use crate::layout::{LOAD_BIAS, ram_range};
+use crate::input::word_in;
+use crate::layout::LOAD_BIAS;
 use crate::overlay::Slot;
-use crate::{Abi, Symbol};
+use crate::{Abi, Console, Symbol, psx_exe};
 use file::File;
 pub(crate) use link::Library;
 pub use link::{Mapping, TLS_OFFSET};
@@ -25,8 +26,8 @@ use overlays::Overlays;
 const PT_MIPS_REGINFO: u32 = 0x7000_0000;
 const PT_MIPS_ABIFLAGS: u32 = 0x7000_0003;
 const SHT_MIPS_REGINFO: u32 = 0x7000_0006;
-const SHT_MIPS_ABIFLAGS: u32 = 0x7000_002a;
-const SHT_GNU_ATTRIBUTES: u32 = 0x6fff_fff5;
+pub(crate) const SHT_MIPS_ABIFLAGS: u32 = 0x7000_002a;
+pub(crate) const SHT_GNU_ATTRIBUTES: u32 = 0x6fff_fff5;
 
 /// A function that the executable expects another library to supply.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,11 +62,13 @@ pub(crate) struct Executable {
     pub bias: u32,
     pub gp: Option<u32>,
     pub program_headers: Vec<ProgramHeader>,
-    /// RAM offsets and the bytes to copy there, in order.
+    /// Usual addresses and the bytes to copy there, in order.
     pub segments: Vec<(u32, Bytes)>,
     /// The RAM of each segment that has bytes, with its bss.
     pub resident: Vec<Range<u32>>,
     pub end: u32,
+    /// What lies outside RAM, bss included.
+    pub mapped: Vec<Range<u32>>,
     pub constructors: Vec<u32>,
     pub imports: Vec<Import>,
     /// Imported data that is missing, though the file has room for a copy of it.
@@ -89,7 +92,8 @@ impl Executable {
             program_headers: vec![],
             segments: vec![],
             resident: vec![],
-            end: 0,
+            end: abi.console().ram().start,
+            mapped: vec![],
             constructors: vec![],
             imports: vec![],
             missing_data: vec![],
@@ -101,15 +105,39 @@ impl Executable {
     }
 
     /// Loads the file `name` and links it with `libraries`.
-    pub fn load(name: &str, bytes: &Bytes, libraries: &[Library]) -> Result<(Self, Vec<Symbol>)> {
+    pub fn load(
+        name: &str,
+        bytes: &Bytes,
+        libraries: &[Library],
+        console: Option<Console>,
+    ) -> Result<(Self, Vec<Symbol>)> {
         let invalid = |problem| Error::invalid(name, problem);
+        if bytes.starts_with(psx_exe::MAGIC) {
+            return match (libraries, console) {
+                ([], None | Some(Console::Ps1)) => {
+                    Ok((psx_exe::load(bytes).map_err(invalid)?, vec![]))
+                }
+                _ => Err(invalid(
+                    "a PS-X EXE, which is for the PS1 and takes no library".into(),
+                )),
+            };
+        }
         if crate::object::is_relocatable(bytes) {
             return match libraries {
-                [] => crate::object::load(bytes.clone()).map_err(invalid),
+                [] => crate::object::load(bytes.clone(), console).map_err(invalid),
                 _ => Err(invalid("not linked, so it takes no library".into())),
             };
         }
-        let file = File::parse(bytes).map_err(invalid)?;
+        let file = File::parse(bytes, console).map_err(invalid)?;
+        let console = file.abi.console();
+        let is_dynamic = [PT_DYNAMIC, PT_TLS]
+            .iter()
+            .any(|&it| file.program_header(it).is_some());
+        if matches!(console, Console::Ps1 | Console::N64) && (is_dynamic || !libraries.is_empty()) {
+            return Err(invalid(format!(
+                "the {console} has no dynamic linking and no thread-local storage; link with -static -nostdlib"
+            )));
+        }
         let bias = if file.header.e_type == ET_DYN {
             LOAD_BIAS
         } else {
@@ -122,7 +150,6 @@ impl Executable {
 
     /// One file with `bias` added to its addresses, not yet linked.
     fn place(file: &File, bytes: &Bytes, bias: u32) -> Parsed<(Self, Vec<Symbol>)> {
-        check_float_abi(file)?;
         let truncated = "it ends before its section table, so it may be truncated";
         let mut executable = Self {
             entry: (file.header.e_entry as u32).wrapping_add(bias),
@@ -150,8 +177,8 @@ impl Executable {
 
     /// Adds `size` bytes of RAM at `address` that start with `bytes`.
     pub fn add_segment(&mut self, address: u64, size: u64, bytes: Bytes) -> Parsed<()> {
-        let range = ram_range(address, size)?;
-        self.end = self.end.max(range.end);
+        let range = self.abi.console().place(address, size)?;
+        self.occupy(range.clone());
         if !bytes.is_empty() {
             self.segments.push((range.start, bytes));
             self.resident.push(range);
@@ -159,9 +186,18 @@ impl Executable {
         Ok(())
     }
 
+    fn occupy(&mut self, range: Range<u32>) {
+        let ram = self.abi.console().ram();
+        match (ram.start..=ram.end).contains(&range.end) {
+            true => self.end = self.end.max(range.end),
+            false => self.mapped.push(range),
+        }
+    }
+
     /// Takes `size` zeroed bytes above all the rest, and gives their address.
     fn reserve(&mut self, size: u64, alignment: u32) -> Parsed<u32> {
-        let range = ram_range(self.end.next_multiple_of(alignment).into(), size)?;
+        let range =
+            (self.abi.console()).place(self.end.next_multiple_of(alignment).into(), size)?;
         self.end = range.end;
         Ok(range.start)
     }
@@ -173,29 +209,7 @@ fn recorded_gp(file: &File) -> Parsed<Option<u32>> {
         Some(index) => Some(file.section(index)?),
         None => file.find_segment(PT_MIPS_REGINFO)?,
     };
-    Ok(info.and_then(|info| word(info, 20)).filter(|gp| *gp != 0))
-}
-
-/// Other float conventions use the registers otherwise, so a call would compute with garbage.
-fn check_float_abi(file: &File) -> Parsed<()> {
-    const IN_FLAGS: usize = 7;
-    /// The first attribute of the first vendor, where GNU tools put tag 4.
-    const IN_ATTRIBUTES: usize = 14;
-    let section = |kind| {
-        file.find_section(kind)
-            .map(|it| file.section(it))
-            .transpose()
-    };
-    // A linker script may leave out the segment, or discard the flags altogether.
-    let flags = section(SHT_MIPS_ABIFLAGS)?.or(file.find_segment(PT_MIPS_ABIFLAGS)?);
-    let attribute = match section(SHT_GNU_ATTRIBUTES)?.and_then(|it| it.get(IN_ATTRIBUTES..)) {
-        Some([4, value, ..]) => Some(value),
-        _ => None,
-    };
-    let unsupported = match flags.and_then(|it| it.get(IN_FLAGS)).or(attribute) {
-        Some(3) => "the soft-float calling convention",
-        Some(4 | 6 | 7) => "64-bit FPU registers, as from -mfp64",
-        _ => return Ok(()),
-    };
-    Err(format!("the ABI flags: no support for {unsupported}"))
+    Ok(info
+        .and_then(|info| word_in(file.order, info, 20))
+        .filter(|gp| *gp != 0))
 }

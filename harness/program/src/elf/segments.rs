@@ -7,11 +7,12 @@ use super::file::File;
 use super::overlays::Overlays;
 use super::{Executable, ProgramHeader, SHT_MIPS_ABIFLAGS, SHT_MIPS_REGINFO};
 use crate::error::Parsed;
-use crate::layout::{RAM_SIZE, SCRATCHPAD, ram_range};
+use crate::layout::{RAM_SIZE, SCRATCHPAD};
+use crate::{Console, psx_exe};
 
 impl Executable {
     pub(super) fn load_segments(&mut self, file: &File, overlays: &Overlays) -> Parsed<()> {
-        let mut total = 0;
+        let (mut total, console) = (0, self.abi.console());
         for (index, header) in file.program_headers.iter().enumerate() {
             let (address, size) = (header.p_vaddr + u64::from(self.bias), header.p_memsz);
             let (offset, file_size) = (header.p_offset, header.p_filesz);
@@ -22,8 +23,13 @@ impl Executable {
                 file_size: file_size as u32,
                 memory_size: size as u32,
             });
+            let scratchpad = match console {
+                Console::Ps1 => 0x1f80_0000..0x1f80_0400,
+                Console::N64 => 0..0,
+                _ => SCRATCHPAD,
+            };
             let in_scratchpad =
-                address >= SCRATCHPAD.start.into() && address + size <= SCRATCHPAD.end.into();
+                address >= scratchpad.start.into() && address + size <= scratchpad.end.into();
             if header.p_type != PT_LOAD || file_size == 0 && (size == 0 || in_scratchpad) {
                 continue;
             }
@@ -34,8 +40,11 @@ impl Executable {
                     "{what}: file size {file_size:#x} exceeds memory size {size:#x}"
                 ));
             }
-            let range = ram_range(address, size);
-            if range.is_err() && only_describes_the_file(file, header) {
+            let range = console.place(address, size);
+            let is_astray = range.is_err() || address < console.ram().start.into();
+            if is_astray && only_describes_the_file(file, header)
+                || is_for_the_medium(console, header, bytes, range.is_ok())
+            {
                 continue;
             }
             let mut add = |executable: &mut Self, address, size, bytes: &[u8]| {
@@ -52,7 +61,9 @@ impl Executable {
                 add(self, address, size, bytes).map_err(place)?;
                 continue;
             }
-            self.end = self.end.max(range.map_or(0, |range| range.end));
+            if let Ok(range) = range {
+                self.occupy(range);
+            }
             for piece in pieces {
                 let (start, end) = (piece.start - offset, piece.end - offset);
                 let bytes = &bytes[start as usize..end as usize];
@@ -63,6 +74,28 @@ impl Executable {
             }
         }
         Ok(())
+    }
+}
+
+/// A decompilation's ELF file holds all that goes on the disc or the cartridge: a header at address
+/// 0, the N64's boot code in the RSP's memory, and assets at addresses that only the RSP resolves.
+fn is_for_the_medium(
+    console: Console,
+    header: &goblin::elf::ProgramHeader,
+    bytes: &[u8],
+    fits: bool,
+) -> bool {
+    const RSP_MEMORY: std::ops::Range<u64> = 0xa400_0000..0xa400_2000;
+    let address = header.p_vaddr;
+    match console {
+        Console::Ps1 => address == 0 && bytes.starts_with(psx_exe::MAGIC) && bytes.len() <= 0x800,
+        Console::N64 if fits => false,
+        Console::N64 => {
+            address < 0x1000
+                || RSP_MEMORY.contains(&address)
+                || !header.is_executable() && address < 0x1000_0000
+        }
+        _ => false,
     }
 }
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use goblin::container::Ctx;
 use goblin::elf::section_header::{SHN_ABS, SHN_UNDEF, SHT_SYMTAB};
 use goblin::elf::sym::{
     STB_WEAK, STT_FILE, STT_FUNC, STT_OBJECT, STT_SECTION, STT_TLS, Sym, Symtab,
 };
 use goblin::elf32::sym::SIZEOF_SYM;
 
-use super::file::{CONTEXT, File};
+use super::file::File;
 use crate::error::Parsed;
 use crate::input::MAX_SYMBOLS;
 use crate::symbols::without_default_version;
@@ -32,7 +33,7 @@ fn select(file: &File, tls: bool, make: impl Fn(String, &Sym) -> Symbol) -> Pars
     let Some(index) = file.find_section(SHT_SYMTAB) else {
         return Ok(vec![]);
     };
-    let table = parse(file.section(index)?).map_err(|why| place(index, why))?;
+    let table = parse(file.section(index)?, file.context()).map_err(|why| place(index, why))?;
     let mut names = file.strings(file.section(file.sections[index].sh_link as usize)?);
     let mut symbols = Vec::with_capacity(if tls { 0 } else { table.len() });
     let is_wanted = |entry: &Sym| names_a_place(entry) && (entry.st_type() == STT_TLS) == tls;
@@ -57,7 +58,7 @@ pub(super) fn code_by_section(file: &File) -> Parsed<Vec<Option<Range<u32>>>> {
     let Some(index) = file.find_section(SHT_SYMTAB) else {
         return Ok(code);
     };
-    let table = parse(file.section(index)?).map_err(|why| place(index, why))?;
+    let table = parse(file.section(index)?, file.context()).map_err(|why| place(index, why))?;
     for entry in table
         .iter()
         .filter(|it| it.st_type() == STT_FUNC && it.st_size != 0)
@@ -72,7 +73,7 @@ pub(super) fn code_by_section(file: &File) -> Parsed<Vec<Option<Range<u32>>>> {
     Ok(code)
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Parsed<Symtab<'_>> {
+pub(super) fn parse(bytes: &[u8], context: Ctx) -> Parsed<Symtab<'_>> {
     let count = bytes.len() / SIZEOF_SYM;
     if count > MAX_SYMBOLS {
         return Err(format!("{count} symbols; the limit is {MAX_SYMBOLS}"));
@@ -80,7 +81,7 @@ pub(super) fn parse(bytes: &[u8]) -> Parsed<Symtab<'_>> {
     if count == 0 {
         return Ok(Symtab::default());
     }
-    Symtab::parse(bytes, 0, count, CONTEXT).map_err(|error| error.to_string())
+    Symtab::parse(bytes, 0, count, context).map_err(|error| error.to_string())
 }
 
 pub(super) fn names_a_place(entry: &Sym) -> bool {

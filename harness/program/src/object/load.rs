@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::{Content, Home, Linked, Object, Plan, link, near_size, needs, read};
 use crate::elf::{Executable, Import};
 use crate::error::Parsed;
-use crate::{Error, IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_SIZE, Symbol, SymbolKind};
+use crate::{Console, Error, IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, Symbol, SymbolKind};
 
 /// How far `gp` reaches in each direction.
 const REACH: u32 = 0x8000;
@@ -29,33 +29,34 @@ fn problem(error: Error) -> String {
 }
 
 /// Undefined functions become imports, and undefined variables get addresses that fault.
-pub(crate) fn load(bytes: Bytes) -> Parsed<(Executable, Vec<Symbol>)> {
+pub(crate) fn load(bytes: Bytes, console: Option<Console>) -> Parsed<(Executable, Vec<Symbol>)> {
     let objects = read("", bytes.clone()).and_then(|all| all.into_iter().collect());
     let objects: Vec<Object> = objects.map_err(problem)?;
     let abi = objects
         .first()
         .ok_or("an archive with no objects")?
-        .abi()
+        .abi(console)
         .map_err(problem)?;
     for object in &objects {
-        if object.is_linked || object.abi().map_err(problem)? != abi {
+        if object.is_linked || object.abi(console).map_err(problem)? != abi {
             return Err(problem(Error::invalid(
                 &object.name,
                 format!("not an {abi} object, as the first is"),
             )));
         }
     }
+    let ram = abi.console().ram();
     let mut undefined = needs(&objects);
     undefined.retain(|_, need| !need.is_defined);
     // Undefined variables that are reached through gp lie just past RAM, so that they fault too.
     let mut plan = Plan {
-        base: LOAD_BIAS + 2 * REACH,
-        near: LOAD_BIAS,
+        base: ram.start + LOAD_BIAS + 2 * REACH,
+        near: ram.start + LOAD_BIAS,
         ..Plan::default()
     };
     if undefined.values().any(|need| need.is_near) {
         let size = near_size(&objects).map_err(problem)?;
-        plan.near = RAM_SIZE.saturating_sub(size.next_multiple_of(OBJECT_SIZE));
+        plan.near = ram.end.saturating_sub(size.next_multiple_of(OBJECT_SIZE));
     }
     plan.gp = plan.near + REACH;
     let mut executable = Executable {
@@ -63,7 +64,7 @@ pub(crate) fn load(bytes: Bytes) -> Parsed<(Executable, Vec<Symbol>)> {
         gp: Some(plan.gp),
         ..Executable::empty(abi)
     };
-    let (mut near, mut symbols) = (RAM_SIZE, vec![]);
+    let (mut near, mut symbols) = (ram.end, vec![]);
     for (name, need) in undefined {
         if symbols.len() == MAX_IMPORTS {
             return Err(format!(
@@ -75,7 +76,7 @@ pub(crate) fn load(bytes: Bytes) -> Parsed<(Executable, Vec<Symbol>)> {
             plan.names.insert(name, 0);
             continue;
         } else if need.is_called {
-            let address = IMPORT_BASE + functions * FUNCTION_SIZE;
+            let address = abi.console().import_base() + functions * FUNCTION_SIZE;
             executable.imports.push(Import {
                 name: name.into(),
                 address,

@@ -17,7 +17,8 @@ pub use self::link::{Linked, Need, Placed, Plan, Reference, link, near_size, nee
 pub(crate) use self::load::load;
 pub use self::relocation::Field;
 use self::relocation::Relocation;
-use crate::{Abi, Error, Result, SymbolKind};
+use crate::abi::Marks;
+use crate::{Abi, Console, Error, Result, SymbolKind};
 
 /// The sections and symbols of one ELF file.
 #[derive(Clone, Debug)]
@@ -32,7 +33,7 @@ pub struct Object {
     pub sections: Vec<Section>,
     /// By index.
     pub symbols: Vec<Entry>,
-    flags: u32,
+    marks: Marks,
     /// The `gp` that the assembler assumed.
     gp: u32,
 }
@@ -99,26 +100,16 @@ pub enum Home {
 }
 
 impl Object {
-    /// The CPU and calling convention, if it is one that runs.
-    pub fn abi(&self) -> Result<Abi> {
-        if self.is_big_endian {
-            let problem = "big-endian; only little-endian code runs";
-            return Err(Error::invalid(&self.name, problem));
-        }
-        Abi::from_flags(self.flags).map_err(|problem| Error::invalid(&self.name, problem))
+    /// The CPU and calling convention, if it is one that runs. `console` is the user's choice.
+    pub fn abi(&self, console: Option<Console>) -> Result<Abi> {
+        (self.marks.abi(console)).map_err(|problem| Error::invalid(&self.name, problem))
     }
 
     fn word(&self, bytes: [u8; 4]) -> u32 {
-        match self.is_big_endian {
-            true => u32::from_be_bytes(bytes),
-            false => u32::from_le_bytes(bytes),
-        }
+        self.marks.order.word(bytes)
     }
 
     fn bytes_of(&self, word: u32) -> [u8; 4] {
-        match self.is_big_endian {
-            true => word.to_be_bytes(),
-            false => word.to_le_bytes(),
-        }
+        self.marks.order.bytes(word)
     }
 }

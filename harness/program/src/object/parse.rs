@@ -13,6 +13,10 @@ use goblin::elf32::section_header::SIZEOF_SHDR;
 use goblin::elf32::sym::SIZEOF_SYM;
 
 use super::{Content, Entry, Home, Object, Section, relocation};
+use crate::ByteOrder;
+use crate::abi::Marks;
+use crate::console::KSEG0;
+use crate::elf::{SHT_GNU_ATTRIBUTES, SHT_MIPS_ABIFLAGS};
 use crate::error::Parsed;
 use crate::input::MAX_SYMBOLS;
 use crate::{Error, Result, SymbolKind};
@@ -234,9 +238,30 @@ impl Object {
             is_big_endian,
             sections: reader.sections(head.e_shstrndx.into())?,
             symbols: reader.symbols()?,
-            flags: head.e_flags,
+            marks: Marks {
+                flags: head.e_flags,
+                order: if is_big_endian {
+                    ByteOrder::Big
+                } else {
+                    ByteOrder::Little
+                },
+                floats: None,
+                is_high: None,
+            },
             gp: 0,
         };
+        let section = |kind| {
+            let index = reader.headers.iter().position(|it| it.sh_type == kind)?;
+            let it = &reader.headers[index];
+            reader.slice("a section", it.sh_offset, it.sh_size).ok()
+        };
+        object.marks.floats =
+            Marks::floats_in(section(SHT_MIPS_ABIFLAGS), section(SHT_GNU_ATTRIBUTES));
+        let is_high = object
+            .sections
+            .iter()
+            .any(|it| it.content.is_some() && it.address >= KSEG0);
+        object.marks.is_high = is_linked.then_some(is_high);
         if !is_linked {
             let info = reader
                 .headers

@@ -5,9 +5,9 @@ use std::ffi::CStr;
 use bytes::Bytes;
 
 use super::{Overlay, Part, key};
+use crate::Console;
 use crate::error::Parsed;
 use crate::input::word;
-use crate::layout::ram_range;
 
 pub(super) const MAGIC: &[u8] = b"MWo3";
 pub(super) const HEADER_SIZE: usize = 0x40;
@@ -43,7 +43,8 @@ pub(super) fn parse(name: &str, bytes: Bytes, expected: Option<u32>) -> Parsed<O
     if length < stored {
         return Err(truncated("text and data", stored));
     }
-    let range = ram_range(base.into(), length.max(stored + u64::from(bss)))
+    let range = Console::Ps2
+        .place(base.into(), length.max(stored + u64::from(bss)))
         .map_err(|problem| format!("the header: {problem}"))?;
     let is_inside = |address: &u32| address.wrapping_sub(base) as usize <= range.len();
     if let Some(expected) = expected.filter(|it| !is_inside(it)) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 
 use super::{Overlay, Slot, codewarrior, is_prg, key};
+use crate::Console;
 use crate::error::{Error, Result, excerpt};
 use crate::input;
 use crate::layout::RAM_SIZE;
@@ -19,6 +20,7 @@ pub(crate) struct Finder<'a> {
     /// The executable's path, if it was read from a file.
     pub path: Option<&'a Path>,
     pub slots: &'a [Slot],
+    pub console: Console,
 }
 
 enum Source<'a> {
@@ -37,7 +39,7 @@ impl<'a> Finder<'a> {
 
     pub fn load(&self, request: &'a str) -> Result<Overlay> {
         match self.source(request).ok_or_else(|| self.unknown(request))? {
-            Source::Sections(slot) => Overlay::from_slot(slot).map_err(|problem| {
+            Source::Sections(slot) => Overlay::from_slot(slot, self.console).map_err(|problem| {
                 Error::invalid(self.program, format!("overlay {}: {problem}", slot.name))
             }),
             Source::File {
@@ -60,6 +62,7 @@ impl<'a> Finder<'a> {
             name,
             bytes,
             address.or(parts.map(|it| it.range.start).min()),
+            self.console,
         )
     }
 

@@ -11,8 +11,8 @@ use bytes::Bytes;
 
 pub(crate) use self::find::Finder;
 pub(crate) use self::sharing::{Area, among};
+use crate::Console;
 use crate::error::Parsed;
-use crate::layout::ram_range;
 
 /// Bytes at an address, and the bss that follows them.
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Slot {
 /// A loaded overlay. It needs no relocation.
 pub struct Overlay {
     name: String,
-    /// By address, as RAM offsets. There is at least one.
+    /// By address, as usual addresses. There is at least one.
     pub(crate) parts: Vec<Part>,
     table: Range<u32>,
     pub(crate) constructors: Vec<u32>,
@@ -55,28 +55,37 @@ pub struct Overlay {
 
 impl Overlay {
     /// A CodeWarrior file, which says where it goes, or else plain bytes for `address`.
-    pub(crate) fn from_file(name: &str, bytes: Bytes, address: Option<u32>) -> Parsed<Self> {
+    pub(crate) fn from_file(
+        name: &str,
+        bytes: Bytes,
+        address: Option<u32>,
+        console: Console,
+    ) -> Parsed<Self> {
         match address {
             Some(address) if !bytes.starts_with(codewarrior::MAGIC) && !bytes.is_empty() => {
-                Self::from_parts(name, vec![Part::new(address, bytes.len() as u32, bytes)])
+                Self::from_parts(
+                    name,
+                    vec![Part::new(address, bytes.len() as u32, bytes)],
+                    console,
+                )
             }
             _ => codewarrior::parse(name, bytes, address),
         }
     }
 
-    fn from_slot(slot: &Slot) -> Parsed<Self> {
+    fn from_slot(slot: &Slot, console: Console) -> Parsed<Self> {
         match &slot.parts[..] {
             [only] if only.bytes.starts_with(codewarrior::MAGIC) => {
                 codewarrior::parse(&slot.name, only.bytes.clone(), Some(only.range.start))
             }
-            parts => Self::from_parts(&slot.name, parts.to_vec()),
+            parts => Self::from_parts(&slot.name, parts.to_vec(), console),
         }
     }
 
-    fn from_parts(name: &str, mut parts: Vec<Part>) -> Parsed<Self> {
+    fn from_parts(name: &str, mut parts: Vec<Part>, console: Console) -> Parsed<Self> {
         for part in &mut parts {
             let size = part.range.len().max(part.bytes.len());
-            part.range = ram_range(part.range.start.into(), size as u64)?;
+            part.range = console.place(part.range.start.into(), size as u64)?;
         }
         parts.sort_by_key(|part| part.range.start);
         Ok(Self {
@@ -116,10 +125,14 @@ impl Overlay {
         (self.parts.iter()).any(|it| it.range.start < range.end && range.start < it.range.end)
     }
 
-    /// Whether the game had this overlay loaded when `ram` was dumped. Its data has changed since,
+    /// Whether the game had this overlay loaded when `ram`, which lies at `start`, was dumped.
+    /// Its data has changed since,
     /// so its header decides, or else its `functions`, or else all of it.
-    pub(crate) fn is_in(&self, ram: &[u8], functions: &[Range<u32>]) -> bool {
-        let holds = |address: u32, bytes: &[u8]| ram[address as usize..].starts_with(bytes);
+    pub(crate) fn is_in(&self, ram: &[u8], start: u32, functions: &[Range<u32>]) -> bool {
+        let holds = |address: u32, bytes: &[u8]| {
+            let rest = ram.get(address.wrapping_sub(start) as usize..);
+            rest.is_some_and(|rest| rest.starts_with(bytes))
+        };
         if self.bytes().starts_with(codewarrior::MAGIC) {
             let header = &self.bytes()[..codewarrior::HEADER_SIZE.min(self.bytes().len())];
             return holds(self.base(), header);

@@ -80,8 +80,12 @@ impl Program {
         if self.bytes().is_empty() {
             return Err(Error::invalid(&self.name, "raw segments take no library"));
         }
-        let (executable, symbols) =
-            Executable::load(&self.name, &self.executable.bytes, &self.libraries)?;
+        let (executable, symbols) = Executable::load(
+            &self.name,
+            &self.executable.bytes,
+            &self.libraries,
+            Some(self.console()),
+        )?;
         Arc::make_mut(&mut self.table).relink(symbols, executable.resident.clone());
         (self.executable, self.derived) = (Arc::new(executable), Arc::default());
         Ok(self)

@@ -15,7 +15,7 @@ use crate::{Overlay, SymbolKind};
 
 /// A machine takes this many zeros for a lack of code. Fewer run as `nop`.
 const NO_CODE: u32 = 4096;
-const BREAK: [u8; 4] = 0x0d_u32.to_le_bytes();
+const BREAK: u32 = 0x0d;
 
 /// What the overlays change about the starting state.
 pub(super) struct Start {
@@ -55,6 +55,7 @@ impl Program {
             program: &self.name,
             path: self.path.as_deref(),
             slots: &self.executable.slots,
+            console: self.console(),
         }
     }
 
@@ -73,12 +74,12 @@ impl Program {
         self
     }
 
-    /// Starts from a PCSX2 save state or a raw 32 MB dump of RAM, in place of the executable's bytes.
+    /// Starts from a PCSX2 save state or a raw dump of RAM, in place of the executable's bytes.
     ///
     /// An overlay that the dump already holds keeps its live state. Any other is loaded over it.
     pub fn with_ram(self, path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self {
-            dump: Some(Arc::new(Dump::read(path.as_ref())?)),
+            dump: Some(Arc::new(Dump::read(path.as_ref(), &self.executable)?)),
             derived: Arc::default(),
             ..self
         })
@@ -118,24 +119,35 @@ impl Program {
         areas.map(|(address, bytes)| (*address, &bytes[..]))
     }
 
-    /// RAM offsets and bytes. Copied in this order into zeroed RAM, they give the starting state.
+    /// Usual addresses and bytes. Copied in this order into zeroed memory, they give the starting state.
     pub fn segments(&self) -> impl Iterator<Item = (u32, &[u8])> {
-        let own = self
-            .executable
-            .segments
-            .iter()
-            .filter(|_| self.dump.is_none());
+        let addresses = self.console().ram();
+        let start = addresses.start;
+        let own = (self.executable.segments.iter())
+            .filter(move |(at, _)| self.dump.is_none() || !addresses.contains(at));
         let rest = own
             .chain(&self.start().segments)
             .map(|(at, bytes)| (*at, &bytes[..]));
-        let all = self.ram().map(|ram| (0, ram)).into_iter().chain(rest);
+        let all = self.ram().map(|ram| (start, ram)).into_iter().chain(rest);
         all.filter(|(_, bytes)| !bytes.is_empty())
     }
 
-    /// The first address above the executable, its bss, its libraries and every overlay's space.
+    /// The addresses outside RAM that an N64 program occupies, which the game maps through the TLB.
+    pub fn mapped(&self) -> impl Iterator<Item = Range<u32>> {
+        let (ram, parts) = (
+            self.console().ram(),
+            self.overlays().flat_map(|it| &it.parts),
+        );
+        let all = parts.map(|part| &part.range).chain(&self.executable.mapped);
+        all.filter(move |it| !it.is_empty() && !ram.contains(&it.start))
+            .cloned()
+    }
+
+    /// The first address in RAM above the executable, its bss, its libraries and every overlay's space.
     pub fn end(&self) -> u32 {
         self.overlays()
             .map(Overlay::end)
+            .filter(|end| self.console().ram().contains(&end.wrapping_sub(1)))
             .fold(self.executable.end, u32::max)
     }
 
@@ -174,7 +186,8 @@ impl Program {
             .filter(|it| it.overlay.as_deref() == Some(overlay.name()))
             .filter(|it| it.kind == SymbolKind::Function && it.size != 0)
             .map(|it| it.address..it.address.saturating_add(it.size));
-        (self.ram()).is_some_and(|ram| overlay.is_in(ram, &functions.collect::<Vec<_>>()))
+        let start = self.console().ram().start;
+        (self.ram()).is_some_and(|ram| overlay.is_in(ram, start, &functions.collect::<Vec<_>>()))
     }
 
     /// A `break` at the end of each absent overlay that has other code close behind it, into which
@@ -192,7 +205,12 @@ impl Program {
         last_words
             .filter(|&at| !filled.iter().any(|it| it.start < at + 4 && at < it.end))
             .filter(|&at| filled.iter().any(|it| it.start.wrapping_sub(at) < NO_CODE))
-            .map(|at| (at, Bytes::from_static(&BREAK)))
+            .map(|at| {
+                (
+                    at,
+                    Bytes::copy_from_slice(&self.console().byte_order().bytes(BREAK)),
+                )
+            })
             .collect()
     }
 }

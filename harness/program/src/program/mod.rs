@@ -17,7 +17,7 @@ use crate::elf::{Executable, Library};
 use crate::error::{Error, Result};
 use crate::input::{self, MAX_EXECUTABLE, MAX_SYMBOL_FILE};
 use crate::symbols::Table;
-use crate::{Abi, Import, Overlay, ProgramHeader, Symbol, symbol_file};
+use crate::{Abi, Console, Import, Overlay, ProgramHeader, Symbol, symbol_file};
 
 /// The starting state of a machine, and the names for its addresses. It is cheap to clone.
 ///
@@ -42,11 +42,16 @@ struct Derived {
 }
 
 impl Program {
-    /// Loads an ELF file, and the symbols in `<path>.syms` if that exists.
+    /// Loads an ELF file, an archive or a PS-X EXE, and the symbols in `<path>.syms` if that exists.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_for(path, None)
+    }
+
+    /// Like [`Self::open`], for `console` rather than the one that the file suggests.
+    pub fn open_for(path: impl AsRef<Path>, console: Option<Console>) -> Result<Self> {
         let path = path.as_ref();
         let bytes = input::read(path, "an executable", MAX_EXECUTABLE)?;
-        let program = Self::from_bytes(&path.display().to_string(), bytes)?;
+        let program = Self::from_bytes_for(&path.display().to_string(), bytes, console)?;
         let program = Self {
             path: Some(path.into()),
             ..program
@@ -62,9 +67,29 @@ impl Program {
 
     /// Loads an ELF file from memory. `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self> {
+        Self::from_bytes_for(name, bytes, None)
+    }
+
+    /// Like [`Self::open_for`], from memory.
+    pub fn from_bytes_for(
+        name: &str,
+        bytes: impl Into<Cow<'static, [u8]>>,
+        console: Option<Console>,
+    ) -> Result<Self> {
         let bytes = Bytes::from_owner(bytes.into());
-        let (executable, symbols) = Executable::load(name, &bytes, &[])?;
+        let (executable, symbols) = Executable::load(name, &bytes, &[], console)?;
         Ok(Self::new(name, executable, symbols))
+    }
+
+    /// Fails if it was loaded for another console than the one that is `wanted`.
+    pub(crate) fn for_console(self, wanted: Option<Console>) -> Result<Self> {
+        match wanted.filter(|&wanted| wanted != self.console()) {
+            Some(wanted) => {
+                let problem = format!("loaded for the {}, not the {wanted}", self.console());
+                Err(Error::invalid(&self.name, problem))
+            }
+            None => Ok(self),
+        }
     }
 
     /// Makes a program of raw bytes at the given addresses. Its entry is the first of them.
@@ -182,7 +207,7 @@ impl Program {
     }
 
     /// The machine that it is for.
-    pub fn console(&self) -> crate::Console {
+    pub fn console(&self) -> Console {
         self.abi().console()
     }
 

@@ -79,7 +79,8 @@ fn files_for_other_machines_are_refused_by_name() {
     ] {
         assert_fails(with_words(FLAGS, &[flags]), &["game.elf", why]);
     }
-    let big_endian = patched(patched(game(), 5, &[2]), 16, &[0, 2, 0, 8]);
+    let cartridge = std::fs::read(crate::file("cartridge.elf")).unwrap();
+    let big_endian = patched(cartridge, FLAGS, &[0x70]);
     for (bytes, why) in [
         (big_endian, "big-endian"),
         (patched(game(), 4, &[2]), "64-bit"),

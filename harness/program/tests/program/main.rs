@@ -1,6 +1,7 @@
 //! Tests of the loader through its public API.
 
 mod build;
+mod consoles;
 mod damage;
 mod executables;
 mod libraries;

@@ -9,7 +9,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueHint};
 use shakedown_diff::{Options, Trace};
 use shakedown_hooks::Request;
-use shakedown_machine::{Model, Program};
+use shakedown_machine::{Console, Model, Program};
 
 use crate::failure::Result;
 
@@ -86,6 +86,13 @@ impl SymbolFiles {
 }
 
 #[derive(Args)]
+pub(crate) struct ConsoleChoice {
+    /// The console that the file is for, if it does not say: ps2, ps1, n64 or mips32
+    #[arg(long, value_name = "NAME")]
+    pub console: Option<Console>,
+}
+
+#[derive(Args)]
 pub(crate) struct Floats {
     /// How PS2 floats are computed: as the console does, which is the default, or by truncating
     #[arg(long, value_name = "MODEL", value_parser = parse::model(), ignore_case = true)]
@@ -98,6 +105,8 @@ pub(crate) struct Original {
     /// Your own executable, in place of the built-in stand-in
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
+    #[command(flatten)]
+    choice: ConsoleChoice,
     #[command(flatten)]
     files: SymbolFiles,
     /// An overlay to load: its name, its ELF section or its file (repeatable)
@@ -119,6 +128,7 @@ pub(crate) struct Original {
 impl Settings for Original {
     fn apply(&self, options: &mut Options) {
         options.elf.clone_from(&self.elf);
+        options.console = self.choice.console;
         options.symbols.clone_from(&self.files.symbols);
         options.overlays.clone_from(&self.overlay);
         options.libraries.clone_from(&self.library);

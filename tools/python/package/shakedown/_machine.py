@@ -3,7 +3,7 @@
 import struct
 import warnings
 from collections.abc import Mapping
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 from ._base import Base, Hook, Place
 from ._native import Fault, Float, FloatModel
@@ -15,16 +15,17 @@ _Data = TypeVar("_Data", bound=CData)
 _Stored: TypeAlias = "CData | Float | Double | Quad | bytes | bytearray"
 
 
-def _bytes_of(value: _Stored) -> bytes:
+def _bytes_of(value: _Stored, order: Literal["little", "big"]) -> bytes:
     if isinstance(value, Float):
-        return value.bits.to_bytes(4, "little")
+        return value.bits.to_bytes(4, order)
     if isinstance(value, Double):
-        return struct.pack("<d", value)
+        return struct.pack(">d" if order == "big" else "<d", value)
     if isinstance(value, Quad):
-        return value.to_bytes(16, "little", signed=value < 0)
+        return value.to_bytes(16, order, signed=value < 0)
     if isinstance(value, CData):
-        layout_of(value)
-    elif not isinstance(value, bytes | bytearray):
+        layout = layout_of(value)
+        return layout.convert(bytes(value), True) if order == "big" else bytes(value)
+    if not isinstance(value, bytes | bytearray):
         raise TypeError(f"expected a value with a size, such as c_int32(1) or bytes(16): {value!r}")
     return bytes(value)
 
@@ -51,6 +52,7 @@ class Machine(Base):
         elif overlay or library:
             raise TypeError("give `overlay` and `library` to the Program, or give a path here")
         self.program, self.float = program, FloatModel(float)
+        self._order = program.byte_order
         self._open(program._image, self.float, False)
         self._serve_imports()
         self.hooks.update(hooks or {})
@@ -74,6 +76,7 @@ class Machine(Base):
         """A face for the machine that the harness has brought up, and lends to a suite."""
         machine = cls.__new__(cls)
         machine.program, machine.float = program, float
+        machine._order = program.byte_order
         machine._open(program._image, float, False)
         return machine
 
@@ -81,13 +84,15 @@ class Machine(Base):
         """A copy of the guest's value, as a `ctypes` type. A report can name its last writer."""
         layout, holder, _ = form(kind)
         data, origin = self._read(place, layout.size)
+        if self._order == "big":
+            data = layout.convert(data, False)
         value: _Data = holder.from_buffer_copy(data)
         vars(value)["_shakedown_origin"] = origin
         return value
 
     def write(self, place: Place, value: _Stored) -> None:
         """Stores a `ctypes` value, a `Float` or bytes."""
-        self._write(place, _bytes_of(value))
+        self._write(place, _bytes_of(value, self._order))
 
     def c_string(self, place: Place) -> bytes:
         """The bytes up to the first zero."""
@@ -95,7 +100,7 @@ class Machine(Base):
 
     def alloc(self, value: _Stored) -> int:
         """Copies a value to fresh memory outside the program's own, and gives its address."""
-        data = _bytes_of(value)
+        data = _bytes_of(value, self._order)
         address = self._alloc(len(data))
         self._write(address, data)
         return address

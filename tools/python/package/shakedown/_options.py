@@ -14,6 +14,7 @@ class _Floats(TypedDict, total=False):
 
 class _Original(_Floats, total=False):
     elf: StrPath | None
+    console: str | None
     symbols: Paths
     overlay: Paths
     library: Paths

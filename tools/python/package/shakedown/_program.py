@@ -37,8 +37,9 @@ class Program:
     """The starting state of a machine, and the names for its addresses.
 
     `overlay` is an overlay's name or file, `symbols` a symbol file, and `library` a shared object
-    that serves imports. Each may be a list. `ram` is a dump or a save state to start from. A
-    program pickles as these arguments.
+    that serves imports. Each may be a list. `ram` is a dump or a save state to start from.
+    `console` is `"ps2"`, `"ps1"`, `"n64"` or `"mips32"`, for a file that does not say. A program
+    pickles as these arguments.
     """
 
     _image: Image
@@ -52,18 +53,20 @@ class Program:
         ram: StrPath | None = None,
         *,
         library: Paths = None,
+        console: str | None = None,
     ) -> None:
         overlays, libraries = [fspath(it) for it in path_list(overlay or None)], path_list(library)
         arguments = (elf_path, overlays, path_list(symbols), ram)
-        self._image = Image.open(*arguments, libraries)
-        self._recipe = (partial(type(self), library=libraries), arguments)
+        self._image = Image.open(*arguments, libraries, console)
+        chosen = {"console": console} if console else {}
+        self._recipe = (partial(type(self), library=libraries, **chosen), arguments)
 
     @classmethod
     def from_segments(
         cls,
         segments: Iterable[tuple[int, bytes]],
         gp: int | None = None,
-        abi: Literal["eabi64", "n32", "o32"] = "eabi64",
+        abi: Literal["eabi64", "n32", "o32", "o32-soft", "o32-big"] = "eabi64",
     ) -> Self:
         """A program of raw bytes, each at its address. It has no symbols."""
         arguments = ([(address, bytes(data)) for address, data in segments], gp, abi)
@@ -89,8 +92,18 @@ class Program:
 
     @property
     def abi(self) -> str:
-        """`eabi64` or `n32` for the PS2, `o32` for MIPS32."""
+        """`eabi64` or `n32` for the PS2, `o32` for MIPS32, `o32-soft` or `o32-big`."""
         return self._image.abi
+
+    @property
+    def console(self) -> str:
+        """`PS2`, `PS1`, `N64` or `MIPS32`."""
+        return self._image.console
+
+    @property
+    def byte_order(self) -> Literal["little", "big"]:
+        """The order of the bytes in its memory, as `int.from_bytes` takes it."""
+        return self._image.byte_order
 
     @property
     def entry(self) -> int:

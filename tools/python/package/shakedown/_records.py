@@ -15,6 +15,7 @@ class Executable(SimpleNamespace):
     name: str
     sha256: str
     ieee: bool
+    console: str
 
 
 class Recording(SimpleNamespace):

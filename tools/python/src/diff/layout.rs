@@ -4,12 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use shakedown_diff::{ByteOrder, Declaration, Number, Packing, Shape, Slot};
+use shakedown_diff::{ByteOrder, Declaration, Number, Packing, Shape, Slot, Tiling};
 
 #[pyclass(frozen, module = "shakedown._native")]
 pub struct Layout {
     pub(super) layout: shakedown_diff::Layout,
     compared: OnceLock<(Arc<Shape>, Vec<Slot>)>,
+    tiling: OnceLock<Tiling>,
 }
 
 fn refuse(error: shakedown_diff::Error) -> PyErr {
@@ -21,6 +22,7 @@ impl Layout {
         Ok(Self {
             layout: made.map_err(refuse)?,
             compared: OnceLock::new(),
+            tiling: OnceLock::new(),
         })
     }
 
@@ -76,6 +78,27 @@ impl Layout {
             align,
         };
         Self::new(shakedown_diff::Layout::record(members.collect(), packing))
+    }
+
+    /// A big-endian guest's bytes from the host's, or the reverse.
+    fn convert(&self, data: &[u8], for_guest: bool) -> PyResult<Vec<u8>> {
+        if data.len() != self.layout.size() as usize {
+            return Err(PyTypeError::new_err("the bytes are not one whole value"));
+        }
+        let tiling = match self.tiling.get() {
+            Some(known) => known,
+            None => {
+                let tiling = Tiling::new(&self.layout).map_err(refuse)?;
+                self.tiling.get_or_init(|| tiling)
+            }
+        };
+        let (from, to) = match for_guest {
+            true => (ByteOrder::Little, ByteOrder::Big),
+            false => (ByteOrder::Big, ByteOrder::Little),
+        };
+        let mut converted = vec![0; data.len()];
+        tiling.convert(data, from, &mut converted, to);
+        Ok(converted)
     }
 
     #[getter]

@@ -40,6 +40,7 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         }
         "float" => options.float = Some(value.extract::<Named>()?.0),
         "elf" => options.elf = value.extract()?,
+        "console" => options.console = Some(value.extract::<&str>()?.parse().map_err(invalid)?),
         "symbols" => options.symbols = value.extract()?,
         "overlay" => options.overlays = value.extract()?,
         "library" => options.libraries = value.extract()?,

@@ -88,6 +88,13 @@ pub fn registers(core: &Bound<Core>, given: &Bound<PyDict>) -> PyResult<Vec<Valu
                 Ok(Value::Double(bits)) => bits.into(),
                 _ => {
                     let mut data = bytes(&object)?;
+                    if Core::with(core, |it| Ok(it.machine.platform().byte_order()))?
+                        == shakedown_machine::ByteOrder::Big
+                    {
+                        return Err(PyValueError::new_err(
+                            "the guest is big-endian, so give a register a number rather than bytes",
+                        ));
+                    }
                     data.resize(data.len().max(16), 0);
                     let refuse = |_| PyValueError::new_err("a register holds at most 16 bytes");
                     u128::from_le_bytes(data.try_into().map_err(refuse)?)

@@ -28,6 +28,12 @@ impl Core {
     }
 
     fn _open(&self, image: &Image, float: Named, scripted: bool) -> PyResult<()> {
+        if scripted && image.0.console().ram().start != 0 {
+            let console = image.0.console();
+            return Err(invalid(format!(
+                "`eemu` has no {console}: use `shakedown.Machine`"
+            )));
+        }
         let mut machine = Machine::new(&image.0, float.0).map_err(invalid)?;
         if scripted {
             machine.use_flat_memory();
@@ -138,7 +144,7 @@ impl Core {
         })
     }
 
-    /// The little-endian integer in `n` bytes, at any alignment.
+    /// The integer in `n` bytes, in the guest's order and at any alignment.
     #[pyo3(signature = (addr, n, signed = None))]
     fn load<'py>(
         this: &Bound<'py, Self>,
@@ -154,7 +160,7 @@ impl Core {
             );
             return (py.get_type::<PyInt>()).call_method(
                 "from_bytes",
-                (data, "little"),
+                (data, number::order_name(order(this)?)),
                 Some(&keywords),
             );
         }
@@ -162,6 +168,7 @@ impl Core {
         Self::with(this, |State { machine, .. }| {
             let address = locate(this, machine, &addr, n, Access::Read)?;
             bytes[..n].copy_from_slice(machine.bytes(address, n)?);
+            machine.platform().byte_order().arrange(&mut bytes[..n]);
             Ok(())
         })?;
         Ok(match signed {
@@ -173,18 +180,19 @@ impl Core {
     /// Stores the low `n` bytes of `value`.
     fn store(this: &Bound<Self>, addr: Place, n: u32, value: &Bound<PyAny>) -> PyResult<()> {
         if n <= 16 {
-            return Self::_write(
-                this,
-                addr,
-                &value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize],
-            );
+            let bytes = &mut value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize];
+            return Self::with(this, |State { machine, .. }| {
+                machine.platform().byte_order().arrange(bytes);
+                let address = locate(this, machine, &addr, bytes.len(), Access::Write)?;
+                machine.write_bytes(address, bytes)
+            });
         }
         // Past the end of RAM, the write fails whatever it holds.
         let n = n.min(RAM_SIZE + 1);
         let mask = PyInt::new(this.py(), 1).lshift(8 * n)?.sub(1)?;
         let data = value
             .bitand(mask)?
-            .call_method1("to_bytes", (n, "little"))?;
+            .call_method1("to_bytes", (n, number::order_name(order(this)?)))?;
         Self::_write(this, addr, data.extract()?)
     }
 
@@ -232,9 +240,9 @@ impl Core {
         Self::with(this, |state| place.resolve(&state.machine))
     }
 
-    /// The 32 MB of RAM, live.
+    /// RAM, live, from its first byte.
     #[getter]
-    fn mem(this: Py<Self>) -> Ram {
+    fn mem(this: &Bound<Self>) -> PyResult<Ram> {
         Ram::main(this)
     }
 
@@ -245,7 +253,7 @@ impl Core {
 
     #[setter]
     fn set_mem(this: &Bound<Self>, data: &Bound<PyAny>) -> PyResult<()> {
-        Ram::main(this.clone().unbind()).assign(data)
+        Ram::main(this)?.assign(data)
     }
 
     /// The general registers, as unsigned 128-bit integers.
@@ -384,6 +392,10 @@ impl Core {
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
         visit.call(&self.hooks)
     }
+}
+
+fn order(core: &Bound<Core>) -> PyResult<shakedown_machine::ByteOrder> {
+    Core::with(core, |state| Ok(state.machine.platform().byte_order()))
 }
 
 /// A script sees RAM alone, without the mirrors and the scratchpad.

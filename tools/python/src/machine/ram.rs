@@ -10,7 +10,6 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::slice::PySliceIndices;
 use pyo3::types::{PyByteArray, PyBytes, PyInt, PySlice};
 use pyo3::{PyTraverseError, PyVisit, ffi};
-use shakedown_machine::RAM_SIZE;
 
 use super::state::{Core, State};
 
@@ -26,13 +25,10 @@ pub struct Ram {
 }
 
 impl Ram {
-    pub(super) fn main(core: Py<Core>) -> Self {
-        let size = RAM_SIZE as isize;
-        Self {
-            core,
-            start: 0,
-            size,
-        }
+    pub(super) fn main(core: &Bound<Core>) -> PyResult<Self> {
+        let ram = Core::with(core, |state| Ok(state.machine.platform().ram()))?;
+        let (core, start, size) = (core.clone().unbind(), ram.start, ram.len() as isize);
+        Ok(Self { core, start, size })
     }
 
     pub(super) fn of_vu0(core: Py<Core>) -> Self {
@@ -216,7 +212,7 @@ impl Ram {
     ) -> PyResult<()> {
         let (core, size) = (this.get().core.bind(this.py()), this.get().size);
         let start = Core::with(core, |state| match this.get().start {
-            0 => Ok(state.expose()),
+            start if start == state.machine.platform().ram().start => Ok(state.expose()),
             // No code runs from there, so no write needs to be noticed.
             other => Ok(state.machine.bytes_mut(other, size as usize)?.as_mut_ptr()),
         })?;

@@ -65,7 +65,7 @@ pub fn run_watched(cpu: &mut Cpu, trace: &mut Option<Trace>, row: &Row, word: Wo
             .for_each(|it| observer.compare(pc, it));
     }
     let before = trace.as_ref().and_then(|trace| trace.registers(cpu));
-    let flow = run(cpu, row, word);
+    let flow = super::late::run(cpu, row, word);
     if cpu.fault.is_some() {
         return flow;
     }

@@ -3,6 +3,7 @@
 
 mod decoded;
 pub mod instruction;
+mod late;
 
 pub use self::decoded::{Decoded, Reached};
 use self::decoded::{Entry, PLAIN, RAN, flag};
@@ -13,6 +14,7 @@ use crate::fault::FaultKind;
 use crate::inspect::Trace;
 use crate::isa::word::Word;
 use crate::isa::{Action, Isa};
+use crate::memory::in_order;
 use crate::unicorn::PAGE;
 
 /// The bits of an address that say which word of its page it is.
@@ -33,8 +35,9 @@ pub struct Stepper<'a> {
 
 impl Stepper<'_> {
     /// Goes on from `position`, and adds to `steps`. While that is zero, a stop is passed.
+    /// A `USUAL` CPU is little-endian and has no load delay.
     #[inline(never)]
-    pub fn run<const WATCHED: bool>(
+    pub fn run<const WATCHED: bool, const USUAL: bool>(
         self,
         code: &mut Decoded,
         position: &mut Position,
@@ -57,6 +60,8 @@ impl Stepper<'_> {
         let (mut clock, mut jumped) = (cpu.now.clock(), then.is_none());
         let insisted = if insist { count } else { u64::MAX };
 
+        let is_big_endian = !USUAL && cpu.memory.is_big_endian();
+
         let exit = 'run: loop {
             let base = pc & !WORD_IN_PAGE;
             let Some(page) = pages.page(pc, &cpu.memory).filter(|_| pc.is_multiple_of(4)) else {
@@ -73,7 +78,7 @@ impl Stepper<'_> {
                 }
                 let at = (pc & WORD_IN_PAGE) as usize;
                 let (entry, offset) = (&mut page.entries[at / 4], page.offset + at);
-                let word: u32 = cpu.memory.value_at(offset);
+                let word: u32 = in_order(is_big_endian, cpu.memory.value_at(offset));
                 let is_plain = entry.word == word && entry.flags & PLAIN != 0;
                 let is_stop = !is_plain && stops.contains(&cpu.memory.map.unmirrored(pc));
                 if is_stop && count > 0 {
@@ -81,7 +86,11 @@ impl Stepper<'_> {
                 }
                 if std::mem::take(&mut jumped) {
                     entry.heat = entry.heat.saturating_add(1);
-                    if entry.heat > hot && count != insisted && !is_stop {
+                    if entry.heat > hot
+                        && count != insisted
+                        && !is_stop
+                        && (USUAL || cpu.late.is_none())
+                    {
                         break 'run Exit::Hot;
                     }
                 }
@@ -105,7 +114,8 @@ impl Stepper<'_> {
                 cpu.now = Moment::new(clock, pc);
                 let flow = match WATCHED {
                     true => instruction::run_watched(cpu, trace, row, Word(word)),
-                    false => instruction::run(cpu, row, Word(word)),
+                    false if USUAL => instruction::run(cpu, row, Word(word)),
+                    false => late::run(cpu, row, Word(word)),
                 };
                 if cpu.fault.is_some() {
                     break 'run Exit::Fault(cpu.fault.take().expect("it is set"));

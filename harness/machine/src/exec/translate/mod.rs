@@ -28,7 +28,7 @@ use super::step::Decoded;
 use crate::cpu::Cpu;
 use crate::fault::Access;
 use crate::isa::{Isa, SCRATCH};
-use crate::memory::Memory;
+use crate::memory::{Memory, in_order};
 use crate::unicorn::Unicorn;
 
 /// How many steps translated code can take past its budget. Between two looks at the budget, no
@@ -179,7 +179,10 @@ impl Translator {
         let region = Region::new(pc, &mut reader, &mut cache.sites, cpu.stack_floor);
         let (read, words) = (reader.read, region.words.clone());
         self.sources.add(pc, &read, memory);
-        self.unicorn.code_page(cache.insert(pc, region))[..words.len()].copy_from_slice(&words);
+        let page = self.unicorn.code_page(cache.insert(pc, region));
+        for (place, word) in page.iter_mut().zip(words) {
+            *place = in_order(memory.is_big_endian(), word);
+        }
         // Unicorn does not report an engine's first blocks, and this one is about to run.
         self.running.first_runs.push((emit::entry(pc), budget));
         Ok(true)

@@ -20,6 +20,8 @@ pub const MAX_STEPS: usize = 56;
 /// The check of a new stack frame takes as many words as this many more instructions.
 const FRAME_STEPS: usize = 2;
 const NOP_REACH: usize = 64;
+/// How many loads in a row to one register are followed. `lwl` and `lwr` make two.
+const MAX_RELOADS: usize = 4;
 const PARKED: u32 = 1 << SCRATCH | 1 << BUDGET;
 
 /// The calls that a path is inside of, as far as we follow them.
@@ -200,6 +202,7 @@ impl Reader<'_> {
     fn advance(&mut self, draft: &mut Draft, pc: u32, taken: Option<bool>) -> Result<u32, End> {
         let instruction = self.fetch(pc).ok_or(End::Leave(pc))?;
         match &instruction.row.action {
+            Action::Run(..) if self.shows_its_delay(instruction) => Err(End::Leave(pc)),
             Action::Run(..) => {
                 draft.path.steps.push(pc);
                 self.add(draft, instruction, 1);
@@ -208,6 +211,29 @@ impl Reader<'_> {
             Action::Branch(branch) => self.branch(draft, instruction, branch, taken),
             Action::Syscall => Err(End::Leave(pc)),
         }
+    }
+
+    /// Whether `load` is late, and what follows may see that. Unicorn has no load delay.
+    fn shows_its_delay(&mut self, mut load: Instruction) -> bool {
+        let target = load.writes;
+        for _ in 0..MAX_RELOADS {
+            if !load.row.is_late || load.writes & target == 0 {
+                return false;
+            }
+            let Some(next) = self.fetch(load.pc.wrapping_add(4)) else {
+                return true;
+            };
+            // A load reads only its base late. If it has the same target, the delay goes on.
+            let reads = match next.row.is_late {
+                true => next.reads & 1 << next.word.rs(),
+                false => next.reads,
+            };
+            if reads & target != 0 {
+                return true;
+            }
+            load = next;
+        }
+        true
     }
 
     fn branch(
@@ -222,7 +248,7 @@ impl Reader<'_> {
         // A branch is repeated if its slot does not go through, so it must not undo its own test.
         let slot = slot
             .filter(|slot| matches!(slot.row.action, Action::Run(..)) && it.reads & it.writes == 0);
-        let slot = slot.ok_or(End::Leave(pc))?;
+        let slot = (slot.filter(|slot| !slot.row.is_late)).ok_or(End::Leave(pc))?;
         let (condition, link) = (branch.condition(word), branch.link(word));
         let outcome = |taken, calls: &Calls| Start {
             pc,

@@ -54,7 +54,10 @@ impl Host for Running {
 
     fn map(&mut self, cpu: &mut Cpu, page: u64, access: MemType) -> Option<TlbEntry> {
         // The guest's addresses have 32 bits, whatever the rest of the register holds.
-        let locate = |access| Some(cpu.memory.locate(page as u32, access).ok()?.start);
+        let locate = |access| {
+            let area = cpu.memory.locate(page as u32, access).ok()?;
+            (area.len() >= PAGE).then_some(area.start)
+        };
         let (offset, perms) = match access {
             MemType::FETCH => {
                 let Some(region) = self.cache.regions.get(&emit::owner(page)) else {

@@ -53,6 +53,15 @@ pub fn rows() -> Vec<Row> {
     ]
 }
 
+/// The multiplications of all but the R5900, which gives them a third operand.
+#[rustfmt::skip]
+pub fn products() -> Vec<Row> {
+    vec![
+        native(Same, "mult rs, rt | >hi >lo", 0x18, |c, w| product(c, w, |_, s, t| multiply(s, t))),
+        native(Same, "multu rs, rt | >hi >lo", 0x19, |c, w| product(c, w, |_, s, t| multiply_unsigned(s, t))),
+    ]
+}
+
 /// What MIPS II adds.
 #[rustfmt::skip]
 pub fn traps() -> Vec<Row> {
@@ -89,6 +98,12 @@ pub fn words(cpu: &mut Cpu, w: Word, operation: impl Fn(u32, u32) -> u32) {
 
 pub fn longs(cpu: &mut Cpu, w: Word, operation: impl Fn(u64, u64) -> u64) {
     cpu.set(w.rd(), operation(cpu.get(w.rs()), cpu.get(w.rt())));
+}
+
+/// Sets HI and LO to `operation` of them and the two operands.
+pub fn product(cpu: &mut Cpu, w: Word, operation: impl Fn(u64, u32, u32) -> u64) {
+    let result = operation(cpu.halves(0), cpu.get32(w.rs()), cpu.get32(w.rt()));
+    cpu.set_halves(0, result);
 }
 
 pub fn move_if(cpu: &mut Cpu, w: Word, condition: bool) {

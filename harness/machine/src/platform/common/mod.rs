@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod branches;
+pub mod cop0;
 pub mod ieee;
 pub mod integer;
 pub mod o32;

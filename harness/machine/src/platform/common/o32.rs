@@ -19,6 +19,22 @@ pub static HARD_FLOAT: Convention = Convention {
     preserved_floats: 0xfff0_0000,
 };
 
+/// Floats travel as integers of their size.
+pub static SOFT_FLOAT: Convention = Convention {
+    next: |slots, kind| next(slots, as_integer(kind)),
+    result: |kind| (HARD_FLOAT.result)(as_integer(kind)),
+    preserved_floats: 0,
+    ..HARD_FLOAT
+};
+
+fn as_integer(kind: Value) -> Value {
+    match kind {
+        Value::Float(_) => Value::Int(0),
+        Value::Double(_) => Value::Long(0),
+        other => other,
+    }
+}
+
 /// Up to two leading floats go in float registers, unless the function is variadic.
 fn next(slots: &mut Slots, kind: Value) -> Option<Location> {
     let size = Some(kind.size()).filter(|&size| size <= 8)?;

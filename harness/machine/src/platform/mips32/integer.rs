@@ -5,7 +5,7 @@ use crate::isa::Native::{As, Same};
 use crate::isa::word::{Word, primary, regimm};
 use crate::isa::{Row, native, row};
 use crate::platform::common::access::load;
-use crate::platform::common::integer::{RD, multiply, multiply_unsigned, words};
+use crate::platform::common::integer::{RD, multiply, multiply_unsigned, product, words};
 
 const SPECIAL2: u32 = primary(0x1c);
 const SPECIAL3: u32 = primary(0x1f);
@@ -15,8 +15,6 @@ pub fn rows() -> Vec<Row> {
     vec![
         native(Same, "ror >rd, rt, sa", 1 << 21 | 0x02, |c, w| words(c, w, |_, t| t.rotate_right(w.sa()))),
         row("rorv >rd, rt, rs", 1 << 6 | 0x06, |c, w| words(c, w, |s, t| t.rotate_right(s))),
-        native(Same, "mult rs, rt | >hi >lo", 0x18, |c, w| product(c, w, |_, s, t| multiply(s, t))),
-        native(Same, "multu rs, rt | >hi >lo", 0x19, |c, w| product(c, w, |_, s, t| multiply_unsigned(s, t))),
         native(Same, "madd rs, rt | +hi +lo", SPECIAL2, |c, w| product(c, w, |sum, s, t| sum.wrapping_add(multiply(s, t)))),
         native(Same, "maddu rs, rt | +hi +lo", SPECIAL2 | 0x01, |c, w| product(c, w, |sum, s, t| sum.wrapping_add(multiply_unsigned(s, t)))),
         native(Same, "mul >rd, rs, rt", SPECIAL2 | 0x02, |c, w| words(c, w, u32::wrapping_mul)),
@@ -29,7 +27,7 @@ pub fn rows() -> Vec<Row> {
         native(Same, "wsbh >rd, rt", SPECIAL3 | 2 << 6 | 0x20, |c, w| words(c, w, |_, t| t.swap_bytes().rotate_right(16))),
         native(Same, "seb >rd, rt", SPECIAL3 | 0x10 << 6 | 0x20, |c, w| words(c, w, |_, t| t as i8 as u32)),
         native(Same, "seh >rd, rt", SPECIAL3 | 0x18 << 6 | 0x20, |c, w| words(c, w, |_, t| t as i16 as u32)),
-        row("ll >rt, imm(rs)", primary(0x30), load::<i32>),
+        row("ll >rt, imm(rs)", primary(0x30), load::<i32, false>),
         row("sc +rt, imm(rs)", primary(0x38), store_conditional),
         // New code takes effect at once, so there is nothing to flush and no hazard to clear.
         native(As(|_| [0; 3]), "synci imm(rs)", regimm(0x1f), |_, _| ()),
@@ -37,13 +35,6 @@ pub fn rows() -> Vec<Row> {
         // The step of `synci`, where zero says that none is needed.
         row("rdhwr >rt, $1", SPECIAL3 | 1 << 11 | 0x3b, |c, w| c.set(w.rt(), 0)),
     ]
-}
-
-fn product(cpu: &mut Cpu, w: Word, operation: impl Fn(u64, u32, u32) -> u64) {
-    cpu.set_halves(
-        0,
-        operation(cpu.halves(0), cpu.get32(w.rs()), cpu.get32(w.rt())),
-    );
 }
 
 /// Ones from bit 0 through the bit that the rd field gives.

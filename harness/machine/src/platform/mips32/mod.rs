@@ -5,7 +5,7 @@ mod integer;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
-use shakedown_program::RAM_SIZE;
+use shakedown_program::{ByteOrder, RAM_SIZE};
 
 use super::Platform;
 use super::common::{self, access, branches, ieee, o32, stack};
@@ -24,6 +24,7 @@ pub static PLATFORM: Platform = Platform {
     has_float_models: false,
     syscall_register: V0,
     map: MemoryMap {
+        order: ByteOrder::Little,
         areas: &[Area {
             name: None,
             starts: &[0],
@@ -32,7 +33,7 @@ pub static PLATFORM: Platform = Platform {
         #[allow(clippy::single_range_in_vec_init, reason = "it is a list of ranges")]
         reserved: &[0..0x1000],
         hardware: &[],
-        stack_top: super::STACK_TOP,
+        stack_top: Some(super::STACK_TOP),
     },
     isa: |_| &ISA,
     convention: |_| &o32::HARD_FLOAT,
@@ -62,14 +63,16 @@ static ISA: LazyLock<Isa> = LazyLock::new(|| {
     let rows = [
         stack::rows(),
         common::integer::rows(),
+        common::integer::products(),
         common::integer::traps(),
         common::integer::conditional_moves(),
-        access::rows(),
+        access::rows::<false>(),
+        access::later_rows::<false>(),
         branches::rows(),
         branches::likely(),
         branches::through_register(".hb", HAZARD_BARRIER),
         integer::rows(),
-        ieee::rows(),
+        ieee::rows::<ieee::Whole>(),
         ieee::mips32_rows(),
     ];
     Isa::new(rows.into_iter().flatten().collect(), &FIELDS)

@@ -15,12 +15,12 @@ use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable, cast};
 use shakedown_float::{Arithmetic, Model, with_model};
-use shakedown_program::{RAM_SIZE, SCRATCHPAD};
+use shakedown_program::{ByteOrder, RAM_SIZE, SCRATCHPAD};
 
-use self::cop0::Cop0;
 use self::fpu::Fpu;
 use self::vu0::Vu0;
 use super::Platform;
+use super::common::cop0::Cop0;
 use super::common::{access, branches, integer, stack, wide};
 use crate::cpu::{Cpu, V1};
 use crate::isa::Isa;
@@ -37,6 +37,7 @@ pub static PLATFORM: Platform = Platform {
     has_float_models: true,
     syscall_register: V1,
     map: MemoryMap {
+        order: ByteOrder::Little,
         areas: &[
             Area {
                 name: None,
@@ -71,7 +72,7 @@ pub static PLATFORM: Platform = Platform {
             0x9000_0000..0xa000_0000,
             0xb000_0000..0xc000_0000,
         ],
-        stack_top: super::STACK_TOP,
+        stack_top: Some(super::STACK_TOP),
     },
     isa,
     convention: conventions::of,
@@ -120,10 +121,11 @@ fn table<A: Arithmetic>() -> Isa {
         integer::rows(),
         integer::traps(),
         integer::conditional_moves(),
-        access::rows(),
+        access::rows::<false>(),
+        access::later_rows::<false>(),
         branches::rows(),
         branches::likely(),
-        wide::rows(),
+        wide::rows::<false>(),
         scalar::rows(),
         mmi::rows(),
         mmi_multiply::rows(),
@@ -137,7 +139,7 @@ fn table<A: Arithmetic>() -> Isa {
 
 fn start(cpu: &mut Cpu) {
     vu(cpu).vf[0][3] = vu0::ONE;
-    state_mut(cpu).cop0.start();
+    cop0::start(&mut state_mut(cpu).cop0);
 }
 
 fn get(cpu: &Cpu, register: Register) -> u128 {

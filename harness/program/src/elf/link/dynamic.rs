@@ -91,7 +91,10 @@ impl Tags {
 
     pub fn symbols(&self, file: &File, image: &Image) -> Parsed<Vec<Entry>> {
         let table = |what, tag, unit| self.table(image, what, [tag, DT_MIPS_SYMTABNO], unit);
-        let symbols = symtab::parse(table("the dynamic symbols", DT_SYMTAB, SIZEOF_SYM)?)?;
+        let symbols = symtab::parse(
+            table("the dynamic symbols", DT_SYMTAB, SIZEOF_SYM)?,
+            CONTEXT,
+        )?;
         let numbers = table("the symbols' versions", DT_VERSYM, 2)?.as_chunks().0;
         let mut strings = self.strings(file, image)?;
         let versions = self.version_names(image)?;

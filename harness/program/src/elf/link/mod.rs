@@ -88,7 +88,7 @@ impl<'a> Module<'a> {
 
     /// Loads a library above all that `executable` holds so far.
     fn library((name, bytes): &'a Library, executable: &mut Executable) -> Parsed<Self> {
-        let file = File::parse(bytes)?;
+        let file = File::parse(bytes, None)?;
         if file.header.e_type != ET_DYN || file.program_header(PT_DYNAMIC).is_none() {
             return Err("not a shared object, so it cannot serve as a library".into());
         }

@@ -15,6 +15,8 @@ pub const UNDERFLOW: Causes = 2;
 pub const OVERFLOW: Causes = 4;
 pub const DIVIDE: Causes = 8;
 pub const INVALID: Causes = 16;
+/// The unit leaves the operation to software. It always traps.
+pub const UNIMPLEMENTED: Causes = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -118,16 +120,25 @@ pub fn round<F: Format>(value: Quad, mode: Round) -> (F, Causes) {
     )
 }
 
-/// Whatever does not fit gives the largest integer, even if it is negative.
-pub fn to_word(value: f64, mode: Round) -> (i32, Causes) {
-    let whole = match mode {
+pub fn from_long<F: Format>(long: i64, mode: Round) -> (F, Causes) {
+    round(Quad::from_i128(long.into()).value, mode)
+}
+
+#[inline(always)]
+pub fn whole(value: f64, mode: Round) -> f64 {
+    match mode {
         // The cast below cuts, and is much quicker than `trunc` where the host has no such instruction.
         Round::TowardZero if value.abs() < f64::from(i32::MAX) => f64::from(value as i32),
         Round::TowardZero => value.trunc(),
         Round::TowardPositive => value.ceil(),
         Round::TowardNegative => value.floor(),
         _ => value.round_ties_even(),
-    };
+    }
+}
+
+/// Whatever does not fit gives the largest integer, even if it is negative.
+pub fn to_word(value: f64, mode: Round) -> (i32, Causes) {
+    let whole = whole(value, mode);
     match (f64::from(i32::MIN)..=f64::from(i32::MAX)).contains(&whole) {
         true => (whole as i32, Causes::from(whole != value)),
         false => (i32::MAX, INVALID),

@@ -4,10 +4,11 @@ use num_traits::Float;
 use rustc_apfloat::FloatConvert;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 
+use super::Unit;
 use crate::cpu::Cpu;
 use crate::memory::ComparisonKind;
 
-/// `f32` in one register, or `f64` in an even and odd pair, low word first.
+/// `f32` in one register, or `f64` in an even and odd pair, low word first, unless they are wide.
 pub trait Format: Float + Into<f64> {
     /// Its place among the formats of an encoding, its suffix, and the letter of its operands.
     const INDEX: u32;
@@ -88,11 +89,20 @@ impl Format for f64 {
     }
 
     fn get(cpu: &Cpu, register: usize) -> Self {
-        f64::from_bits(cpu.fpr_pair(register))
+        let unit = cpu.state::<Unit>();
+        f64::from_bits(match unit.is_wide() {
+            true => u64::from(unit.hidden[register]) << 32 | u64::from(cpu.fpr[register]),
+            false => cpu.fpr_pair(register),
+        })
     }
 
     fn set(self, cpu: &mut Cpu, register: usize) {
-        cpu.set_fpr_pair(register, self.to_bits());
+        match cpu.state::<Unit>().is_wide() {
+            true => {
+                [cpu.fpr[register], cpu.state_mut::<Unit>().hidden[register]] = bytemuck::cast(self)
+            }
+            false => cpu.set_fpr_pair(register, self.to_bits()),
+        }
     }
 
     /// There is no wider type, so this compares the odd parts of the significands.

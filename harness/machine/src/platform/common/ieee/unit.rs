@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use rustc_apfloat::Round;
 
-use super::arithmetic::Causes;
+use super::arithmetic::{Causes, INEXACT, UNIMPLEMENTED};
 use crate::cpu::Cpu;
 use crate::fault::FaultKind;
 use crate::isa::word::Word;
@@ -25,13 +25,33 @@ pub struct Unit {
     settings: u32,
     causes: Causes,
     flags: Causes,
+    flush: u32,
+    /// Whether each register holds a double by itself.
+    wide: u32,
+    /// The words of 64-bit registers that no 32-bit instruction can name at present.
+    pub(super) hidden: [u32; 32],
 }
 
 impl Unit {
-    /// Whether it rounds to nearest and traps on nothing.
+    /// Whether it rounds to nearest and does not trap on an inexact result.
     #[inline(always)]
     pub fn is_default(&self) -> bool {
-        self.settings == 0
+        self.settings & (3 | INEXACT << 7) == 0
+    }
+
+    #[inline(always)]
+    pub fn is_wide(&self) -> bool {
+        self.wide != 0
+    }
+
+    /// Whether tiny results are flushed.
+    pub fn flushes(&self) -> bool {
+        self.flush != 0
+    }
+
+    /// Takes that from a value for FCSR, on a unit that can do it.
+    pub fn set_flushing(&mut self, control: u32) {
+        self.flush = control & FLUSH_TO_ZERO;
     }
 
     pub fn mode(&self) -> Round {
@@ -50,7 +70,7 @@ impl Unit {
     }
 
     pub fn traps(&self, causes: Causes) -> bool {
-        causes & self.settings >> 7 != 0
+        causes & (self.settings >> 7 | UNIMPLEMENTED) != 0
     }
 
     fn condition_bits(&self) -> u32 {
@@ -65,6 +85,7 @@ impl Unit {
     pub fn control(&self) -> u32 {
         let conditions = self.condition_bits();
         self.settings
+            | self.flush
             | self.flags << 2
             | self.causes << 12
             | (conditions & 1) << 23
@@ -75,6 +96,16 @@ impl Unit {
         self.set_condition_bits(value >> 23 & 1 | value >> 25 << 1);
         (self.settings, self.flags, self.causes) =
             (value & SETTINGS, value >> 2 & 31, value >> 12 & 31);
+    }
+}
+
+/// Makes the registers wide, or pairs them. An odd one is then the high word of the one before it.
+pub fn set_wide(cpu: &mut Cpu, wanted: bool) {
+    if std::mem::replace(&mut cpu.state_mut::<Unit>().wide, wanted.into()) != u32::from(wanted) {
+        for even in (0..32).step_by(2) {
+            let odd = cpu.fpr[even + 1];
+            cpu.fpr[even + 1] = std::mem::replace(&mut cpu.state_mut::<Unit>().hidden[even], odd);
+        }
     }
 }
 
