@@ -150,7 +150,7 @@ impl<S: Suite> Diff<S> {
         let seeds = scenario::seeds(&self.suite, options);
         let mut tally = comparison.play_all(&mut pair, seeds, numbers.end - numbers.start)?;
         if tally.played.passed() && options.shard.is_last() {
-            tally.add(comparison.search(&mut pair)?);
+            tally.add(comparison.search(&mut pair, &tally.findings.coverage)?);
         }
         Ok(Report {
             seed: Some(options.seed.wrapping_add(numbers.start)),

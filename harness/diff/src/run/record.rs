@@ -53,7 +53,7 @@ pub(super) fn record<E: Event>(
         );
         return Err(Error::file(path, cause));
     }
-    let Searched { tally, finds } = comparison.search_alone()?;
+    let Searched { tally, finds } = comparison.search_alone(None)?;
     if tally.played.interrupted {
         return Err(Error::Interrupted);
     }

@@ -2,22 +2,27 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
+use shakedown_machine::Coverage;
+
 use super::comparison::{Comparison, Tally};
 use super::{Pair, schedule};
-use crate::scenario::{Search, Searched};
+use crate::scenario::{self, Search, Searched};
 use crate::side::Maker;
 use crate::{Event, Options, Result};
 
 impl<'a, E: Event> Comparison<'a, E> {
-    /// Searches, up to the first scenario that fails.
-    pub fn search(&self, pair: &mut Pair<'a, E>) -> Result<Tally<E>> {
+    /// Searches, up to the first scenario that fails. `reached` is the coverage of this shard's seeds.
+    pub fn search(&self, pair: &mut Pair<'a, E>, reached: &Coverage) -> Result<Tally<E>> {
+        let (first, own) = (self.first_seeds(), self.options);
+        let is_same = (first.runs, first.frames, first.shard) == (own.runs, own.frames, own.shard);
+        let seeded = Some(reached).filter(|_| is_same);
         let Searched {
             mut tally,
             mut finds,
         } = match self.port {
-            Maker::Local(_) => self.search_with(pair, false)?,
+            Maker::Local(_) => self.search_with(pair, seeded, false)?,
             // A port in another process is started for each scenario, so it gets only the finds.
-            _ => self.search_alone()?,
+            _ => self.search_alone(seeded)?,
         };
         if !matches!(self.port, Maker::Local(_)) {
             finds.extend(tally.failed.take());
@@ -34,30 +39,61 @@ impl<'a, E: Event> Comparison<'a, E> {
     }
 
     /// Searches the original with no port. Its tally fails only if the original faults.
-    pub fn search_alone(&self) -> Result<Searched<E>> {
+    pub fn search_alone(&self, seeded: Option<&Coverage>) -> Result<Searched<E>> {
         let alone = Self {
             port: Maker::Mirror,
             ..self.clone()
         };
         match self.options.search {
             0 => Ok(Searched::default()),
-            _ => alone.search_with(&mut alone.pair()?, true),
+            _ => alone.search_with(&mut alone.pair()?, seeded, true),
         }
     }
 
-    fn search_with(&self, pair: &mut Pair<'a, E>, wants_finds: bool) -> Result<Searched<E>> {
+    /// The seeds that a search measures itself against, which are the same in every shard.
+    fn first_seeds(&self) -> Options {
+        let usual = Options::default();
+        Options {
+            runs: self.options.runs.min(usual.runs),
+            frames: self.options.frames.min(usual.frames),
+            shard: usual.shard,
+            progress: None,
+            ..self.options.clone()
+        }
+    }
+
+    /// `seeded` is the coverage of the first seeds, if that is known.
+    fn search_with(
+        &self,
+        pair: &mut Pair<'a, E>,
+        seeded: Option<&Coverage>,
+        wants_finds: bool,
+    ) -> Result<Searched<E>> {
         let (mut sum, searches) = (Searched::default(), Search::all(self.options));
-        let (Some(generator), planned) = (self.generator, searches.len() as u64) else {
+        let (Some(generator), planned @ 1..) = (self.generator, searches.len() as u64) else {
             return Ok(sum);
+        };
+        let options = &self.first_seeds();
+        let seeded = match seeded {
+            Some(known) => known.clone(),
+            None => {
+                let alone = Comparison {
+                    port: Maker::Mirror,
+                    options,
+                    ..self.clone()
+                };
+                let seeds = scenario::seeds(generator, options);
+                alone
+                    .play_all(&mut alone.pair()?, seeds, options.runs)?
+                    .findings
+                    .coverage
+            }
         };
         schedule::in_order(
             (searches, planned),
-            &Options {
-                progress: None,
-                ..self.options.clone()
-            },
+            options,
             (pair, || self.pair()),
-            |pair, search| search.run(pair, generator, wants_finds),
+            |pair, search| search.run(pair, generator, &seeded, wants_finds),
             |searched| {
                 sum.tally.add(searched.tally);
                 sum.finds.extend(searched.finds);

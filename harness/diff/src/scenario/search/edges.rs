@@ -32,9 +32,15 @@ pub(super) struct Edges {
 }
 
 impl Edges {
-    /// Works on the choices of the frames from `first` on.
-    pub fn work_on(&mut self, lab: &mut Lab, tape: Tape, first: usize) -> Step {
+    /// Works on the choices of the frames from `first` on. In a `new_state`, a test for equality
+    /// may want another value, however many tries it has had.
+    pub fn work_on(&mut self, lab: &mut Lab, tape: Tape, first: usize, new_state: bool) -> Step {
         let base = lab.play(tape, Log::From(first))?;
+        for (turn, had) in base.logged.iter().filter(|_| new_state) {
+            if had.kind == ComparisonKind::Equal && had.left.min(had.right) > 1 {
+                self.spent.entry(turn.site).and_modify(|spent| *spent = 0);
+            }
+        }
         let frames = base.tape.iter().enumerate().skip(first);
         let mut places: Vec<_> = frames
             .flat_map(|(frame, choices)| (0..choices.len()).map(move |index| (frame, index)))

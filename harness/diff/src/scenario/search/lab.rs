@@ -1,7 +1,7 @@
 //! Plays the tapes that the strategies think of, and keeps the books.
 
 use rand::SeedableRng;
-use shakedown_machine::Comparison;
+use shakedown_machine::{Comparison, Coverage};
 
 use super::corpus::{Corpus, Entry};
 use super::stage::{Outcome, Stage};
@@ -11,11 +11,11 @@ use crate::scenario::{Choice, Tape};
 use crate::{Error, Random};
 
 /// What each thing costs, in guest instructions that take about as long.
-const DRAW_COST: u64 = 50;
-const PLAY_COST: u64 = 50;
-const EVENT_COST: u64 = 40;
-const FRAME_COST: u64 = 10;
-const CHOICE_COST: u64 = 4;
+const DRAW_COST: u64 = 25;
+const PLAY_COST: u64 = 25;
+const EVENT_COST: u64 = 25;
+const FRAME_COST: u64 = 5;
+const CHOICE_COST: u64 = 3;
 
 /// Why the search ends.
 pub(super) enum End {
@@ -58,9 +58,9 @@ fn cost_of_drawing(tape: &Tape) -> u64 {
 }
 
 impl<'s> Lab<'s> {
-    pub fn new(stage: &'s mut dyn Stage, seed: u64, frames: usize) -> Self {
+    pub fn new(stage: &'s mut dyn Stage, seed: u64, frames: usize, seeded: &Coverage) -> Self {
         let machine = stage.machine();
-        machine.observe(Box::new(Tracer::new(machine.stack())));
+        machine.observe(Box::new(Tracer::new(machine.stack(), seeded)));
         Self {
             stage,
             random: Random::seed_from_u64(!seed),

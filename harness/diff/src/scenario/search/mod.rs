@@ -14,37 +14,28 @@ mod lab;
 mod mutate;
 mod solve;
 mod stage;
+mod strategies;
 mod tracer;
 
-use std::hash::BuildHasher;
+use shakedown_machine::Coverage;
 
-use rand::RngExt;
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-use self::edges::Edges;
-use self::extremes::Extremes;
 use self::lab::{End, Lab, Step};
 use self::stage::{Sides, Stage};
-use self::tracer::{Aspect, Log};
+use self::strategies::Strategies;
+use self::tracer::Log;
 use super::{Case, Tape};
 use crate::run::{Pair, Tally};
 use crate::suite::Generator;
 use crate::{Event, Options, Result};
 
-/// The work of a search at the default effort, in guest instructions or what takes as long.
-const WORK: u64 = 3_000_000;
-/// Where frames are costly it is that of this many frames, up to a limit.
-const FRAMES: u64 = 2_400;
-const MOST_WORK: u64 = 50_000_000;
-/// Each strategy's share of the work: edges, extremes and random changes.
-const SHARES: [u64; 3] = [12, 3, 5];
+/// The least and the most work at the default effort, in guest instructions or what takes as long.
+const LEAST_WORK: u64 = 1_400_000;
+const MOST_WORK: u64 = 20_000_000;
+/// Between those, it is the work of this many frames. A search that gets where the seeds did not
+/// has shown that they miss things, and goes on to the greater number.
+const FRAMES: [u64; 2] = [800, 50_000];
 /// How many frames of the first seed begin the search.
 const SAMPLE: usize = 48;
-/// Only this many of the last frames of a scenario have their choices turned.
-const LAST_FRAMES: usize = 6;
-/// How many frames of extreme values may join the finds.
-const EXTRA_FRAMES: usize = 2_400;
-
 /// One search, which runs on one thread.
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
@@ -73,18 +64,6 @@ impl<E> Default for Searched<E> {
     }
 }
 
-#[derive(Default)]
-struct Strategies {
-    edges: Edges,
-    extremes: Extremes,
-    /// The tapes whose edges have been worked on.
-    done: FxHashSet<u64>,
-    extras: Vec<Tape>,
-    spent: [u64; 3],
-    /// The work that a frame takes.
-    frame_cost: u64,
-}
-
 impl Search {
     /// The searches that `options` ask for. A great effort is split, so that threads can share it.
     pub fn all(options: &Options) -> impl ExactSizeIterator<Item = Self> + Send + use<> {
@@ -97,10 +76,12 @@ impl Search {
         })
     }
 
+    /// `seeded` is what the first seeds reach.
     pub fn run<E: Event>(
         self,
         pair: &mut Pair<E>,
         generator: &dyn Generator<E>,
+        seeded: &Coverage,
         wants_finds: bool,
     ) -> Result<Searched<E>> {
         let mut sides = Sides {
@@ -110,7 +91,7 @@ impl Search {
             tally: Tally::default(),
             finds: Vec::new(),
         };
-        self.run_on(&mut sides, wants_finds)?;
+        self.run_on(&mut sides, seeded, wants_finds)?;
         let Sides {
             mut tally, finds, ..
         } = sides;
@@ -119,9 +100,9 @@ impl Search {
         Ok(Searched { tally, finds })
     }
 
-    fn run_on(self, stage: &mut dyn Stage, wants_finds: bool) -> Result {
+    fn run_on(self, stage: &mut dyn Stage, seeded: &Coverage, wants_finds: bool) -> Result {
         let (mut lab, mut strategies) = (
-            Lab::new(stage, self.seed, self.frames),
+            Lab::new(stage, self.seed, self.frames, seeded),
             Strategies::default(),
         );
         let ended = match self.explore(&mut lab, &mut strategies) {
@@ -139,7 +120,7 @@ impl Search {
         // A sample tells what a frame costs. It grows only while it stays cheap.
         let (mut sample, mut frames) = (Tape::new(), 0);
         for length in [2, SAMPLE] {
-            if lab.work < MOST_WORK / 200 {
+            if lab.work < MOST_WORK / 100 {
                 sample = lab.play(vec![Vec::new(); length], Log::Nothing)?.tape;
                 frames += length.min(self.frames) as u64;
             }
@@ -148,98 +129,20 @@ impl Search {
             return Ok(());
         }
         strategies.frame_cost = lab.work / frames;
-        let work = (strategies.frame_cost * FRAMES).clamp(WORK, MOST_WORK);
-        lab.budget = work.saturating_mul(self.effort) / Options::SEARCH;
+        let budgets = FRAMES.map(|frames| {
+            let work = strategies
+                .frame_cost
+                .saturating_mul(frames)
+                .clamp(LEAST_WORK, MOST_WORK);
+            work.saturating_mul(self.effort) / Options::SEARCH
+        });
         loop {
-            let turn = (0..3).min_by_key(|&it| strategies.spent[it] / SHARES[it]);
-            let (turn, before) = (turn.unwrap_or_default(), lab.work);
-            lab.seed = lab.random.random();
-            match turn {
-                0 => strategies.seek_edges(lab)?,
-                1 => strategies.try_extremes(lab)?,
-                _ => change_at_random(lab)?,
-            }
-            strategies.spent[turn] += lab.work - before + 1;
-        }
-    }
-}
-
-impl Strategies {
-    fn seek_edges(&mut self, lab: &mut Lab) -> Step {
-        let Some(entry) = lab.corpus.next_waiting() else {
-            // The same edges again, among other values.
-            let mut tape = any_tape(lab)?;
-            let last = tape.len() - 1;
-            match lab.random.random_range(0..3) {
-                0 => tape.push(Vec::new()),
-                1 => tape[last].clear(),
-                _ => mutate::change(&mut tape[last], &mut lab.random),
-            }
-            let last = tape.len().min(lab.frames) - 1;
-            return self.edges.work_on(lab, tape, last);
-        };
-        let tape = lab.trimmed(&entry)?;
-        let frames = tape.len();
-        if !self.done.insert(FxBuildHasher.hash_one(&tape)) {
-            return Ok(());
-        }
-        // State has moved, so the next frame may meet another edge. Its last event is of a kind
-        // that moves it.
-        if matches!(entry.goal.aspect, Aspect::Value(_)) && frames < lab.frames {
-            let longer = [&tape[..], &tape[frames - 1..]].concat();
-            self.edges.work_on(lab, longer, frames)?;
-        }
-        let first = if frames > 2 * LAST_FRAMES {
-            frames - 1
-        } else {
-            frames.saturating_sub(LAST_FRAMES)
-        };
-        self.edges.work_on(lab, tape, first)
-    }
-
-    fn try_extremes(&mut self, lab: &mut Lab) -> Step {
-        if self.extremes.is_empty() {
-            // The first frame may be unlike the rest, so the first two rounds take one of each.
-            let tape = match self.extremes.rounds {
-                round @ 0..2 => {
-                    lab.play(vec![Vec::new(); 2 - round as usize], Log::Nothing)?
-                        .tape
+            lab.budget = budgets[usize::from(lab.tracer().has_left_seeds)];
+            match strategies.take_turn(lab) {
+                Err(End::Spent) if lab.work < budgets[usize::from(lab.tracer().has_left_seeds)] => {
                 }
-                _ => any_tape(lab)?,
-            };
-            // One round must leave room for others, where frames are of many kinds.
-            let most = lab.budget / self.frame_cost.max(1) / 32;
-            self.extremes.plan(lab, tape, most.clamp(16, 4096) as usize);
+                ended => ended?,
+            }
         }
-        let tape = self.extremes.play(lab)?;
-        if self.extras.iter().map(Vec::len).sum::<usize>() < EXTRA_FRAMES {
-            self.extras.push(tape);
-        }
-        Ok(())
     }
-}
-
-/// The way to any goal, or else one fresh frame.
-fn any_tape(lab: &mut Lab) -> Step<Tape> {
-    match lab.corpus.any(&mut lab.random) {
-        Some(entry) => lab.trimmed(&entry),
-        None => Ok(lab.play(vec![Vec::new()], Log::Nothing)?.tape),
-    }
-    .map(|tape| {
-        if tape.is_empty() {
-            vec![Vec::new()]
-        } else {
-            tape
-        }
-    })
-}
-
-fn change_at_random(lab: &mut Lab) -> Step {
-    let (mut tape, other) = (any_tape(lab)?, lab.corpus.any(&mut lab.random));
-    mutate::mutate(
-        &mut tape,
-        other.as_ref().map_or(&[], |it| it.tape()),
-        &mut lab.random,
-    );
-    lab.play(tape, Log::Nothing).map(drop)
 }

@@ -17,7 +17,6 @@ pub(super) fn mutate(tape: &mut Tape, other: &[Vec<Choice>], random: &mut Random
             random.random_range(1..=longest),
         );
         match random.random_range(0..10) {
-            // A button that is held down fills a queue, or runs a timer out.
             0 if random.random_ratio(1, 4) => {
                 let held = tape[frames - 1].clone();
                 tape.resize(frames + 10 * longest, held);

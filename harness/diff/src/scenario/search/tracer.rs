@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use shakedown_machine::{Comparison, ComparisonKind, Observer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shakedown_machine::{Comparison, ComparisonKind, Coverage, Observer};
 
 use super::gap::gap;
 
@@ -90,6 +90,10 @@ pub(super) struct Tracer {
     pub wanted: Option<(Goal, u64)>,
     /// Off between events, where the harness may run the guest for its own ends.
     pub is_on: bool,
+    /// Whether a branch or a switch has gone a way that no seed took.
+    pub has_left_seeds: bool,
+    /// The directions that seeds took, and the instructions that they ran.
+    seeded: (FxHashSet<(u32, bool)>, FxHashSet<u32>),
     numbers: FxHashMap<u64, u32>,
     callers: Vec<u32>,
     stack: Range<u32>,
@@ -111,8 +115,12 @@ impl Site {
 }
 
 impl Tracer {
-    pub fn new(stack: Range<u32>) -> Self {
+    pub fn new(stack: Range<u32>, seeded: &Coverage) -> Self {
         Self {
+            seeded: (
+                seeded.directions.iter().copied().collect(),
+                seeded.instructions.iter().copied().collect(),
+            ),
             stack,
             ..Self::default()
         }
@@ -226,8 +234,14 @@ impl Observer for Tracer {
         }
     }
 
+    fn branch(&mut self, pc: u32, taken: bool) {
+        self.has_left_seeds =
+            self.has_left_seeds || self.is_on && !self.seeded.0.contains(&(pc, taken));
+    }
+
     fn jump(&mut self, pc: u32, target: u32) {
         if self.is_on {
+            self.has_left_seeds |= !self.seeded.1.contains(&target);
             if let Some(bound) = self.last_bound.take() {
                 self.sites[bound as usize].is_switch = true;
             }
