@@ -33,7 +33,11 @@ impl<'a, E: Event> Comparison<'a, E> {
                 finds.len() as u64,
                 finds.into_iter().map(|it| move || Ok(it)),
             );
-            tally.add(self.play_all(&mut self.pair()?, finds, planned)?);
+            let mut played = self.play_all(&mut self.pair()?, finds, planned)?;
+            for reason in &mut played.findings.account.reasons {
+                reason.cause += " (found by search)";
+            }
+            tally.add(played);
         }
         Ok(tally)
     }

@@ -209,6 +209,7 @@ fn a_global_that_only_a_rare_input_changes_is_noticed() {
     let report = diff.run(&Options::default()).unwrap();
     assert_eq!(report.status, Status::Inconclusive, "{report}");
     assert_eq!(report.reasons[0].subject, "step");
+    assert_says(&report, "(found by search)");
 }
 
 #[test]
@@ -237,6 +238,21 @@ fn a_scenario_that_ends_before_its_state_is_observed_is_no_alarm() {
         });
     let report = diff.run(&Options::default()).unwrap();
     assert_eq!(report.status, Status::Equal, "{report}");
+}
+
+#[test]
+fn a_port_in_another_process_gets_what_search_found() {
+    let scratch = Scratch::new();
+    let options = Options {
+        port_cmd: Some(r#"while read call; do echo '{"result": 0}'; done"#.into()),
+        port_timeout: std::time::Duration::from_secs(120),
+        runs: 1,
+        shrink: None,
+        ..scratch.options()
+    };
+    let report = forgetful("nested").run(&options).unwrap();
+    assert_eq!((report.status, report.frames), (Status::Diverged, 400));
+    assert!((1..=32).contains(&report.searched.scenarios));
 }
 
 #[test]

@@ -18,12 +18,17 @@ pub(super) fn gather(lab: &mut Lab, extras: Vec<Tape>) -> Step {
     let mut ways: Vec<Tape> = entries.map(|entry| entry.tape().to_vec()).collect();
     ways.dedup();
     // A long way, such as that of a counter, would take the room of many short ones.
-    let room = (LONG * lab.frames / ways.len().max(1)).max(2);
+    let mut frames = (LONG * lab.frames).min((lab.budget / lab.frame_cost) as usize);
+    let room = (frames / ways.len().max(1)).max(2);
     let tails = ways
         .iter()
         .map(|way| way[way.len().saturating_sub(room)..].to_vec());
     let mut long: Vec<Tape> = Vec::new();
     for tape in tails.chain(extras) {
+        let Some(left) = frames.checked_sub(tape.len()) else {
+            continue;
+        };
+        frames = left;
         match long
             .iter_mut()
             .find(|it| it.len() + tape.len() <= lab.frames)

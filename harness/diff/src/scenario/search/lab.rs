@@ -14,6 +14,8 @@ use crate::{Error, Random};
 const DRAW_COST: u64 = 25;
 const PLAY_COST: u64 = 25;
 const EVENT_COST: u64 = 25;
+const HOOK_COST: u64 = 15;
+const VALUES_PER_INSTRUCTION: u64 = 2;
 const FRAME_COST: u64 = 5;
 const CHOICE_COST: u64 = 3;
 
@@ -38,6 +40,8 @@ pub(super) struct Lab<'s> {
     pub frames: usize,
     pub work: u64,
     pub budget: u64,
+    /// The work that a frame usually takes, which is at least 1.
+    pub frame_cost: u64,
     pub corpus: Corpus,
     /// How many scenarios have reached code or state that was new.
     pub advances: u64,
@@ -68,6 +72,7 @@ impl<'s> Lab<'s> {
             frames,
             work: 0,
             budget: u64::MAX,
+            frame_cost: 1,
             corpus: Corpus::default(),
             advances: 0,
         }
@@ -90,10 +95,12 @@ impl<'s> Lab<'s> {
         if self.work >= self.budget {
             return Err(End::Spent);
         }
-        tape.truncate(self.frames);
+        let affordable = (self.budget - self.work) / self.frame_cost;
+        tape.truncate(affordable.clamp(1, self.frames as u64) as usize);
         self.tracer().log = log;
         let outcome = self.stage.play(self.seed, &mut tape).map_err(End::Error)?;
         self.work += cost_of_drawing(&tape);
+        self.work += HOOK_COST * std::mem::take(&mut self.tracer().hooks);
         let tracer = self.tracer();
         let (news, logged) = (
             std::mem::take(&mut tracer.news),
@@ -104,7 +111,8 @@ impl<'s> Lab<'s> {
             Outcome::Equal {
                 events,
                 instructions,
-            } => PLAY_COST + EVENT_COST * events + instructions,
+                values,
+            } => PLAY_COST + EVENT_COST * events + instructions + values / VALUES_PER_INSTRUCTION,
             Outcome::Stopped => return Err(End::Stopped),
         };
         self.corpus.add(&tape, &news);

@@ -128,9 +128,9 @@ impl Search {
         if sample.iter().all(Vec::is_empty) {
             return Ok(());
         }
-        strategies.frame_cost = lab.work / frames;
+        lab.frame_cost = (lab.work / frames).max(1);
         let budgets = FRAMES.map(|frames| {
-            let work = strategies
+            let work = lab
                 .frame_cost
                 .saturating_mul(frames)
                 .clamp(LEAST_WORK, MOST_WORK);

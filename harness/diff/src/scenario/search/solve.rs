@@ -13,6 +13,8 @@ use crate::scenario::knob::{Knob, Scale};
 const TRIES: usize = 100;
 /// The most cases of a jump table that are aimed at.
 const CASES: u64 = 512;
+/// A switch may also be compiled to a table of results, so any index below this bound is a case.
+const ROWS: u64 = 64;
 
 /// A step, and every comparison that it led to.
 type Probe = (u64, FxHashMap<Turn, Comparison>);
@@ -70,6 +72,7 @@ pub(super) fn solve(
         }
         Ok(curve.has(wanted))
     };
+    let is_fresh = !lab.tracer().sites[turn.site as usize].is_done();
     // `x == k` is often compiled as `(x ^ k) < 1`.
     let is_range = had.kind == ComparisonKind::Unsigned;
     let equality = if is_range && had.right == 1 { -1 } else { 0 };
@@ -87,7 +90,8 @@ pub(super) fn solve(
     if is_range && bound > 1 && aim(lab, curve, -bound)? {
         aim(lab, curve, -bound - 1)?;
     }
-    if is_range && had.right <= CASES && lab.tracer().sites[turn.site as usize].is_switch {
+    let is_switch = lab.tracer().sites[turn.site as usize].is_switch;
+    if is_range && (is_switch && had.right <= CASES || is_fresh && had.right <= ROWS) {
         for case in 1..bound {
             if !aim(lab, curve, case - bound)? && !is_met {
                 break;

@@ -29,6 +29,7 @@ pub(super) enum Outcome {
     Equal {
         events: u64,
         instructions: u64,
+        values: u64,
     },
     /// It failed, or was interrupted.
     Stopped,
@@ -86,6 +87,7 @@ impl<E: Event> Stage for Sides<'_, '_, E> {
             true => Outcome::Equal {
                 events,
                 instructions: meter.instructions,
+                values: played.values,
             },
             false => Outcome::Stopped,
         })

@@ -32,8 +32,6 @@ pub(super) struct Strategies {
     /// Tapes of extreme values, for the finds.
     pub extras: Vec<Tape>,
     spent: [u64; 3],
-    /// The work that a frame takes.
-    pub frame_cost: u64,
 }
 
 impl Strategies {
@@ -75,7 +73,7 @@ impl Strategies {
             let mut longer = [&tape[..], &tape[frames - 1..]].concat();
             self.edges.work_on(lab, longer.clone(), frames, true)?;
             // A button that is held down fills a queue, or runs a timer out.
-            let held = HELD.min(lab.budget / self.frame_cost.max(1) / 64) as usize;
+            let held = HELD.min(lab.budget / lab.frame_cost / 64) as usize;
             if held > LAST_FRAMES && self.held.insert(entry.goal.site) {
                 longer.resize(frames + held, tape[frames - 1].clone());
                 lab.play(longer, Log::Nothing)?;
@@ -103,7 +101,7 @@ impl Strategies {
                 _ => any_tape(lab)?,
             };
             // One round must leave room for others, where frames are of many kinds.
-            let most = lab.budget / self.frame_cost.max(1) / 32;
+            let most = lab.budget / lab.frame_cost / 32;
             self.extremes.plan(lab, tape, most.clamp(16, 4096) as usize);
         }
         let tape = self.extremes.play(lab)?;

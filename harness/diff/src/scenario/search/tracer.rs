@@ -94,6 +94,8 @@ pub(super) struct Tracer {
     pub has_left_seeds: bool,
     /// The directions that seeds took, and the instructions that they ran.
     seeded: (FxHashSet<(u32, bool)>, FxHashSet<u32>),
+    /// How many hooks have run.
+    pub hooks: u64,
     numbers: FxHashMap<u64, u32>,
     callers: Vec<u32>,
     stack: Range<u32>,
@@ -266,6 +268,7 @@ impl Observer for Tracer {
     }
 
     fn hook(&mut self, _: u32) {
+        self.hooks += u64::from(self.is_on);
         self.callers.pop();
     }
 }
