@@ -79,7 +79,9 @@ pub use crate::report::{
 };
 pub use crate::run::{Checker, Diff, ExternalPort, Harness, ShowValues, TRACED_STEPS, trace_lines};
 pub use crate::scenario::{Random, Scenario, Source};
-pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
+pub use crate::side::{
+    CFunction, CScenario, Interrupt, JsonLines, Protocol, Replies, Served, Side, c_function,
+};
 pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
 pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};
@@ -93,6 +95,7 @@ pub mod prelude {
         Abi, Console, Machine, Model, Program, Ptr, Sample, args, declare_fields,
     };
 
+    pub use crate::c_function;
     pub use crate::function::{Fixed, function};
     pub use crate::{
         Checker as _, Diff, Error, F32, GuestData as _, Harness, Observations, Options, Port,

@@ -23,7 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::diff::{
-        Command, Layout, Observations, Original, RawReport, Signature, recorded_suite, saved_suite,
+        CFunction, Command, Layout, Observations, Original, RawReport, Signature, recorded_suite,
+        saved_suite,
     };
     #[pymodule_export]
     use crate::eemu::{f_add, f_div, f_from_int, f_mul, f_rsqrt, f_sqrt, f_sub};

@@ -141,6 +141,11 @@ pub trait Callable<How>: Send + Sync + 'static {
 
     /// The port as a scenario begins.
     fn start(self: Arc<Self>, model: Model) -> Box<Call>;
+
+    /// What tells it from other ports, if it runs in another process and so can end its own hangs.
+    fn foreign_name(&self) -> Option<String> {
+        None
+    }
 }
 
 /// Calls a port with the bytes of each input, which it may change, and those of its result.

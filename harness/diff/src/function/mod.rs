@@ -56,13 +56,14 @@ pub fn function<How, F: Callable<How>>(
         signature,
         set_ups: Vec::new(),
         ignored: Vec::new(),
+        foreign_name: port.foreign_name(),
         port: Arc::new(move |model| port.clone().start(model)),
         options: Options::default(),
     }
 }
 
 #[track_caller]
-fn sensible<T>(made: Result<T>) -> T {
+pub(crate) fn sensible<T>(made: Result<T>) -> T {
     match made {
         Ok(made) => made,
         Err(error) => panic!("{error}"),
@@ -78,6 +79,7 @@ pub struct Function {
     set_ups: Vec<Box<SetUp>>,
     ignored: Vec<String>,
     port: Arc<Start>,
+    foreign_name: Option<String>,
     options: Options,
 }
 
@@ -186,9 +188,14 @@ impl Function {
     /// The suite and its port, for the other commands of a [`Harness`]. Those take their own options.
     pub fn into_diff(self) -> Diff<Self> {
         let (signature, start) = (Arc::new(self.signature.clone()), self.port.clone());
-        Diff::new(self, move |model| {
+        let foreign_name = self.foreign_name.clone();
+        let diff = Diff::new(self, move |model| {
             FunctionPort(signature.clone(), start(model))
-        })
+        });
+        match foreign_name {
+            Some(name) => diff.interpreted(name, || Box::new(|_| ())),
+            None => diff,
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Player, catch};
 use crate::{Event, Observations, Options, Port, Result, Scenario};
 
 /// How long a port has for an event of a scenario that no generator drew.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Makes a port in its start state.
 pub(super) type MakePort<E> = Arc<dyn Fn(Model) -> Box<dyn Port<E>> + Send + Sync>;

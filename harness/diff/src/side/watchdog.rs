@@ -1,5 +1,6 @@
 //! Notices a port in this process that does not return.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,11 +15,24 @@ pub type Interrupt = Box<dyn Fn(Duration) + Send>;
 /// How many times the port is looked at within the timeout.
 const LOOKS: u32 = 8;
 
+thread_local! {
+    static TIME_LIMIT: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long the port on this thread has for its event, for one that can stop itself.
+pub(super) fn time_limit() -> Duration {
+    match TIME_LIMIT.get() {
+        Duration::ZERO => crate::Options::default().port_timeout,
+        limit => limit,
+    }
+}
+
 /// The default one watches nothing.
 #[derive(Default)]
 pub(super) struct Watchdog {
     /// Counts entries to the port and returns from it, so it is odd while the port runs.
     crossings: Arc<AtomicU64>,
+    timeout: Duration,
     /// Dropping it ends the thread.
     _alive: Option<Sender<()>>,
 }
@@ -45,6 +59,7 @@ impl Watchdog {
         });
         Self {
             crossings,
+            timeout,
             _alive: Some(alive),
         }
     }
@@ -54,7 +69,9 @@ impl Watchdog {
         // Only this thread writes, so no locked addition is needed.
         let before = self.crossings.load(Relaxed);
         self.crossings.store(before + 1, Relaxed);
+        let outer = TIME_LIMIT.replace(self.timeout);
         let result = port();
+        TIME_LIMIT.set(outer);
         self.crossings.store(before + 2, Relaxed);
         result
     }

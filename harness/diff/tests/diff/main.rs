@@ -1,6 +1,7 @@
 //! The harness, on small suites for the program in `tests/guest`.
 
 mod builder;
+mod c_ports;
 mod commands;
 mod effects;
 mod explaining;

@@ -8,7 +8,7 @@ from . import port, stand_ins
 from ._commands import check, merge, record, replay, run, serve
 from ._function import Function
 from ._machine import Machine
-from ._native import SUITES, VERSION, Error, Fault, Float, FloatModel, Observations
+from ._native import SUITES, VERSION, CFunction, Error, Fault, Float, FloatModel, Observations
 from ._numbers import Double, Quad
 from ._program import Program, Symbol
 from ._report import Report
@@ -27,6 +27,7 @@ ieee = FloatModel("ieee")
 
 __all__ = [
     "SUITES",
+    "CFunction",
     "Double",
     "Error",
     "Fault",

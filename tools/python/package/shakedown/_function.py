@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from ._base import Hook
 from ._machine import Machine
-from ._native import Error, Float, FloatModel, Layout, Observations, Signature
+from ._native import CFunction, Error, Float, FloatModel, Layout, Observations, Signature
 from ._numbers import Double, Quad
 from ._program import Program, StrPath
 from ._random import native_source
@@ -45,7 +45,7 @@ class Function(Suite):
         self,
         program: Program | StrPath,
         name: str,
-        port: Callable[..., object],
+        port: Callable[..., object] | CFunction,
         *,
         ranges: Mapping[str, Range | list[Range]] | None = None,
         globals: Mapping[str, str] | None = None,
@@ -64,7 +64,21 @@ class Function(Suite):
         self._declare()
 
     def _declare(self) -> None:
-        own = inspect.signature(self._function, eval_str=True)
+        if isinstance(self._function, CFunction):
+            self._signature = Signature.of_c(self._function, self._ways)
+            self.port = partial(self._function._begin, self._signature, repr(self._function))
+        else:
+            self._declare_annotated(self._function)
+        for pattern, ranges in self._ranges.items():
+            for it in _listed(ranges):
+                if isinstance(it, range) and it.step != 1:
+                    raise ValueError(f"the range for `{pattern}` cannot have a step")
+                self._signature.limit(
+                    pattern, *((it.start, it.stop - 1) if isinstance(it, range) else it)
+                )
+
+    def _declare_annotated(self, function: Callable[..., object]) -> None:
+        own = inspect.signature(function, eval_str=True)
         types = {name: it.annotation for name, it in own.parameters.items()}
         models = [name for name, kind in types.items() if kind is FloatModel]
         positional = (name for name, it in own.parameters.items() if it.kind < it.VAR_POSITIONAL)
@@ -82,14 +96,7 @@ class Function(Suite):
             raise Error(f"`{min(unknown)}` names nothing: choose from {', '.join(declared)}")
 
         self._signature = Signature([declared[it] for it in inputs], declared.get("result"))
-        for pattern, ranges in self._ranges.items():
-            for it in _listed(ranges):
-                if isinstance(it, range) and it.step != 1:
-                    raise ValueError(f"the range for `{pattern}` cannot have a step")
-                self._signature.limit(
-                    pattern, *((it.start, it.stop - 1) if isinstance(it, range) else it)
-                )
-        self.port = partial(_Port, self._signature, self._function, models)
+        self.port = partial(_Port, self._signature, function, models)
 
     def _declared(self, name: str, annotation: Any) -> tuple[str, Layout, _Way, str]:
         if annotation is inspect.Parameter.empty:

@@ -1,18 +1,21 @@
 //! The harness's test of one function, for a port in Python.
 
+use std::collections::BTreeMap;
 use std::ops::Bound::Included;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyTuple};
-use shakedown_diff::function::{self, Fixed, HOST, Limit, Outline, Parameter, Passing, Places};
+use shakedown_diff::function::{
+    self, Callable, Fixed, HOST, Limit, Outline, Parameter, Passing, Places,
+};
 use shakedown_diff::rand::SeedableRng;
 use shakedown_diff::{Number, Random, Scenario, Slot};
 use shakedown_machine::Model;
 
 use super::draw::Chooser;
-use super::{Layout, Observations, event};
+use super::{CFunction, Layout, Observations, event};
 use crate::error::from_diff;
 use crate::float::{Bits, Float, Named};
 use crate::machine::arguments::{Place, arguments, quad};
@@ -25,7 +28,7 @@ type Declared<'py> = (String, Bound<'py, Layout>, (String, Vec<String>), String)
 
 #[pyclass(module = "shakedown._native")]
 pub struct Signature {
-    signature: function::Signature,
+    pub(super) signature: function::Signature,
     /// For each input, and then the result.
     classes: Vec<Class>,
 }
@@ -38,8 +41,8 @@ enum Class {
     Other,
 }
 
-fn parameter((name, layout, (way, names), _): &Declared) -> PyResult<Parameter> {
-    let passing = match (way.as_str(), names.as_slice()) {
+fn passing((way, names): &(String, Vec<String>)) -> PyResult<Passing> {
+    Ok(match (way.as_str(), names.as_slice()) {
         ("number", _) => Passing::Number,
         ("quad", _) => Passing::Quad,
         ("global", [symbol]) => Passing::Global(symbol.clone()),
@@ -48,8 +51,11 @@ fn parameter((name, layout, (way, names), _): &Declared) -> PyResult<Parameter> 
             Passing::registers(names.iter().map(String::as_str)).map_err(from_diff)?
         }
         _ => Passing::Pointer,
-    };
-    Parameter::new(name, &layout.get().layout, passing).map_err(from_diff)
+    })
+}
+
+fn parameter((name, layout, way, _): &Declared) -> PyResult<Parameter> {
+    Parameter::new(name, &layout.get().layout, passing(way)?).map_err(from_diff)
 }
 
 #[pymethods]
@@ -67,6 +73,17 @@ impl Signature {
             fixed: Vec::new(),
         };
         let classes = classes.collect();
+        Ok(Self { signature, classes })
+    }
+
+    /// That of a prototype, in which the values named travel in other ways.
+    #[staticmethod]
+    fn of_c(port: &CFunction, ways: BTreeMap<String, (String, Vec<String>)>) -> PyResult<Self> {
+        let mut signature = port.function.signature().map_err(from_diff)?;
+        for (name, way) in &ways {
+            signature.parameter(name).map_err(from_diff)?.passing = passing(way)?;
+        }
+        let classes = Vec::new();
         Ok(Self { signature, classes })
     }
 

@@ -1,5 +1,6 @@
 //! Differential runs, of the built-in suites and of those written in Python.
 
+mod c_function;
 mod command;
 mod draw;
 mod event;
@@ -15,6 +16,7 @@ mod suite;
 
 use pyo3::prelude::*;
 
+pub use c_function::CFunction;
 pub use command::{Command, recorded_suite, saved_suite};
 pub use function::{Original, Signature};
 pub use layout::Layout;

@@ -1,0 +1,216 @@
+//! A port that is a function in a shared library built for the host.
+
+mod callee;
+mod declarations;
+#[allow(unsafe_code)]
+mod library;
+mod prototype;
+#[allow(unsafe_code)]
+mod worker;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use shakedown_machine::Model;
+
+use self::prototype::{Prototype, Way};
+use self::worker::{Failure, Worker};
+use super::local::PATIENCE;
+use super::watchdog::time_limit;
+use crate::function::{Call, Callable, Parameter, Passing, Signature};
+use crate::{Error, Result};
+
+/// How long a library has to load.
+const LOADING: Duration = Duration::from_secs(30);
+/// Shrinking a hang meets many more, so each is given only this long.
+const HASTE: Duration = Duration::from_millis(200);
+
+/// A C or C++ function as the port of [`function`](crate::function()).
+///
+/// It runs in a process of its own, which starts afresh in each scenario. A crash, a hang or a call
+/// of `exit` is a fault of the port.
+pub struct CFunction {
+    library: PathBuf,
+    prototype: Prototype,
+    has_hung: AtomicBool,
+    /// Each has a new caller waiting.
+    idle: Mutex<Vec<(Model, Worker)>>,
+}
+
+/// The function of `library` that `prototype` declares. Typedefs, structs and globals may come
+/// before the prototype.
+///
+/// ```no_run
+/// use shakedown_diff::prelude::*;
+///
+/// let port = c_function("libport.so", "float lerp(float a, float b, float t)");
+/// function("game.elf", "lerp", port).range("t", 0.0..=1.0).test();
+/// ```
+///
+/// # Panics
+///
+/// If [`CFunction::open`] fails.
+#[track_caller]
+pub fn c_function(library: impl AsRef<Path>, prototype: &str) -> CFunction {
+    crate::function::sensible(CFunction::open(library, prototype))
+}
+
+impl CFunction {
+    /// Reads the prototype, and checks that the library loads and has what it declares.
+    pub fn open(library: impl AsRef<Path>, prototype: &str) -> Result<Self> {
+        let path = library.as_ref();
+        if !library::IS_SUPPORTED {
+            return Err(Error::invalid("a port in C needs x86-64 or AArch64"));
+        }
+        let refuse = |why| Error::invalid(format!("in `{}`: {why}", prototype.trim()));
+        let function = Self {
+            prototype: Prototype::parse(prototype).map_err(refuse)?,
+            library: path.canonicalize().map_err(|it| Error::file(path, it))?,
+            has_hung: AtomicBool::new(false),
+            idle: Mutex::default(),
+        };
+        let model = Model::default();
+        function.give_back(model, function.take(model)?);
+        Ok(function)
+    }
+
+    /// The port as a scenario begins.
+    pub fn begin(self: Arc<Self>, model: Model) -> CScenario {
+        CScenario {
+            function: self,
+            model,
+            worker: None,
+        }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<(Model, Worker)>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self, model: Model) -> Result<Worker> {
+        let mut idle = self.idle();
+        // A fork of this process, as Python's `multiprocessing` makes, needs workers of its own.
+        if let Some(index) = idle.iter().position(|it| it.0 == model && it.1.is_ours()) {
+            return Ok(idle.swap_remove(index).1);
+        }
+        drop(idle);
+        let sizes = self
+            .prototype
+            .inputs
+            .iter()
+            .map(|it| it.layout.size() as usize);
+        let load = || callee::load(&self.library, &self.prototype, model);
+        let cause = match Worker::start(sizes.sum::<usize>() + callee::TAIL, LOADING, load) {
+            Ok(Ok(worker)) => return Ok(worker),
+            Ok(Err(Failure::Ended(words))) => words,
+            Ok(Err(Failure::Hung)) => format!("it did not load within {LOADING:?}"),
+            Err(error) => format!("no process could be started for it: {error}"),
+        };
+        Err(Error::file(&self.library, cause))
+    }
+
+    fn give_back(&self, model: Model, mut worker: Worker) {
+        worker.renew();
+        self.idle().push((model, worker));
+    }
+}
+
+impl fmt::Display for CFunction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let file = self.library.file_name().unwrap_or_default().display();
+        write!(f, "{} in {file}", self.prototype.name)
+    }
+}
+
+impl Callable<CFunction> for CFunction {
+    fn signature(&self) -> Result<Signature> {
+        let parameters = self.prototype.inputs.iter().map(|input| {
+            let passing = match input.way {
+                Way::Integer(_) | Way::Float(_) => Passing::Number,
+                Way::Pointer => Passing::Pointer,
+                Way::Global => Passing::Global(input.name.clone()),
+            };
+            Parameter::new(&input.name, &input.layout, passing)
+        });
+        let result = self.prototype.result.as_ref();
+        let result = result.map(|it| Parameter::new("result", it, Passing::Number));
+        Ok(Signature {
+            parameters: parameters.collect::<Result<_>>()?,
+            result: result.transpose()?,
+            fixed: Vec::new(),
+        })
+    }
+
+    fn start(self: Arc<Self>, model: Model) -> Box<Call> {
+        let mut scenario = self.begin(model);
+        Box::new(move |inputs, result| scenario.call(inputs, result))
+    }
+
+    fn foreign_name(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+/// A [`CFunction`] within one scenario, whose calls share the library's globals.
+pub struct CScenario {
+    function: Arc<CFunction>,
+    model: Model,
+    worker: Option<Worker>,
+}
+
+impl CScenario {
+    /// Calls it with the bytes of each input, which it may change, and fills in those of its result.
+    pub fn call(&mut self, inputs: &mut [Vec<u8>], result: &mut [u8]) -> Result {
+        let function = &*self.function;
+        let mut worker = self
+            .worker
+            .take()
+            .map_or_else(|| function.take(self.model), Ok)?;
+        let mut rest = worker.message();
+        for input in &*inputs {
+            let bytes;
+            (bytes, rest) = rest.split_at_mut(input.len());
+            bytes.copy_from_slice(input);
+        }
+
+        let limit = match time_limit() {
+            limit if limit <= PATIENCE && function.has_hung.load(Relaxed) => limit.min(HASTE),
+            limit => limit,
+        };
+        worker.call(limit).map_err(|failure| match failure {
+            Failure::Ended(words) => Error::Fault(words),
+            Failure::Hung => {
+                function.has_hung.store(true, Relaxed);
+                Error::Fault(format!("it did not return\nit was stopped after {limit:?}"))
+            }
+        })?;
+
+        let mut rest = &*self.worker.insert(worker).message();
+        for input in inputs {
+            let bytes;
+            (bytes, rest) = rest.split_at(input.len());
+            input.copy_from_slice(bytes);
+        }
+        result.copy_from_slice(&rest[..result.len()]);
+        match rest[8].checked_sub(1) {
+            None => Ok(()),
+            Some(index) => {
+                let name = &function.prototype.inputs[usize::from(index)].name;
+                Err(Error::Fault(format!(
+                    "it wrote before the start of `{name}`"
+                )))
+            }
+        }
+    }
+}
+
+impl Drop for CScenario {
+    fn drop(&mut self) {
+        if let Some(worker) = self.worker.take() {
+            self.function.give_back(self.model, worker);
+        }
+    }
+}
