@@ -1,5 +1,7 @@
 //! What a suite has to observe or waive for a run to be equal.
 
+use std::sync::{Arc, Mutex};
+
 use shakedown_diff::hooks::Rand;
 use shakedown_diff::machine::Value;
 use shakedown_diff::prelude::*;
@@ -193,6 +195,31 @@ fn a_change_is_observed_by_a_later_event_unless_another_undoes_it_first() {
         assert_missed(once_and_never_again, &["busy"]),
         "in frame 7 by toggle",
     );
+}
+
+#[test]
+fn a_sample_that_a_hook_took_counts_while_memory_still_holds_it() {
+    let run = |frames| {
+        let suite = SuiteBuilder::new("sent", GUEST)
+            .set_up(|m| {
+                let sent = Arc::new(Mutex::new(None));
+                let kept = sent.clone();
+                m.hook("roll", move |m| {
+                    *kept.lock().unwrap() = Some(m.sample(m.args().pointer::<i32>()?)?);
+                    Ok(())
+                })?;
+                Ok(sent)
+            })
+            .draw_frames(|_, frame, events| events.push(frame as i32))
+            .original(|sent, m, &n, out| {
+                m.call("send", args![n])?;
+                out.add("sent", sent.lock().unwrap().unwrap());
+                Ok(())
+            });
+        let diff = suite.port((), |_, &n, out| out.add("sent", n));
+        diff.run(&sized(1, frames)).unwrap().status
+    };
+    assert_eq!([run(100), run(102)], [Status::Equal, Status::Inconclusive]);
 }
 
 #[test]

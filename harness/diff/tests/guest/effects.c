@@ -70,3 +70,11 @@ int second(int unused, int n)
 {
     return n;
 }
+
+void send(int n)
+{
+    shown = n;
+    roll(&shown);
+    if (n == 100)
+        shown = 0;
+}

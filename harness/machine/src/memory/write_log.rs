@@ -40,12 +40,18 @@ pub enum Writer {
 #[derive(Default)]
 pub struct WriteLog {
     writes: FxHashMap<Range<usize>, Vec<(usize, Writer)>>,
+    /// The offsets that matter, unless all do.
+    pub wanted: Option<Vec<Range<usize>>>,
     count: usize,
     noted: Cell<usize>,
 }
 
 impl WriteLog {
     pub fn record(&mut self, offsets: Range<usize>, writer: Writer) {
+        let overlaps = |it: &Range<usize>| it.start < offsets.end && offsets.start < it.end;
+        if (self.wanted.as_ref()).is_some_and(|wanted| !wanted.iter().any(overlaps)) {
+            return;
+        }
         let history = self.writes.entry(offsets).or_default();
         history.pop_if(|&mut (moment, _)| moment >= self.noted.get());
         history.push((self.count, writer));

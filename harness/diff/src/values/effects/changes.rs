@@ -7,20 +7,16 @@
 use std::ops::Range;
 
 use rangemap::{RangeMap, RangeSet};
-use rustc_hash::FxHashMap;
 use shakedown_machine::{Effect, Machine};
 
 use super::place::Place;
 use super::samples::{Hidden, Samples};
+use super::votes::Votes;
 use super::waivers::Waivers;
 use crate::values::Observations;
 
 /// How many runs of bytes may wait for a later event to read them.
 const MAX_OPEN: usize = 256;
-/// A word that was found among the values this much more often than not is not looked for again.
-const TRUSTED: i32 = 8;
-/// About how many numbers an event may look through for such words.
-const LOOKS: usize = 4096;
 
 /// A change that was not observed.
 pub(super) struct Missed {
@@ -42,9 +38,7 @@ pub(super) struct Changes {
     due_before: usize,
     /// The bytes that were observed only in a later event.
     late: RangeSet<u32>,
-    /// For each word that was read without a sample: how much more often it was among the values
-    /// than not, and its first changed byte with that event.
-    votes: FxHashMap<u32, (i32, u32, usize)>,
+    votes: Votes,
     missed: Vec<Missed>,
     /// The places in `missed`, which need no second look.
     known: RangeSet<u32>,
@@ -55,7 +49,10 @@ struct Event<'a> {
     machine: &'a Machine,
     out: &'a Observations,
     waivers: &'a mut Waivers,
-    looks: usize,
+    /// Whether it may still vote.
+    votes: bool,
+    /// The sampled numbers that memory still holds, once that has been asked.
+    current: Option<RangeSet<u32>>,
     /// Where the last search of each list ended. Changes mostly come in the order of both.
     hints: [usize; 2],
 }
@@ -77,7 +74,7 @@ impl Changes {
     pub fn add(
         &mut self,
         machine: &Machine,
-        journal: &[Effect],
+        (journal, reads): (&[Effect], &[Range<u32>]),
         out: &Observations,
         waivers: &mut Waivers,
         number: usize,
@@ -87,15 +84,19 @@ impl Changes {
             machine,
             out,
             waivers,
-            looks: 0,
+            votes: true,
+            current: None,
             hints: [0; 2],
         };
         if self.are_open() {
             self.carry_over(event, journal);
         }
-        for (index, effect) in journal.iter().enumerate() {
-            if let Effect::Changed(bytes) = effect {
-                self.settle(event, bytes.clone(), number, &journal[index + 1..]);
+        let mut later = reads;
+        for effect in journal {
+            match effect {
+                Effect::Changed(bytes) => self.settle(event, bytes.clone(), number, later),
+                Effect::Read(_) => later = &later[1..],
+                _ => {}
             }
         }
         if !out.entries().is_empty() {
@@ -113,9 +114,7 @@ impl Changes {
             .iter()
             .for_each(|bytes| self.open.remove(bytes.clone()));
         self.give_up(machine);
-        let mut votes: Vec<_> = self.votes.drain().map(|(_, vote)| vote).collect();
-        votes.sort_unstable_by_key(|&(_, address, event)| (event, address));
-        for (_, address, event) in votes.into_iter().filter(|vote| vote.0 < 0) {
+        for (event, address) in self.votes.lost() {
             self.miss(Place::at(machine, address), address, event, true);
         }
         self.missed.sort_by_key(|missed| missed.event);
@@ -124,7 +123,7 @@ impl Changes {
 
     /// Settles the changes of earlier events that this one reads or overwrites.
     fn carry_over(&mut self, event: &mut Event, journal: &[Effect]) {
-        for (index, effect) in journal.iter().enumerate() {
+        for effect in journal {
             let is_read = match effect {
                 Effect::Read(_) if !event.out.entries().is_empty() => true,
                 Effect::Changed(_) => false,
@@ -136,11 +135,12 @@ impl Changes {
             let cut = |(open, &by): (&Range<u32>, &usize)| {
                 (open.start.max(bytes.start)..open.end.min(bytes.end), by)
             };
+            let read = std::slice::from_ref(bytes);
             for (bytes, by) in self.open.overlapping(bytes).map(cut).collect::<Vec<_>>() {
                 self.open.remove(bytes.clone());
                 if is_read {
                     self.late.insert(bytes.clone());
-                    self.settle(event, bytes, by, &journal[index..=index]);
+                    self.settle(event, bytes, by, read);
                 } else if by < self.due_before {
                     self.miss_all(event.machine, bytes, by);
                 }
@@ -148,19 +148,19 @@ impl Changes {
         }
     }
 
-    /// Passes over the `bytes` that are compared, given what happened `later`.
+    /// Passes over the `bytes` that are compared, given the `later` reads.
     #[inline]
-    fn settle(&mut self, event: &mut Event, mut bytes: Range<u32>, by: usize, later: &[Effect]) {
+    fn settle(&mut self, event: &mut Event, mut bytes: Range<u32>, by: usize, later: &[Range<u32>]) {
         while !bytes.is_empty() {
             let [reads, samples] = &mut event.hints;
-            let compared = end_at(&self.samples.compared, samples, bytes.start, |it| Some(it));
+            let compared = end_at(&self.samples.compared, samples, bytes.start);
             if compared.is_none()
                 && let Some(end) = event.waivers.known_end(event.machine, bytes.start)
             {
                 bytes.start = end;
                 continue;
             }
-            let read = end_at(later, reads, bytes.start, read_bytes);
+            let read = end_at(later, reads, bytes.start);
             bytes.start = match (read, compared) {
                 (Some(read), Some(compared)) => read.min(compared),
                 _ => self.look_closer(event, bytes.clone(), by, read, later),
@@ -175,20 +175,21 @@ impl Changes {
         bytes: Range<u32>,
         by: usize,
         read: Option<u32>,
-        later: &[Effect],
+        later: &[Range<u32>],
     ) -> u32 {
         let (Event { machine, out, .. }, address) = (&*event, bytes.start);
         let (machine, out, word_end) = (*machine, *out, (address | 3).saturating_add(1));
         let known = self.known.get(&address).map(|known| known.end);
         if let Some(end) = known.or_else(|| event.waivers.known_end(machine, address)) {
             return end;
-        } else if let Some(read) = read
-            && self
-                .votes
-                .get(&word_end)
-                .is_some_and(|vote| vote.0 >= TRUSTED)
-        {
+        } else if let Some(read) = read.filter(|_| self.votes.trusts(address)) {
             return word_end.min(read);
+        } else if read.is_none() && end_at(&self.samples.compared, &mut 0, address).is_some() {
+            // It was sampled earlier, perhaps by a hook, and counts if it has kept that value.
+            let current = event.current.get_or_insert_with(|| Samples::current(machine, out));
+            if let Some(current) = current.get(&address) {
+                return current.end;
+            }
         }
         let hidden = read.and_then(|_| Hidden::at(machine, out, address));
         let (mut place, is_hidden) = (Place::at(machine, address), hidden.is_some());
@@ -202,15 +203,13 @@ impl Changes {
             self.miss(place, address, by, false);
             end
         } else if let Some(read) = read {
-            if event.looks > LOOKS {
-                return read.min(end);
-            }
-            event.looks += out.bits().len().max(64);
-            let vote = self.votes.entry(word_end).or_insert((0, address, by));
-            vote.0 += vote_on(machine, out, address);
-            word_end.min(read).min(end)
+            event.votes = event.votes && self.votes.cast(machine, out, address, by);
+            read.min(if event.votes { word_end.min(end) } else { end })
+        } else if self.open.len() > MAX_OPEN && !out.entries().is_empty() {
+            self.miss(place, address, by, false);
+            end
         } else {
-            let starts = later.iter().filter_map(read_bytes).map(|read| read.start);
+            let starts = later.iter().map(|read| read.start);
             let end = starts.filter(|&start| start > address).fold(end, u32::min);
             self.open.insert(address..end, by);
             end
@@ -252,46 +251,13 @@ impl Changes {
     }
 }
 
-fn read_bytes(effect: &Effect) -> Option<&Range<u32>> {
-    match effect {
-        Effect::Read(bytes) => Some(bytes),
-        _ => None,
-    }
-}
-
-/// The end of an item that holds `address`. The search starts at `hint`, and moves it.
+/// The end of a run that holds `address`. The search starts at `hint`, and moves it.
 #[inline]
-fn end_at<T>(
-    items: &[T],
-    hint: &mut usize,
-    address: u32,
-    bytes: impl Fn(&T) -> Option<&Range<u32>>,
-) -> Option<u32> {
-    let first = items.len().min(*hint);
-    (first..items.len()).chain(0..first).find_map(|index| {
-        let found = bytes(&items[index]).filter(|it| it.contains(&address))?;
-        *hint = index;
-        Some(found.end)
-    })
-}
-
-/// 1 if a number that holds the byte at `address` is among the values that have no sample, and -1
-/// if not. A zero proves nothing, and may be what the suite left there after reading.
-fn vote_on(machine: &Machine, out: &Observations, address: u32) -> i32 {
-    let mut numbers = Vec::new();
-    for size in [1, 2, 4, 8] {
-        let Ok(bytes) = machine.bytes(address & !(size - 1), size as usize) else {
-            continue;
-        };
-        let join = |number: u64, byte: &u8| number << 8 | u64::from(*byte);
-        for number in [bytes.iter().fold(0, join), bytes.iter().rev().fold(0, join)] {
-            let spare = 64 - 8 * size;
-            numbers.extend([number, ((number << spare) as i64 >> spare) as u64]);
-        }
+fn end_at(runs: &[Range<u32>], hint: &mut usize, address: u32) -> Option<u32> {
+    let holds = |run: &Range<u32>| address.wrapping_sub(run.start) < run.end - run.start;
+    if !runs.get(*hint).is_some_and(holds) {
+        let next = *hint + 1;
+        *hint = if runs.get(next).is_some_and(holds) { next } else { runs.iter().position(holds)? };
     }
-    match numbers.first() {
-        None | Some(0) => 0,
-        _ if out.unsampled_bits().any(|bits| numbers.contains(bits)) => 1,
-        _ => -1,
-    }
+    Some(runs[*hint].end)
 }

@@ -6,10 +6,12 @@ mod calls;
 mod changes;
 mod place;
 mod samples;
+mod votes;
 mod waivers;
 mod writers;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use shakedown_machine::{Effect, Machine};
@@ -46,6 +48,8 @@ impl Account {
 pub(crate) struct Accountant {
     pub calls: Calls,
     journal: Vec<Effect>,
+    /// The reads among those.
+    reads: Vec<Range<u32>>,
     waivers: Waivers,
     changes: Changes,
     arguments: Arguments,
@@ -63,6 +67,7 @@ impl Accountant {
         Ok(Self {
             calls: Calls::new(ignored.clone()),
             journal: Vec::new(),
+            reads: Vec::new(),
             waivers: Waivers::new(machine, ignored)?,
             changes: Changes::default(),
             arguments: Arguments::default(),
@@ -83,20 +88,21 @@ impl Accountant {
     #[inline]
     pub fn after_event(&mut self, machine: &mut Machine, out: &Observations) {
         self.journal.clear();
+        self.reads.clear();
         machine.take_effects(&mut self.journal);
         self.calls.next_event();
         let mut has_changes = false;
         for effect in &self.journal {
             match *effect {
                 Effect::Changed(_) => has_changes = true,
-                Effect::Read(_) => {}
+                Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
                 Effect::Hook { address, count } => self.calls.add(machine, address, count),
                 Effect::Called(call) => self.arguments.add(call),
             }
         }
         if has_changes || self.changes.are_open() {
             self.changes
-                .add(machine, &self.journal, out, &mut self.waivers, self.event);
+                .add(machine, (&self.journal, &self.reads), out, &mut self.waivers, self.event);
             // Our own reads are no observations.
             machine.take_effects(&mut self.journal);
         }

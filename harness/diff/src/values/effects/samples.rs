@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use rangemap::RangeSet;
 use shakedown_machine::Machine;
 
 use crate::values::compare::REMEMBERED_LAYOUTS;
-use crate::values::{Entry, Observations, Shape};
+use crate::values::{Entry, Location, Observations, Shape};
 
 /// Finds the bytes of each observed value that knows its address.
 #[derive(Default)]
@@ -38,6 +39,18 @@ impl Samples {
             self.compared
                 .extend(runs.map(|run| start + run.start..start + run.end));
         }
+    }
+
+    /// The bytes of the sampled numbers that memory holds at this moment.
+    pub fn current(machine: &Machine, out: &Observations) -> RangeSet<u32> {
+        let current = out.leaves().into_iter().filter_map(|leaf| {
+            let Location { origin, size } = leaf.location.filter(|it| (1..=8).contains(&it.size))?;
+            let held = machine.bytes(origin.address, size as usize).ok()?;
+            let bytes = &leaf.value.pack().1.to_le_bytes()[..held.len()];
+            let start = machine.platform().unmirrored(origin.address);
+            (bytes == held || bytes.iter().rev().eq(held)).then(|| start..start + size)
+        });
+        current.collect()
     }
 
     #[cold]

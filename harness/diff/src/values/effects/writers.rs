@@ -1,6 +1,7 @@
 //! Names the instruction behind each unobserved change, by playing its scenario again.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use shakedown_hooks::{Kind, Runtime};
 use shakedown_machine::{Machine, Writer};
@@ -29,49 +30,72 @@ impl Writers {
         if missed.is_empty() || self.named.len() >= Reason::MOST {
             return Vec::new();
         }
-        // For each, its writer, and whether that is a hook that alone keeps its state there.
-        let mut found = vec![(None, false); missed.len()];
         machine.reset();
-        let lasting: Vec<_> = missed
-            .iter()
-            .map(|it| machine.block_at(it.address).is_some())
-            .collect();
+        let mut sought = Vec::from_iter(missed.into_iter().map(|it| Sought::new(machine, it)));
         for event in 0..events {
-            let is_wanted = |(it, found): (&Missed, &(_, bool))| it.event >= event || found.1;
+            let is_done = sought.iter().all(|it| it.missed.event < event && !it.is_own);
             machine.start_write_log();
-            if !missed.iter().zip(&found).any(is_wanted) || !replay(machine, event) {
+            machine.narrow_write_log(sought.iter().filter_map(|it| it.wanted(event)));
+            if is_done || !replay(machine, event) {
                 break;
             }
-            for ((it, found), &lasts) in missed.iter().zip(&mut found).zip(&lasting) {
-                let origin = machine.origin(it.address);
-                if it.event == event {
-                    let writer = machine.last_writer(origin, 1);
-                    *found = (writer, is_own_state(machine, writer, it.address, lasts));
-                }
-                let (mut whole, size) = (origin, it.place.extent.len());
-                whole.address = it.place.extent.start;
-                found.1 = found.1
-                    && !matches!(
-                        machine.last_writer(whole, size),
-                        Some(Writer::Instruction(_))
-                    );
-            }
+            sought.iter_mut().for_each(|it| it.look(machine, event));
         }
         machine.stop_trace();
         let mut reasons = Vec::new();
-        for (missed, (writer, is_own)) in missed.into_iter().zip(found) {
+        for Sought { missed, writer, is_own, .. } in sought {
             if is_own {
-                waivers.add(
-                    generator_state(machine)
-                        .filter(|it| it.contains(&missed.address))
-                        .unwrap_or(missed.place.extent),
-                );
+                let state = generator_state(machine).filter(|it| it.contains(&missed.address));
+                waivers.add(state.unwrap_or(missed.place.extent));
             } else {
                 self.named.insert(missed.place.subject.clone());
                 reasons.push(reason(machine, missed, writer, &frame_of));
             }
         }
         reasons
+    }
+}
+
+/// A change whose writer is looked for.
+struct Sought {
+    missed: Missed,
+    /// Whether it is in a block that `set_up` allocated.
+    is_lasting_block: bool,
+    writer: Option<Writer>,
+    /// Whether a hook keeps its state there, and the guest has not been seen to write to it.
+    is_own: bool,
+}
+
+impl Sought {
+    fn new(machine: &Machine, missed: Missed) -> Self {
+        Self {
+            is_lasting_block: machine.block_at(missed.address).is_some(),
+            missed,
+            writer: None,
+            is_own: false,
+        }
+    }
+
+    /// The addresses whose writers matter in this event.
+    fn wanted(&self, event: usize) -> Option<Range<u32>> {
+        let Missed { place, address, .. } = &self.missed;
+        match self.is_own {
+            true => Some(place.extent.clone()),
+            false => (event == self.missed.event).then(|| *address..address + 1),
+        }
+    }
+
+    fn look(&mut self, machine: &mut Machine, event: usize) {
+        let Some(bytes) = self.wanted(event) else {
+            return;
+        };
+        let writer = machine.last_writer(machine.origin(bytes.start), bytes.len());
+        if self.is_own {
+            self.is_own = !matches!(writer, Some(Writer::Instruction(_)));
+        } else {
+            self.writer = writer;
+            self.is_own = is_own_state(machine, writer, bytes.start, self.is_lasting_block);
+        }
     }
 }
 
@@ -91,7 +115,7 @@ fn is_own_state(
     is_lasting_block && !is_c || generator_state(machine).is_some_and(|it| it.contains(&address))
 }
 
-fn generator_state(machine: &mut Machine) -> Option<std::ops::Range<u32>> {
+fn generator_state(machine: &mut Machine) -> Option<Range<u32>> {
     let state = Runtime::new(machine)
         .ok()?
         .rand
