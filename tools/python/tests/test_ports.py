@@ -3,7 +3,7 @@
 import json
 import os
 import struct
-from ctypes import c_float, c_int16, c_uint64
+from ctypes import Structure, c_float, c_int8, c_int16, c_uint8, c_uint64
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,13 @@ from shakedown.port import Action, FieldWorld, Manager, Node, Shake
 
 Vector = c_float * 4
 BOUNDS = (-24000, -24000, 24000, 24000)
+
+
+class Slot(Structure):
+    _fields_ = [
+        *[("power", c_int8, 4), ("cycle", c_uint8, 4), ("rot", c_uint8, 4)],
+        *[("time", c_int16), ("dirc", c_int16), ("_spare", c_int16)],
+    ]
 
 
 class Field(shakedown.Suite):
@@ -50,6 +57,9 @@ class Field(shakedown.Suite):
         out.add("state", [m.read("vibrateForce", c_float), m.load("oscillator", 2, True)])
         out.add("matrix", m.read("vibrateMatrix", Vector * 4))
         out.add("rand", m.rand_state)
+        out.add("slots", m.read("sfList", Slot * 8))
+        out.add("z", m.read("vibrateOffset+8", c_float))
+        out.add("turn", [m.load("vibrateCycle", 2, True), m.load("vibrateRotate", 4, True)])
 
 
 class FieldPort:
@@ -68,6 +78,10 @@ class FieldPort:
         out.add("state", [world.force, world.oscillator])
         out.add("matrix", world.matrix)
         out.add("rand", world.rand_state)
+        names = [name for name, *_ in Slot._fields_ if name != "_spare"]
+        out.add("slots", [dict(zip(names, slot, strict=True)) for slot in world.slots])
+        out.add("z", world.offset)
+        out.add("turn", [world.cycle, -1 if world.rotate is None else world.rotate])
 
 
 @pytest.mark.parametrize("model", ["console", "truncate", "ieee"])
