@@ -183,6 +183,8 @@ fn a_change_is_observed_by_a_later_event_unless_another_undoes_it_first() {
         Ok(m.call("show", args![n]).map(drop)?)
     };
     assert_missed(before_each_call, &[]);
+    let short = mirrored(before_each_call).run(&sized(1, 1)).unwrap();
+    assert_eq!(short.status, Status::Equal);
     let once_and_never_again = |m: &mut Machine, n, out: &mut Observations| {
         out.add(
             "n",

@@ -79,7 +79,8 @@ impl Machine {
 
     /// Keeps that record to the writes that touch these addresses.
     pub fn narrow_write_log(&mut self, wanted: impl IntoIterator<Item = std::ops::Range<u32>>) {
-        let offsets = |it: std::ops::Range<u32>| self.offsets(it.start, it.len(), Access::Read).ok();
+        let offsets =
+            |it: std::ops::Range<u32>| self.offsets(it.start, it.len(), Access::Read).ok();
         let wanted = wanted.into_iter().filter_map(offsets).collect();
         if let Some(log) = &mut self.cpu.memory.log {
             log.wanted = Some(wanted);

@@ -13,7 +13,8 @@ use super::page_set::PageSet;
 use crate::fault::FaultKind;
 use crate::unicorn::PAGE;
 
-/// Most of a written page is unchanged, and is passed over in pieces of this size.
+/// Most of a written page is unchanged, and is passed over in pieces of these sizes.
+const QUARTER: usize = PAGE / 4;
 const PIECE: usize = 256;
 
 #[derive(Default)]
@@ -49,18 +50,23 @@ impl Changes {
                 continue;
             }
             let first = self.runs.len();
-            let pieces = now
-                .as_chunks::<PIECE>()
-                .0
-                .iter()
-                .zip(then.as_chunks_mut().0);
-            for (start, (now, then)) in (page * PAGE..).step_by(PIECE).zip(pieces) {
-                for_each_difference(now, then, |at, length| {
-                    match self.runs[first..].last_mut() {
-                        Some(run) if run.end == start + at => run.end += length,
-                        _ => self.runs.push(start + at..start + at + length),
-                    }
-                });
+            // The C library compares with wider registers than we may assume.
+            let quarters = now.chunks(QUARTER).zip(then.chunks_mut(QUARTER));
+            let quarters = (page * PAGE..).step_by(QUARTER).zip(quarters);
+            for (start, (now, then)) in quarters.filter(|(_, (now, then))| **now != **then) {
+                let pieces = now
+                    .as_chunks::<PIECE>()
+                    .0
+                    .iter()
+                    .zip(then.as_chunks_mut().0);
+                for (start, (now, then)) in (start..).step_by(PIECE).zip(pieces) {
+                    for_each_difference(now, then, |at, length| {
+                        match self.runs[first..].last_mut() {
+                            Some(run) if run.end == start + at => run.end += length,
+                            _ => self.runs.push(start + at..start + at + length),
+                        }
+                    });
+                }
             }
         }
     }

@@ -59,7 +59,8 @@ struct Event<'a> {
 
 impl Changes {
     pub fn start(&mut self) {
-        let samples = std::mem::take(&mut self.samples);
+        let mut samples = std::mem::take(&mut self.samples);
+        samples.compared.clear();
         *self = Self {
             samples,
             ..Self::default()
@@ -110,9 +111,11 @@ impl Changes {
     /// What the scenario left unobserved.
     pub fn finish(&mut self, machine: &Machine) -> Vec<Missed> {
         // The scenario merely ended before the event that observes these.
-        self.late
-            .iter()
-            .for_each(|bytes| self.open.remove(bytes.clone()));
+        for bytes in self.late.iter().chain(&self.samples.compared) {
+            if !bytes.is_empty() {
+                self.open.remove(bytes.clone());
+            }
+        }
         self.give_up(machine);
         for (event, address) in self.votes.lost() {
             self.miss(Place::at(machine, address), address, event, true);
@@ -150,7 +153,13 @@ impl Changes {
 
     /// Passes over the `bytes` that are compared, given the `later` reads.
     #[inline]
-    fn settle(&mut self, event: &mut Event, mut bytes: Range<u32>, by: usize, later: &[Range<u32>]) {
+    fn settle(
+        &mut self,
+        event: &mut Event,
+        mut bytes: Range<u32>,
+        by: usize,
+        later: &[Range<u32>],
+    ) {
         while !bytes.is_empty() {
             let [reads, samples] = &mut event.hints;
             let compared = end_at(&self.samples.compared, samples, bytes.start);
@@ -186,7 +195,9 @@ impl Changes {
             return word_end.min(read);
         } else if read.is_none() && end_at(&self.samples.compared, &mut 0, address).is_some() {
             // It was sampled earlier, perhaps by a hook, and counts if it has kept that value.
-            let current = event.current.get_or_insert_with(|| Samples::current(machine, out));
+            let current = event
+                .current
+                .get_or_insert_with(|| Samples::current(machine, out));
             if let Some(current) = current.get(&address) {
                 return current.end;
             }
@@ -257,7 +268,11 @@ fn end_at(runs: &[Range<u32>], hint: &mut usize, address: u32) -> Option<u32> {
     let holds = |run: &Range<u32>| address.wrapping_sub(run.start) < run.end - run.start;
     if !runs.get(*hint).is_some_and(holds) {
         let next = *hint + 1;
-        *hint = if runs.get(next).is_some_and(holds) { next } else { runs.iter().position(holds)? };
+        *hint = if runs.get(next).is_some_and(holds) {
+            next
+        } else {
+            runs.iter().position(holds)?
+        };
     }
     Some(runs[*hint].end)
 }

@@ -101,8 +101,13 @@ impl Accountant {
             }
         }
         if has_changes || self.changes.are_open() {
-            self.changes
-                .add(machine, (&self.journal, &self.reads), out, &mut self.waivers, self.event);
+            self.changes.add(
+                machine,
+                (&self.journal, &self.reads),
+                out,
+                &mut self.waivers,
+                self.event,
+            );
             // Our own reads are no observations.
             machine.take_effects(&mut self.journal);
         }

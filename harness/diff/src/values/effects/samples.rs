@@ -44,7 +44,8 @@ impl Samples {
     /// The bytes of the sampled numbers that memory holds at this moment.
     pub fn current(machine: &Machine, out: &Observations) -> RangeSet<u32> {
         let current = out.leaves().into_iter().filter_map(|leaf| {
-            let Location { origin, size } = leaf.location.filter(|it| (1..=8).contains(&it.size))?;
+            let Location { origin, size } =
+                leaf.location.filter(|it| (1..=8).contains(&it.size))?;
             let held = machine.bytes(origin.address, size as usize).ok()?;
             let bytes = &leaf.value.pack().1.to_le_bytes()[..held.len()];
             let start = machine.platform().unmirrored(origin.address);

@@ -25,8 +25,18 @@ impl Votes {
     }
 
     /// Votes on a byte that `event` changed. Gives false once that has voted enough.
-    pub fn cast(&mut self, machine: &Machine, out: &Observations, address: u32, event: usize) -> bool {
-        let before = if self.looks.0 == event { self.looks.1 } else { 0 };
+    pub fn cast(
+        &mut self,
+        machine: &Machine,
+        out: &Observations,
+        address: u32,
+        event: usize,
+    ) -> bool {
+        let before = if self.looks.0 == event {
+            self.looks.1
+        } else {
+            0
+        };
         self.looks = (event, before + out.bits().len().max(64));
         let word = self.words.entry(address / 4).or_insert((0, event, address));
         word.0 += vote_on(machine, out, address);

@@ -33,7 +33,9 @@ impl Writers {
         machine.reset();
         let mut sought = Vec::from_iter(missed.into_iter().map(|it| Sought::new(machine, it)));
         for event in 0..events {
-            let is_done = sought.iter().all(|it| it.missed.event < event && !it.is_own);
+            let is_done = sought
+                .iter()
+                .all(|it| it.missed.event < event && !it.is_own);
             machine.start_write_log();
             machine.narrow_write_log(sought.iter().filter_map(|it| it.wanted(event)));
             if is_done || !replay(machine, event) {
@@ -43,7 +45,13 @@ impl Writers {
         }
         machine.stop_trace();
         let mut reasons = Vec::new();
-        for Sought { missed, writer, is_own, .. } in sought {
+        for Sought {
+            missed,
+            writer,
+            is_own,
+            ..
+        } in sought
+        {
             if is_own {
                 let state = generator_state(machine).filter(|it| it.contains(&missed.address));
                 waivers.add(state.unwrap_or(missed.place.extent));
