@@ -27,7 +27,7 @@ fn scan(variable: &str) {
         for text in sections.filter(|section| &elf.shdr_strtab[section.sh_name] == ".text") {
             let bytes = &program.bytes()[text.file_range().unwrap()];
             for (address, word) in (text.sh_addr as u32..).step_by(4).zip(bytes.as_chunks().0) {
-                let word = u32::from_le_bytes(*word);
+                let word = program.console().byte_order().word(*word);
                 words += 1;
                 if machine.usage(0, word).is_none() {
                     unknown.push(format!("{}: {word:08x} at {address:#x}", file.display()));
@@ -49,4 +49,23 @@ fn those_of_ps2autotests() {
 #[ignore = "run it with SHAKEDOWN_SCAN naming a folder of programs"]
 fn those_in_any_folder() {
     scan("SHAKEDOWN_SCAN");
+}
+
+/// The entry of each `NAME.elf` returns the number that `NAME.sum` has in hex.
+#[test]
+#[ignore = "run it with SHAKEDOWN_CHECKSUMS naming a folder of programs, such as Csmith's"]
+fn checksums_are_the_hosts_in_both_tiers() {
+    let files = executables(Path::new(&std::env::var_os("SHAKEDOWN_CHECKSUMS").unwrap()));
+    assert!(!files.is_empty());
+    for file in &files {
+        let program = Program::open(file).unwrap();
+        let expected = std::fs::read_to_string(file.with_extension("sum")).unwrap();
+        for jumps in [u32::MAX, 0] {
+            let mut machine = Machine::new(&program, Model::Console).unwrap();
+            machine.translate_after(jumps);
+            let sum = machine.call(program.entry(), &[]).unwrap().int();
+            assert_eq!(format!("{sum:08x}"), expected.trim(), "{}", file.display());
+        }
+    }
+    println!("{} programs", files.len());
 }
