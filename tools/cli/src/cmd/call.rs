@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Map, json};
 use shakedown_diff::{TRACED_STEPS, Trace};
-use shakedown_machine::{Platform, Register, Returned};
+use shakedown_machine::{Convention, Location, Register, Returned, Value};
 
 use crate::failure::Result;
 use crate::flags::{Format, Tracing};
@@ -82,7 +82,9 @@ impl Call {
             }))?;
         } else {
             let shown = shown.map(|(it, bits, bytes)| register_line(it, bits, bytes));
-            let lines = [results(returned, platform)].into_iter().chain(shown);
+            let lines = [results(returned, machine.convention())]
+                .into_iter()
+                .chain(shown);
             let results = Vec::from_iter(lines).join("\n");
             output::print(|out| writeln!(out, "{results}\nsteps  {steps}"))?;
         }
@@ -91,10 +93,15 @@ impl Call {
 }
 
 /// The function's type is unknown, so each reading that could be its result is shown.
-fn results(returned: Returned, platform: &Platform) -> String {
+fn results(returned: Returned, convention: &Convention) -> String {
     let (int, long, quad) = (returned.int(), returned.long(), returned.quad());
     let (float, double) = (returned.float(), returned.double());
-    let (is_long, has_pairs) = (long != i64::from(int), platform.register_bytes() < 8);
+    let has_pairs = matches!((convention.result)(Value::Long(0)), Location::GprPair(_));
+    let is_long = long != i64::from(int);
+    let [single, pair] = match (convention.result)(Value::Float(0)) {
+        Location::Fpr(_) => ["f0", "f0:f1"],
+        _ => ["float", "double"],
+    };
     let mut text = match is_long && !has_pairs {
         true => format!("v0     {long:#018x}  {long}"),
         false => format!("v0     {int:#010x}  {int}"),
@@ -105,9 +112,9 @@ fn results(returned: Returned, platform: &Platform) -> String {
     if quad >> 64 != 0 {
         text += &format!("\n{}", register_line(Register::Gpr(2), quad, 16));
     }
-    text += &format!("\nf0     {:#010x}  {float:?}", float.to_bits());
+    text += &format!("\n{single:6} {:#010x}  {float:?}", float.to_bits());
     if has_pairs && double.to_bits() >> 32 != 0 {
-        text += &format!("\nf0:f1  {:#018x}  {double:?}", double.to_bits());
+        text += &format!("\n{pair:6} {:#018x}  {double:?}", double.to_bits());
     }
     text
 }
