@@ -25,6 +25,7 @@ def _with_toolchain(build: Callable[..., str]) -> Callable[..., str]:
 os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 get_requires_for_build_editable = get_requires_for_build_wheel
+build_sdist = maturin.build_sdist
 build_wheel = _with_toolchain(maturin.build_wheel)
 build_editable = _with_toolchain(maturin.build_editable)
 prepare_metadata_for_build_wheel = maturin.prepare_metadata_for_build_wheel
