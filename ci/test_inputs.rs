@@ -2,7 +2,7 @@
 //!
 //! Rust decides at compile time whether a test is ignored, so each variable becomes a cfg.
 
-fn main() {
+pub(crate) fn main() {
     for (variable, cfg) in [
         ("SHAKEDOWN_REFERENCE", "reference"),
         ("PS2AUTOTESTS", "ps2autotests"),

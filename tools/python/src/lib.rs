@@ -2,6 +2,7 @@
 //!
 //! It only converts between the two languages. What users see is in `../package`, with the stubs.
 
+mod compare;
 mod diff;
 mod eemu;
 mod error;
@@ -21,6 +22,8 @@ mod _native {
 
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::compare::compare;
     #[pymodule_export]
     use crate::diff::{
         CFunction, Command, Layout, Observations, Original, RawReport, Signature, recorded_suite,

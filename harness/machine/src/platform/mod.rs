@@ -26,7 +26,7 @@ pub struct Platform {
     register_bytes: usize,
     has_float_models: bool,
     /// The general register that holds a system call's number.
-    pub(crate) syscall_register: usize,
+    pub syscall_register: usize,
     pub(crate) map: MemoryMap,
     pub(crate) isa: fn(Model) -> &'static Isa,
     pub(crate) convention: fn(Abi) -> &'static Convention,

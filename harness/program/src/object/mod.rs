@@ -18,7 +18,7 @@ pub(crate) use self::load::load;
 pub use self::relocation::Field;
 use self::relocation::Relocation;
 use crate::abi::Marks;
-use crate::{Abi, Console, Error, Result, SymbolKind};
+use crate::{Abi, Console, Error, Result, Symbol, SymbolKind};
 
 /// The sections and symbols of one ELF file.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub struct Object {
     pub name: String,
     /// Whether a linker has already given everything its address.
     pub is_linked: bool,
+    /// Where a linked file starts.
+    pub entry: u32,
     /// Its byte order.
     pub is_big_endian: bool,
     /// By index.
@@ -49,6 +51,8 @@ pub struct Section {
     pub size: u32,
     /// What it holds, or `None` if it is not loaded.
     pub content: Option<Content>,
+    /// Whether its flags allow writing. CodeWarrior links code and data into one such section.
+    pub is_writable: bool,
     alignment: u32,
     is_compressed: bool,
     bytes: Bytes,
@@ -97,6 +101,11 @@ pub enum Home {
     Common,
     /// In the section with this index.
     Section(usize),
+}
+
+/// The C++ name behind a mangled one, without its parameters, or else the name as it is.
+pub fn short_name(name: &str, kind: SymbolKind) -> String {
+    Symbol::new(name.into(), 0, 0, kind).short_name()
 }
 
 impl Object {

@@ -94,6 +94,7 @@ impl<'a> Reader<'a> {
                     name,
                     address: header.sh_addr as u32,
                     size: header.sh_size as u32,
+                    is_writable: header.is_writable(),
                     alignment: header.sh_addralign as u32,
                     is_compressed: header.sh_flags as u32 & SHF_COMPRESSED != 0,
                     bytes,
@@ -235,6 +236,7 @@ impl Object {
         let mut object = Self {
             name: name.into(),
             is_linked,
+            entry: head.e_entry as u32,
             is_big_endian,
             sections: reader.sections(head.e_shstrndx.into())?,
             symbols: reader.symbols()?,
@@ -294,7 +296,18 @@ impl Object {
                 .get_mut(it.offset as usize..)
                 .and_then(|it| it.first_chunk_mut())
             {
-                *word = self.bytes_of(self.symbols[it.symbol].value.wrapping_add(it.addend));
+                // An addend that lies in the word itself could not be read before it was inflated.
+                let inner = if section.is_compressed {
+                    self.word(*word)
+                } else {
+                    0
+                };
+                *word = self.bytes_of(
+                    self.symbols[it.symbol]
+                        .value
+                        .wrapping_add(it.addend)
+                        .wrapping_add(inner),
+                );
             }
         }
         Ok(bytes)

@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod compare;
 mod completions;
 mod exec;
 mod merge;
@@ -41,6 +42,7 @@ enum Command {
     Record(record::Record),
     Check(check::Check),
     Merge(merge::Merge),
+    Compare(compare::Compare),
     Call(call::Call),
     Exec(exec::Exec),
     Symbols(symbols::Symbols),
@@ -56,6 +58,7 @@ impl Cli {
             Command::Record(command) => command.run(own),
             Command::Check(command) => command.run(own),
             Command::Merge(command) => command.run(),
+            Command::Compare(command) => command.run(),
             Command::Call(command) => command.run(),
             Command::Exec(command) => command.run(),
             Command::Symbols(command) => command.run(),

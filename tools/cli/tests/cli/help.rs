@@ -15,12 +15,14 @@ fn every_command_has_examples_and_they_work() {
     shell.write("shake_probe", "#!/bin/sh\nexec shakedown probe\n");
     shell.run(&format!("run {WRONG_PORT} --save-in saved"), 1);
     shell.line("chmod +x shake_probe && mv saved/* scenario.json", 0);
+    crate::compare::add_example(&shell);
+    shell.line("cp expected/enemy.o build", 0);
 
     let help = shell.run("--help", 0).out;
     let rows = section(&help, "Commands:");
     let names = rows.iter().filter_map(|row| row.split(' ').next());
     let commands: Vec<_> = names.filter(|&name| name != "help").collect();
-    assert_eq!(commands.len(), 10);
+    assert_eq!(commands.len(), 11);
     for command in commands {
         let help = shell.run(&format!("{command} --help"), 0).out;
         let examples = section(&help, "Examples:");

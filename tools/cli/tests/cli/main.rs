@@ -2,6 +2,7 @@
 
 mod call;
 mod call_arguments;
+mod compare;
 mod exec;
 mod help;
 mod inputs;

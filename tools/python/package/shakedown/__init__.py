@@ -2,10 +2,12 @@
 
 `run` compares a suite's two sides on random scenarios. `Function` is the suite for one function,
 and `Suite` the base of any other. `Program` and `Machine` load and call an executable.
+`compare` finds out whether two builds of a function behave alike.
 """
 
 from . import port, stand_ins
 from ._commands import check, merge, record, replay, run, serve
+from ._compare import ComparedFunction, Comparison, compare
 from ._function import Function
 from ._machine import Machine
 from ._native import SUITES, VERSION, CFunction, Error, Fault, Float, FloatModel, Observations
@@ -28,6 +30,8 @@ ieee = FloatModel("ieee")
 __all__ = [
     "SUITES",
     "CFunction",
+    "ComparedFunction",
+    "Comparison",
     "Double",
     "Error",
     "Fault",
@@ -44,6 +48,7 @@ __all__ = [
     "Symbol",
     "assert_equal",
     "check",
+    "compare",
     "console",
     "guest_struct",
     "ieee",

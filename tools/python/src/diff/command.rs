@@ -2,8 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
@@ -17,9 +15,6 @@ use shakedown_diff::{
 use super::stop::Stop;
 use super::{RawReport, options, suite};
 use crate::error::from_diff;
-
-/// How often a waiting thread looks for Ctrl-C.
-const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
 
 #[pyclass(frozen, unsendable, module = "shakedown._native")]
 pub struct Command {
@@ -204,20 +199,7 @@ impl Command {
                 self.options.port_cmd.is_some() || std::env::var_os("SHAKEDOWN_PORT_CMD").is_some();
             return if may_wait { py.detach(work) } else { work() };
         }
-        py.detach(|| {
-            std::thread::scope(|scope| {
-                let (working, watch) = mpsc::channel::<()>();
-                let worker = scope.spawn(move || (work(), drop(working)).0);
-                while watch.recv_timeout(SIGNAL_PERIOD) == Err(RecvTimeoutError::Timeout) {
-                    if let Some(Err(signal)) = Python::try_attach(|py| py.check_signals()) {
-                        self.stop.raise(signal);
-                    }
-                }
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        })
+        self.stop.watch(py, work)
     }
 }
 

@@ -22,6 +22,7 @@ pub use function::{Original, Signature};
 pub use layout::Layout;
 pub use observations::Observations;
 pub use report::RawReport;
+pub use stop::Stop;
 
 /// The suite that a command line names as `FILE.py:NAME` or `MODULE:NAME`.
 pub fn find_suite(name: &str) -> shakedown_diff::Result<Box<dyn shakedown_diff::Harness>> {

@@ -1,0 +1,12 @@
+//! Compares many functions: the files that describe a project, the cache, and the work's order.
+
+mod cache;
+mod objdiff;
+mod run;
+mod settings;
+mod store;
+mod unit;
+
+pub(crate) use self::run::run;
+pub(crate) use self::settings::{Range, Rules};
+pub(crate) use self::store::read_text;

@@ -1,0 +1,432 @@
+//! Runs the compiler's helpers and the pure library routines, on the trial's own memory.
+
+use super::library::{Bytes, Routine, of_double};
+use super::run::{Hit, Trial};
+use super::step::Scale;
+use super::tag::{Is, Tag};
+use super::trace::End;
+use crate::code::{Place, Reg, Regs, Seen, Stored};
+
+/// A value and its tag.
+type Value = (u64, Tag);
+
+impl Trial<'_> {
+    fn argument(&mut self, place: Place, letter: char) -> Value {
+        let regs = place.registers();
+        self.read_inputs(regs);
+        let (value, tag) = match place {
+            Place::Register(reg) => (self.get(reg), self.tags[reg.index()]),
+            Place::Pair { low, high } => (
+                self.get(high) << 32 | self.get(low) & 0xffff_ffff,
+                self.tags[high.index()].with(&self.tags[low.index()]),
+            ),
+            Place::Stack(offset) => {
+                let (bytes, tag) = self.read_stack(
+                    (self.get(Reg::SP) as u32).wrapping_add(offset),
+                    8,
+                    Seen::empty(),
+                );
+                let mut words = bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|it| u64::from(self.pair.images[0].number(*it)));
+                let (first, second) = (words.next().unwrap_or(0), words.next().unwrap_or(0));
+                (
+                    if letter != 'd' {
+                        first
+                    } else if self.pair.images[0].is_big_endian {
+                        first << 32 | second
+                    } else {
+                        second << 32 | first
+                    },
+                    tag,
+                )
+            }
+        };
+        let seen = match letter {
+            'd' => Seen::DOUBLE,
+            'l' => Seen::WIDE,
+            'f' => Seen::FLOAT,
+            _ => Seen::empty(),
+        };
+        regs.iter()
+            .for_each(|reg| self.show(self.tags[reg.index()], seen));
+        (value, tag)
+    }
+
+    pub(super) fn run_routine(&mut self, routine: Routine, limit: u64) -> Result<(), End> {
+        let convention = &self.pair.cpu.convention;
+        let signature = match routine {
+            Routine::Number(signature, _)
+            | Routine::Order(signature, _)
+            | Routine::Complex(signature) => signature,
+            Routine::Bytes(Bytes::Length) => "i>i",
+            Routine::Bytes(Bytes::Clear | Bytes::Append | Bytes::Find) => "ii>i",
+            Routine::Bytes(
+                Bytes::CopyText { is_bounded: false } | Bytes::CompareText { is_bounded: false },
+            ) => "ii>i",
+            Routine::Bytes(_) => "iii>i",
+        };
+        let (letters, result) = signature.split_once('>').unwrap_or_default();
+        let mut values = [Value::default(); 4];
+        for ((value, place), letter) in values
+            .iter_mut()
+            .zip(convention.places(letters))
+            .zip(letters.chars())
+        {
+            *value = self.argument(place, letter);
+        }
+        let [a, b, c, _] = values;
+        let mut second = None;
+        let (value, tag) = match routine {
+            Routine::Number(..) if result.ends_with('/') && b.0 == 0 => {
+                return Err(End::DividedByZero(b.1.origins[0]));
+            }
+            Routine::Number(_, compute) => (compute(a.0, b.0), a.1.with(&b.1)),
+            Routine::Order(_, answers) => {
+                let is_double = letters.starts_with('d');
+                let [left, right] = [a.0, b.0].map(|it| {
+                    if is_double {
+                        f64::from_bits(it)
+                    } else {
+                        f32::from_bits(it as u32).into()
+                    }
+                });
+                self.compare(
+                    if is_double {
+                        Scale::Double
+                    } else {
+                        Scale::Float
+                    },
+                    [a.0, b.0],
+                    [a.1, b.1],
+                    false,
+                );
+                let answer = answers[left
+                    .partial_cmp(&right)
+                    .map_or(3, |it| (it as i8 + 1) as usize)];
+                (
+                    answer as u64,
+                    Tag {
+                        is: Is::TRUTH,
+                        ..a.1.with(&b.1)
+                    },
+                )
+            }
+            Routine::Bytes(kind) => self.run_bytes(kind, [a, b, c], limit)?,
+            Routine::Complex(_) => {
+                let ([real, imaginary], tag) = (
+                    self.multiply(values.map(|it| it.0), result == "d")?,
+                    a.1.with(&c.1),
+                );
+                second = Some((imaginary, tag));
+                (real, tag)
+            }
+        };
+        let place = convention.result(result.chars().next().unwrap_or('i'));
+        match place {
+            Place::Pair { low, high } => {
+                self.set(low, (value as i32 as u64).into(), tag);
+                self.set(high, ((value >> 32) as i32 as u64).into(), tag);
+            }
+            Place::Register(reg) if result.starts_with(['i', 'f']) => {
+                self.set(reg, (value as i32 as u64).into(), tag)
+            }
+            Place::Register(reg) => self.set(reg, value.into(), tag),
+            Place::Stack(_) => (),
+        }
+        let mut results = place.registers();
+        if let Some(((value, tag), first)) = second.zip(results.iter().next()) {
+            let next = first.0 + if first.is_float() { 2 } else { 1 };
+            for (reg, shift) in (next..).map(Reg).zip([0, 32]).take(results.iter().count()) {
+                self.set(reg, (value >> shift).into(), tag);
+                results |= Regs::one(reg);
+            }
+        }
+        results
+            .iter()
+            .for_each(|reg| self.setters[reg.index()] = self.trace.pc);
+        self.stale = (self.stale | convention.scratch) - results;
+        self.unread -= convention.scratch;
+        Ok(())
+    }
+
+    /// Floats are multiplied by the console's own instructions, as inlined code would do it.
+    fn multiply(&mut self, [a, b, c, d]: [u64; 4], is_double: bool) -> Result<[u64; 2], End> {
+        if is_double {
+            let [a, b, c, d] = [a, b, c, d].map(f64::from_bits);
+            return Ok([a * c - b * d, a * d + b * c].map(of_double));
+        }
+        // `add.s`, `sub.s` and `mul.s`, from f4 and f6 into f4.
+        let [add, subtract, multiply] = [0x4606_2100, 0x4606_2101, 0x4606_2102];
+        let mut compute = |word: u32, left: u64, right: u64| {
+            let operands = if self.sorts_operands && word != subtract && left > right {
+                [right, left]
+            } else {
+                [left, right]
+            };
+            [36, 38]
+                .into_iter()
+                .zip(operands)
+                .for_each(|(reg, value)| self.set(Reg(reg), value.into(), Tag::default()));
+            self.machine
+                .execute(self.trace.pc, word)
+                .map(|_| self.get(Reg(36)))
+                .map_err(|error| End::Unsupported(error.to_string()))
+        };
+        let products = [
+            compute(multiply, a, c)?,
+            compute(multiply, b, d)?,
+            compute(multiply, a, d)?,
+            compute(multiply, c, b)?,
+        ];
+        Ok([
+            compute(subtract, products[0], products[1])?,
+            compute(add, products[2], products[3])?,
+        ])
+    }
+
+    /// `length` is what decides how far the routine goes.
+    fn at(
+        &mut self,
+        (start, mut tag): Value,
+        offset: u32,
+        length: Tag,
+        limit: u64,
+    ) -> Result<super::access::Spot, End> {
+        self.trace.steps += 1;
+        if length.is_tainted() && offset > 0 {
+            self.last_compared = length.origins[0];
+        }
+        if self.trace.steps > limit {
+            return Err(End::Endless(self.last_compared));
+        }
+        tag.is -= Is::BASE;
+        if tag.anchor != 0 && offset > 0 {
+            tag = tag.plus(&Tag {
+                anchor: 0,
+                ..length
+            });
+        }
+        self.locate((start as u32).wrapping_add(offset), tag)
+    }
+
+    fn byte_at(
+        &mut self,
+        pointer: Value,
+        offset: u32,
+        length: Tag,
+        limit: u64,
+    ) -> Result<(u8, Tag), End> {
+        let spot = self.at(pointer, offset, length, limit)?;
+        let (bytes, tag) = self.read(spot, 1, Seen::empty());
+        Ok((bytes[0], tag))
+    }
+
+    /// The bytes of a string, without its end, and a tag for its length.
+    fn text_at(
+        &mut self,
+        pointer: Value,
+        most: u32,
+        limit: u64,
+    ) -> Result<(Vec<(u8, Tag)>, Tag), End> {
+        let (mut text, mut length) = (vec![], Tag::default());
+        while (text.len() as u32) < most {
+            let (byte, tag) = self.byte_at(pointer, text.len() as u32, length, limit)?;
+            self.compare(Scale::Signed, [byte.into(), 0], [tag, Tag::default()], true);
+            if byte == 0 {
+                return Ok((text, length.with(&tag)));
+            }
+            length = tag.with(&length);
+            text.push((byte, tag));
+        }
+        Ok((text, length))
+    }
+
+    fn put(
+        &mut self,
+        pointer: Value,
+        bytes: impl Iterator<Item = (u8, Tag)>,
+        length: Tag,
+        limit: u64,
+    ) -> Result<(), End> {
+        let mut bytes = bytes.peekable();
+        let mut offset = 0;
+        // Whole words keep the tags of pointers, and take a quarter of the time.
+        while let Some(&(_, tag)) = bytes.peek() {
+            let room = 4 - (pointer.0 as u32).wrapping_add(offset) % 4;
+            let (mut word, mut count) = ([0; 4], 0);
+            for (byte, _) in bytes.by_ref().take(room as usize) {
+                (word[count], count) = (byte, count + 1);
+            }
+            self.at(pointer, offset + count as u32 - 1, length, limit)?;
+            let spot = self.at(pointer, offset, length, limit)?;
+            self.write(spot, &word[..count], tag, Stored::Data, false);
+            offset += count as u32;
+        }
+        Ok(())
+    }
+
+    /// Notes the bytes that would make an input the same as a constant. One at a time, the search
+    /// would see no progress.
+    fn wish(&mut self, pointers: [Value; 2], offsets: std::ops::Range<u32>, is_text: bool) {
+        const MAX_LENGTH: usize = 64;
+        let fixed = |it: &Value| {
+            self.pair
+                .definition(self.side, it.0 as u32)
+                .filter(|it| it.0.piece.is_constant)
+        };
+        let Some((index, (found, start))) = pointers
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| Some((index, fixed(it)?)))
+        else {
+            return;
+        };
+        let (image, stray, mut wish) = (&self.pair.images[found.side], self.trace.stray, vec![]);
+        for offset in offsets.take(MAX_LENGTH) {
+            let wanted = image.byte(start.wrapping_add(offset));
+            match self.byte_at(pointers[1 - index], offset, Tag::default(), u64::MAX) {
+                Ok((_, tag)) if tag.is.contains(Is::DIRECT) && tag.origins[0].bits() == 8 => {
+                    wish.push((tag.origins[0], wanted))
+                }
+                _ => break,
+            }
+            if is_text && wanted == 0 {
+                break;
+            }
+        }
+        self.trace.stray = stray;
+        self.wishes
+            .extend((self.wishes.len() < MAX_LENGTH && !wish.is_empty()).then_some(wish));
+    }
+
+    fn run_bytes(&mut self, kind: Bytes, [a, b, c]: [Value; 3], limit: u64) -> Result<Value, End> {
+        let (count, zero) = (c.0 as u32, (0, Tag::default()));
+        if let Bytes::Copy | Bytes::CopyFrom | Bytes::Fill | Bytes::Compare = kind {
+            self.hits[self.number] |= if c.1.is_tainted() {
+                Hit::TAINTED
+            } else {
+                Hit::empty()
+            };
+            self.show(c.1, Seen::SMALL);
+        }
+        match kind {
+            Bytes::CopyFrom => return self.run_bytes(Bytes::Copy, [b, a, c], limit),
+            Bytes::Clear => return self.run_bytes(Bytes::Fill, [a, Value::default(), b], limit),
+            Bytes::Copy => {
+                let mut bytes = vec![];
+                while let offset = bytes.len() as u32
+                    && offset < count
+                {
+                    let size = if (b.0 as u32).wrapping_add(offset).is_multiple_of(4)
+                        && count - offset >= 4
+                    {
+                        4
+                    } else {
+                        1
+                    };
+                    let spot = self.at(b, offset, c.1, limit)?;
+                    let (word, tag) = self.read(spot, size, Seen::empty());
+                    bytes.extend(word[..size.into()].iter().map(|it| (*it, tag)));
+                }
+                self.put(a, bytes.into_iter(), c.1, limit)?;
+            }
+            Bytes::Fill => self.put(
+                a,
+                std::iter::repeat_n((b.0 as u8, b.1.with(&b.1)), count as usize),
+                c.1,
+                limit,
+            )?,
+            Bytes::Length => {
+                let (text, length) = self.text_at(a, u32::MAX, limit)?;
+                return Ok((text.len() as u64, length));
+            }
+            Bytes::CopyText { is_bounded } => {
+                let (text, length) =
+                    self.text_at(b, if is_bounded { count } else { u32::MAX }, limit)?;
+                let (total, length) = if is_bounded {
+                    (count as usize, c.1)
+                } else {
+                    (text.len() + 1, length)
+                };
+                self.put(
+                    a,
+                    text.into_iter().chain(std::iter::repeat(zero)).take(total),
+                    length,
+                    limit,
+                )?;
+            }
+            Bytes::Append => {
+                let ((start, before), (text, length)) = (
+                    self.text_at(a, u32::MAX, limit)?,
+                    self.text_at(b, u32::MAX, limit)?,
+                );
+                self.put(
+                    (a.0 + start.len() as u64, a.1),
+                    text.into_iter().chain([zero]),
+                    length.with(&before),
+                    limit,
+                )?;
+            }
+            Bytes::Compare | Bytes::CompareText { .. } => {
+                let most = if kind == (Bytes::CompareText { is_bounded: false }) {
+                    u32::MAX
+                } else {
+                    count
+                };
+                for offset in 0..most {
+                    let (left, right) = (
+                        self.byte_at(a, offset, c.1, limit)?,
+                        self.byte_at(b, offset, c.1, limit)?,
+                    );
+                    self.compare(
+                        Scale::Signed,
+                        [left.0.into(), right.0.into()],
+                        [left.1, right.1],
+                        true,
+                    );
+                    if left.0 != right.0 || left.0 == 0 && kind != Bytes::Compare {
+                        if left.0 != right.0 {
+                            self.wish([a, b], offset..most, kind != Bytes::Compare);
+                        }
+                        let gap = i64::from(left.0) - i64::from(right.0);
+                        return Ok((
+                            gap as u64,
+                            Tag {
+                                is: Is::TRUTH,
+                                ..left.1.with(&right.1)
+                            },
+                        ));
+                    }
+                }
+                return Ok(Value::default());
+            }
+            Bytes::Find => {
+                let (text, length) = self.text_at(a, u32::MAX, limit)?;
+                for (offset, (byte, tag)) in text.into_iter().chain([zero]).enumerate() {
+                    self.compare(Scale::Signed, [byte.into(), b.0 & 0xff], [tag, b.1], true);
+                    if byte == b.0 as u8 {
+                        return Ok((
+                            a.0 + offset as u64,
+                            Tag {
+                                is: Is::TRUTH,
+                                anchor: a.1.anchor,
+                                ..length
+                            },
+                        ));
+                    }
+                }
+                return Ok((
+                    0,
+                    Tag {
+                        is: Is::TRUTH,
+                        ..length
+                    },
+                ));
+            }
+        }
+        Ok(a)
+    }
+}

@@ -1,0 +1,36 @@
+# Builds the tests' files with Debian 12's gcc-mipsel-linux-gnu.
+
+MAKEFLAGS += --no-builtin-rules
+CC := mipsel-linux-gnu-gcc -ffreestanding -ffp-contract=off -fno-ident -fno-strict-aliasing -fno-ipa-icf -Wall -Werror -Wno-unused
+PS2 := -march=r5900 -mabi=eabi -mgp64 -mlong32 -msingle-float -mno-llsc -mno-abicalls -fno-pic
+LINK := -nostdlib -static -e triple -Wl,--build-id=none,-z,max-page-size=16
+
+original := $(PS2) -O2 -G0
+small := $(PS2) -Os -G8
+plain := $(PS2) -O0 -G0 -Wno-maybe-uninitialized
+wrong := $(original) -DWRONG
+typed := $(wrong) -g -gz -ffile-prefix-map=$(CURDIR)=. -gno-record-gcc-switches
+pic := -march=mips32 -mfp32 -fPIC -O2
+pic-wrong := $(pic) -DWRONG
+
+OBJECTS := $(addsuffix .o,original small plain wrong typed pic pic-wrong)
+
+all: $(OBJECTS) game.elf moved.elf wrong.elf retail.elf
+
+$(OBJECTS): %.o: traps.c Makefile
+	$(CC) $($*) -c $< -o $@
+
+game.elf: original.o rest.c
+	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x100000 $^ -o $@ && chmod -x $@
+
+moved.elf: rest.c original.o
+	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x107f00 $^ -o $@ && chmod -x $@
+
+# As many games are: one section for code and data, and no symbols.
+retail.elf: small.o rest.c retail.ld
+	$(CC) $(small) $(LINK) -Wl,-N,--no-warn-rwx-segments,-T,retail.ld small.o rest.c -o $@ && chmod -x $@
+	mipsel-linux-gnu-nm -g $@ | awk '{ print $$3 " = 0x" $$1 ";" }' > retail.txt
+	mipsel-linux-gnu-strip $@
+
+wrong.elf: rest.c wrong.o
+	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x100000 $^ -o $@ && chmod -x $@

@@ -1,0 +1,117 @@
+/* The traps of comparing two builds. With -DWRONG each function named bad_* has a fault, and each
+ * named ok_* or doubt_* is written another way, with the same meaning. */
+
+#ifdef WRONG
+#define OR(original, rebuilt) rebuilt
+#else
+#define OR(original, rebuilt) original
+#endif
+
+#ifdef _MIPS_ARCH_R5900
+#define VECTORS(lanes) "lqc2 $vf4, 0(%0)\nvadd." lanes " $vf4, $vf4, $vf4\nsqc2 $vf4, 0(%0)"
+#define WITHOUT_VU0 0
+#else
+#define VECTORS(lanes) ""
+#define WITHOUT_VU0 1
+#endif
+
+struct Enemy { int hp, flags; float speed; struct Enemy *next; char alive; };
+struct Padded { char kind; int amount; };
+struct Vector { int x, y, z; };
+
+extern int difficulty, score, lives, table[8];
+extern struct Padded saved;
+extern int roll(void), puts(const char *), strcmp(const char *, const char *);
+extern void play(int), print(const char *), aim(struct Vector *), show(struct Padded *), tick(void), unknown(void);
+extern void many(int, int, int, int, int, int, int, int, int, int);
+extern void *memcpy(void *, const void *, __SIZE_TYPE__);
+
+/* False alarms. */
+
+void ok_leftover_result(int *p) { if (p[2]) OR((p[0] = p[3] * 3, p[1] = p[4] + 1), (p[0] = p[3] + 2 * p[3], p[1] = 1 + p[4])); }
+void ok_leftover_argument(int a, int b) { score = OR(a * b + b, (a + 1) * b); puts("done"); }
+int ok_addresses(int n)
+{
+    static int calls;
+    OR(, volatile int spare[6]; spare[0] = 0;)
+    struct Vector v = {n, 2, 3};
+    print("hello");
+    aim(&v);
+    return v.x + ++calls;
+}
+void ok_padding(int n) { struct Padded p OR(, = {0}); p.kind = 1; p.amount = n; show(&p); }
+void ok_copied_padding(int n) { struct Padded p; p.kind = 1; p.amount = n; OR(saved = p, (saved.kind = 1, saved.amount = n)); }
+int ok_wild_index(int i) { OR(, volatile int spare = 9;) int local[4] = {score, lives, 3, 4}; return local[i]; }
+int ok_constant_table(int i) { static const short steps[] = {3, 9, 27, 81, 5}; return steps[i]; }
+int ok_division(int a, int b) { return OR(a % b, a - a / b * b); }
+void ok_wide_store(short *p) { OR((p[0] = 0, p[1] = 0), *(int *)p = 0); }
+void ok_store_order(int n) { OR((score = n, lives = 3), (lives = 3, score = n)); tick(); }
+void ok_same_value(void) { OR(if (lives != 3), ) lives = 3; }
+int ok_recursion(unsigned n) { return n < 2 ? 1 : n * ok_recursion(n - 1); }
+int ok_narrow(short n) { return n * 5; }
+static OR(__attribute__((noinline)), inline) int helper(int n) { return n > 9 ? n * 7 : roll(); }
+int ok_inlined(int n) { return helper(n) + 1; }
+__attribute__((noinline)) int triple(int n) { return 3 * n; }
+int ok_expanded(int n) { return OR(triple(n), 3 * n) - 1; }
+void ok_library(struct Vector *a) { struct Vector v = *a; OR(memcpy(table, &v, sizeof v), *(struct Vector *)table = v); }
+long long ok_helpers(long long a, int b) { return (OR(a / 8, (a + (a < 0 ? 7 : 0)) >> 3)) + (double)b * 0.5; }
+
+/* Misses. */
+
+float bad_constant(float x) { return x * OR(1.1f, 1.2f); }
+void bad_string(void) { print(OR("ready", "reedy")); }
+int bad_table(unsigned i) { static const int prices[] = {5, 10, 20, OR(40, 41), 80}; return i < 5 ? prices[i] : 0; }
+int bad_large_table(unsigned i) { static const char curve[2048] = {1, [1234] = OR(7, 8)}; return curve[i >> 21]; }
+int bad_first_value(unsigned i) { static int stock[] = {1, OR(2, 3)}; return stock[i & 1]++; }
+int bad_cases(int n)
+{
+    switch (n) {
+    case 0: return roll();
+    case OR(1, 2): play(1); return 4;
+    case OR(2, 1): play(2); return 5;
+    case 3: return score;
+    case 4: return lives;
+    case 5: return difficulty;
+    }
+    return 0;
+}
+void bad_zero_over_zero(struct Enemy *e) { e->hp = 1; OR(e->flags = 0, ); }
+void bad_field(int n) { struct Vector v = {n, 2, OR(3, 4)}; aim(&v); }
+void bad_unset_field(int n) { struct Vector v; v.x = n; v.y = 1; OR(v.z = 0, ); aim(&v); }
+int bad_filled(void) { struct Vector v; aim(&v); return OR(v.y, v.z); }
+int bad_alias(int *a, int *b) { *a = 1; *b = 2; return OR(*a, 1); }
+void bad_neighbours(int *to, int *from) { OR((to[0] = from[0], to[1] = from[1]), ({ int last = from[1]; to[0] = from[0]; to[1] = last; })); }
+int bad_magic(int n) { return n * 3 + 5 == 0x2468acf2 ? OR(1, 2) : 0; }
+int bad_edge(struct Enemy *e) { return e->hp OR(<, <=) 123456 ? 7 : roll(); }
+int bad_float_edge(float x) { return x * 2.0f OR(>, >=) 1234.5f; }
+int bad_roll(struct Enemy *e) { return roll() == 2 && difficulty == 3 && e->flags == 5 ? OR(10, 11) : 0; }
+int bad_third_node(struct Enemy *e) { int n = 0, sum = 0; for (; e; e = e->next) sum += OR(0, (n == 2)) + e->hp, n++; return sum; }
+int bad_extra_branch(int n) { OR(, if (n == 0x5eed1e55) return 0;) return n + 1; }
+int bad_null_check(struct Enemy *e) { OR(if (!e) return 0;, ) return e->hp; }
+void bad_late_write(void) { OR(score = 1; tick(), tick(); score = 1); }
+int bad_early_read(void) { OR(tick(); return score, int old = score; tick(); return old); }
+void bad_call_order(void) { OR((play(1), tick()), (tick(), play(1))); }
+void bad_argument(int n) { play(OR(n, n + 1)); }
+void bad_stack_argument(int n) { many(1, 2, 3, 4, 5, 6, 7, 8, 9, OR(n, 0)); }
+void bad_global(int n) { OR(score, lives) = n; }
+void bad_hardware(int n) { volatile int *port = (int *)0x1000f000; OR((port[0] = n, port[4] = 1), (port[4] = 1, port[0] = n)); }
+void bad_preserved(void) { OR(, __asm__ volatile("li $17, 1");) score = 1; }
+int bad_endless(unsigned n) { unsigned i = 0; while (OR(i < (n & 7), i != (n & 7))) { i += 2; __asm__ volatile(""); } return 0; }
+int bad_password(const char *text) { return strcmp(text, "open sesame") ? 0 : OR(1, 2); }
+int bad_width(long long a, long long b) { return OR(a < b, (int)a < (int)b); }
+int bad_vectors(float *v) { __asm__ volatile(VECTORS(OR("xyzw", "xyz")) : : "r"(v) : "memory"); return OR(0, WITHOUT_VU0); }
+int bad_sign(char *p) { return *(OR(signed, unsigned) char *)p; }
+float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s %0, %2, %1" : "=f"(c) : "f"(a), "f"(b)); c; })); }
+
+/* What code alone cannot settle. */
+
+int doubt_bool(struct Enemy *e) { return OR(e->alive ? 5 : 4, 4 + (unsigned char)e->alive); }
+void doubt_result(int a) { __asm__ volatile("addiu $2, %0, " OR("1", "2") "\nsw $2, -8($sp)" : : "r"(a) : "$2"); }
+void doubt_argument(int a) { __asm__ volatile("addiu $4, %0, " OR("1", "2") "\nsw $4, -8($sp)" : : "r"(a) : "$4"); unknown(); }
+int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
+int doubt_coverage(unsigned n)
+{
+    for (int i = 0; i < 9; i++) n = (n ^ n >> 15) * 0x2c1b3c6d;
+    if (n == 12345) { play(1); play(score * 2); play(lives * 3); play(OR(4, 5)); }
+    return 0;
+}
