@@ -19,6 +19,7 @@ pub struct Request {
     symbols: Vec<PathBuf>,
     overlay: Vec<String>,
     ram: Option<PathBuf>,
+    console: Option<String>,
     context: Option<PathBuf>,
     settings: Option<PathBuf>,
     baseline: Option<PathBuf>,
@@ -34,6 +35,11 @@ pub struct Request {
 /// Gives the report as its JSON has it, as text, and the text of each function.
 #[pyfunction]
 pub fn compare(py: Python, request: Request) -> PyResult<(Bound<PyAny>, String, Vec<String>)> {
+    let console = request
+        .console
+        .map(|it| it.parse())
+        .transpose()
+        .map_err(crate::error::invalid)?;
     let stop = Stop::default();
     let defaults = match request.rebuilt {
         Some(rebuilt) => Compare::files(request.original, rebuilt),
@@ -42,6 +48,7 @@ pub fn compare(py: Python, request: Request) -> PyResult<(Bound<PyAny>, String, 
     let comparison = Compare {
         functions: request.functions,
         files: Files {
+            console,
             symbols: request.symbols,
             overlays: request.overlay,
             ram: request.ram,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use shakedown_machine::{
-    Abi, Location, Machine, Model, Platform, Program, Register, RegisterSet, Value,
+    Abi, ByteOrder, Location, Machine, Model, Platform, Program, Register, RegisterSet, Value,
 };
 
 use super::{Class, Flow, Op, Reg, Regs};
@@ -22,7 +22,7 @@ pub(crate) enum Place {
 }
 
 impl Place {
-    fn of(location: Location) -> Self {
+    fn of(location: Location, order: ByteOrder) -> Self {
         let pair = |first: usize| Self::Pair {
             low: Reg(first as u8),
             high: Reg(first as u8 + 1),
@@ -30,6 +30,10 @@ impl Place {
         match location {
             Location::Gpr(number) | Location::Quad(number) => Self::Register(Reg(number as u8)),
             Location::Fpr(number) => Self::Register(Reg(32 + number as u8)),
+            Location::GprPair(first) if order == ByteOrder::Big => Self::Pair {
+                low: Reg(first as u8 + 1),
+                high: Reg(first as u8),
+            },
             Location::GprPair(first) | Location::LongPair(first) => pair(first),
             Location::FprPair(first) => pair(32 + first),
             Location::Stack { offset, .. } => Self::Stack(offset),
@@ -47,6 +51,7 @@ impl Place {
 
 pub(crate) struct Convention {
     rules: &'static shakedown_machine::Convention,
+    order: ByteOrder,
     /// The argument registers, in order.
     pub integers: Vec<Reg>,
     pub floats: Vec<Reg>,
@@ -78,16 +83,18 @@ fn value(letter: char) -> Value {
 
 impl Convention {
     fn of(machine: &Machine) -> Self {
-        let (rules, register_size) = (
-            machine.convention(),
-            machine.platform().register_bytes() as u8,
-        );
+        let (rules, order) = (machine.convention(), machine.platform().byte_order());
+        // The N64's registers have 64 bits, but its convention passes and keeps only 32.
+        let register_size = match (rules.result)(Value::Long(0)) {
+            Location::GprPair(_) => 4,
+            _ => machine.platform().register_bytes() as u8,
+        };
         let places = |letters: &str| {
             rules
                 .places(&Vec::from_iter(letters.chars().map(value)))
                 .unwrap_or_default()
                 .into_iter()
-                .map(Place::of)
+                .map(move |it| Place::of(it, order))
         };
         let registers = |letter: &str| {
             places(&letter.repeat(8)).fold(Regs::NONE, |all, it| all | it.registers())
@@ -116,6 +123,7 @@ impl Convention {
         .map(Reg::of);
         Self {
             rules,
+            order,
             integers: integers.iter().collect(),
             floats: floats.iter().collect(),
             arguments: integers | floats,
@@ -139,12 +147,12 @@ impl Convention {
         places
             .unwrap_or_default()
             .into_iter()
-            .map(Place::of)
+            .map(|it| Place::of(it, self.order))
             .collect()
     }
 
     pub fn result(&self, letter: char) -> Place {
-        Place::of((self.rules.result)(value(letter)))
+        Place::of((self.rules.result)(value(letter)), self.order)
     }
 
     /// `regs`, and the arguments that come before any of them.
@@ -285,14 +293,29 @@ impl Cpu {
             flow,
             access(word).filter(|_| usage.accesses_memory),
         );
-        if usage.accesses_memory && op.opcode() == 0x12 {
+        let uses_gte = usage.reads.contains(Register::Gte(0));
+        if uses_gte || usage.accesses_memory && op.opcode() == 0x12 {
             op.class = Class::Foreign;
         }
         op
     }
 
-    pub fn unmirrored(&self, address: u32) -> u32 {
-        self.platform.unmirrored(address)
+    /// How far into a dump of RAM `address` lies.
+    pub fn ram_offset(&self, address: u32) -> usize {
+        (self.platform.unmirrored(address)).wrapping_sub(self.platform.ram().start) as usize
+    }
+
+    /// What [`Class::Foreign`] stands for on this console.
+    pub fn foreign(&self) -> &'static str {
+        match self.blank.abi() {
+            Abi::O32Soft => "the GTE",
+            _ => "VU0's own memory",
+        }
+    }
+
+    /// Whether a `nop` matters, by letting the load before it arrive.
+    pub fn has_load_delay(&self) -> bool {
+        self.blank.abi() == Abi::O32Soft
     }
 
     pub fn is_hardware(&self, address: u32) -> bool {

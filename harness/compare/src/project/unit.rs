@@ -49,13 +49,20 @@ pub(super) fn compare(context: &Context, unit: &Unit, rebuilt: &Path) -> Result<
             ..options.files.clone()
         },
     )?;
-    let mut rebuilt = Input::open(
-        rebuilt,
-        &Files {
-            overlays: options.files.overlays.clone(),
-            ..Files::default()
-        },
-    )?;
+    let open = |console| {
+        let overlays = options.files.overlays.clone();
+        Input::open(
+            rebuilt,
+            &Files {
+                console,
+                overlays,
+                ..Files::default()
+            },
+        )
+    };
+    // A PS1's objects are often marked as nothing but MIPS I, and the original settles that.
+    let mut rebuilt = open(options.files.console)
+        .or_else(|error| open(Some(original.abi.console())).map_err(|_| error))?;
     rebuilt.rename(
         &unit
             .mappings

@@ -151,10 +151,9 @@ impl Trial<'_> {
         {
             return self.locate_global(address, tag, found);
         }
-        let is_in_ram =
-            self.pair.ram.as_ref().is_some_and(|ram| {
-                (NULL_PAGE as usize * 16..ram.len()).contains(&(address as usize))
-            });
+        let is_in_ram = self.pair.ram.as_ref().is_some_and(|ram| {
+            (NULL_PAGE as usize * 16..ram.len()).contains(&self.pair.cpu.ram_offset(address))
+        });
         let is_sound = HEAP.contains(&address) || STACK.contains(&address) || is_in_ram;
         if anchor == 0
             && !is_sound

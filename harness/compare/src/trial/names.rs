@@ -86,7 +86,7 @@ impl<'a> Names<'a> {
             return None;
         };
         let bytes = ram
-            .get(self.pair.cpu.unmirrored(address) as usize..)?
+            .get(self.pair.cpu.ram_offset(address)..)?
             .first_chunk()?;
         Some(self.pair.images[0].number(*bytes).into())
     }

@@ -349,7 +349,9 @@ impl<'a> Trial<'a> {
                 }
                 (self.number, self.trace.pc) = (code.first + index, function.pc(index));
                 self.hit(self.number, Hit::RAN);
-                let executed = if op.word == 0 {
+                let executed = if op.word == 0 && self.pair.cpu.has_load_delay() {
+                    self.execute(op, 0)?
+                } else if op.word == 0 {
                     Executed::Next
                 } else {
                     self.step(op)?

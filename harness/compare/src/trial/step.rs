@@ -203,9 +203,10 @@ impl Trial<'_> {
             }
             Class::Syscall => return self.syscall().map(|()| Executed::Next),
             Class::Foreign => {
-                return Err(End::Unsupported(
-                    "a use of VU0's own memory, which is not compared".into(),
-                ));
+                let what = self.pair.cpu.foreign();
+                return Err(End::Unsupported(format!(
+                    "a use of {what}, which is not compared"
+                )));
             }
             Class::Ordered => {
                 let operand = if op.opcode() == 0x10 {

@@ -1,5 +1,6 @@
 //! Compares the builds of `guest/traps.c` through the public API.
 
+mod consoles;
 mod damage;
 mod page;
 mod projects;

@@ -15,10 +15,18 @@ pic-wrong := $(pic) -DWRONG
 
 OBJECTS := $(addsuffix .o,original small plain wrong typed pic pic-wrong)
 
-all: $(OBJECTS) game.elf moved.elf wrong.elf retail.elf
+ps1 := -march=r3000 -msoft-float
+n64 := -EB -march=vr4300 -mabi=32 -mfp32
+CONSOLES := $(foreach it,ps1 n64,$(it).o $(it)-plain.o $(it)-wrong.o)
+
+all: $(OBJECTS) $(CONSOLES) game.elf moved.elf wrong.elf retail.elf
 
 $(OBJECTS): %.o: traps.c Makefile
 	$(CC) $($*) -c $< -o $@
+
+$(CONSOLES): %.o: consoles.c Makefile
+	$(CC) $($(firstword $(subst -, ,$*))) -mno-abicalls -fno-pic -G0 $(if $(findstring plain,$*),-O0,-O2) \
+		$(if $(findstring wrong,$*),-DWRONG) -c $< -o $@
 
 game.elf: original.o rest.c
 	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x100000 $^ -o $@ && chmod -x $@

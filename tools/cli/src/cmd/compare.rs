@@ -6,7 +6,7 @@ use clap::Args;
 use shakedown_compare::{Builds, DEFAULT_SEARCH, Files, Report};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{Floats, Format, parse};
+use crate::flags::{ConsoleChoice, Floats, Format, parse};
 use crate::{interrupt, output, progress};
 
 const EXAMPLES: &str = "\
@@ -29,6 +29,8 @@ pub(crate) struct Compare {
     /// Two executables, objects or archives, or else a project; then the functions [default: all]
     #[arg(value_name = "FILE|FUNC")]
     words: Vec<PathBuf>,
+    #[command(flatten)]
+    choice: ConsoleChoice,
     /// A symbol file for the original (repeatable)
     #[arg(long, value_name = "FILE", help_heading = "The builds")]
     symbols: Vec<PathBuf>,
@@ -113,6 +115,7 @@ impl Compare {
                 .map(|it| it.to_string_lossy().into())
                 .collect(),
             files: Files {
+                console: self.choice.console,
                 symbols: self.symbols.clone(),
                 overlays: self.overlay.clone(),
                 ram: self.ram.clone(),

@@ -66,6 +66,7 @@ def compare(
     symbols: Paths = None,
     overlay: Paths = None,
     ram: StrPath | None = None,
+    console: str | None = None,
     context: StrPath | None = None,
     settings: StrPath | None = None,
     baseline: StrPath | None = None,
