@@ -227,11 +227,6 @@ impl Cpu {
     /// One is kept for each kind, since a machine takes a while to make.
     pub fn of(abi: Abi, model: Model) -> Result<Arc<Self>> {
         static MADE: Mutex<Vec<Arc<Cpu>>> = Mutex::new(vec![]);
-        if matches!(abi, Abi::O32Soft | Abi::O32Big) {
-            return Err(crate::Error::invalid(
-                "only PS2 and MIPS32 code can be compared",
-            ));
-        }
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(cpu) = made
             .iter()

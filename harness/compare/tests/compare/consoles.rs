@@ -12,6 +12,13 @@ fn optimised_builds_are_equal_and_wrong_ones_diverge() {
             let files = bench.files(format!("{console}.o"), format!("{console}-{build}.o"));
             let report = files.run().unwrap();
             for name in ["heal", "share", "blend"] {
+                // With soft floats it ends in a call, so nothing shows that it has a result.
+                let is_unsure = (console, build, name) == ("ps1", "wrong", "blend");
+                let expected = if is_unsure {
+                    Verdict::Inconclusive
+                } else {
+                    expected
+                };
                 assert_eq!(verdict(&report, name), expected, "{console} {name}");
             }
         }
