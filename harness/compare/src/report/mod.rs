@@ -72,7 +72,7 @@ pub struct Finding {
     pub remedy: Option<String>,
     /// How many inputs were tried.
     pub trials: u64,
-    /// What ran in the trials in which both sides agreed. None if nothing had to run.
+    /// What ran in the trials in which both sides agreed, and in one that diverged. None if nothing had to run.
     pub coverage: Option<Coverage>,
     /// What differed. In an inconclusive function, it may be no true difference.
     pub difference: Option<Divergence>,

@@ -2,7 +2,7 @@
 
 use super::{Case, ENOUGH_COVERAGE, Search};
 use crate::build::Piece;
-use crate::code::Seen;
+use crate::code::{Flow, Seen};
 use crate::report::{Coverage, Covered, Finding, Verdict};
 use crate::trial::{Call, Cell, Code, Difference, Doubt, EventKind, Hit, Input, Key, Shown, What};
 
@@ -338,16 +338,19 @@ impl<'a> Search<'a> {
             let codes = self.trial.codes.iter().enumerate().filter(|(index, it)| {
                 *index == side || it.found.side == side && is_part(it.found.piece)
             });
-            let counted = codes.flat_map(|(_, code)| {
-                (0..code.function.ops.len())
-                    .filter(|it| code.function.counted[*it])
-                    .map(|it| self.is_covered(code, it))
-            });
-            counted.fold(Covered::default(), |all, is_covered| Covered {
-                covered: all.covered + usize::from(is_covered),
-                total: all.total + 1,
-            })
+            self.covered_in(codes.map(|it| &**it.1))
         })
+    }
+
+    fn covered_in<'c>(&self, codes: impl IntoIterator<Item = &'c Code<'a>>) -> Covered where 'a: 'c {
+        let mut all = Covered::default();
+        for code in codes {
+            for index in (0..code.function.ops.len()).filter(|it| code.function.counted[*it]) {
+                all.covered += usize::from(self.is_covered(code, index));
+                all.total += 1;
+            }
+        }
+        all
     }
 
     pub(super) fn finding(&self, verdict: Verdict) -> Finding {
@@ -381,6 +384,18 @@ impl<'a> Search<'a> {
         )
     }
 
+    /// The place of a call of `memcpy` or its kin whose length is an input, and was always 0.
+    fn idle_copy(&self) -> Option<String> {
+        self.trial.codes[..2].iter().find_map(|code| {
+            let is_idle = |index: &usize| {
+                let hit = self.covered.get(code.first + index).copied().unwrap_or_default();
+                code.function.ops[*index].flow == Flow::Next && hit & (Hit::TAINTED | Hit::TAKEN) == Hit::TAINTED
+            };
+            let slot = (1..code.function.ops.len()).find(is_idle)?;
+            Some(self.trial.pair.describe(code.found.side, code.function.pc(slot - 1)))
+        })
+    }
+
     /// Nothing differed.
     fn agreed(&self) -> Finding {
         let coverage = self.coverage();
@@ -388,6 +403,10 @@ impl<'a> Search<'a> {
             .filter(|it| coverage[*it].share() < ENOUGH_COVERAGE)
             .min_by(|a, b| coverage[*a].share().total_cmp(&coverage[*b].share()))
         else {
+            if let Some(place) = self.idle_copy() {
+                let reason = format!("the library routine at {place} only ever ran with a length of 0");
+                return self.finding(Verdict::Inconclusive).because(reason, "raise --search, or give its length a range");
+            }
             let has_inputs = self.entries.iter().any(|it| !it.input.cells.is_empty());
             return match has_inputs && self.agreed < MIN_AGREED {
                 true => self.finding(Verdict::Inconclusive).because(
@@ -449,7 +468,7 @@ impl<'a> Search<'a> {
             "followed",
             self.trial.codes[2..]
                 .iter()
-                .map(|it| pair.describe(it.found.side, it.function.address))
+                .map(|it| format!("{} ({} ran)", pair.describe(it.found.side, it.function.address), self.covered_in([&**it])))
                 .collect(),
         );
         let named = || {

@@ -96,14 +96,17 @@ impl Trial<'_> {
     /// The input to blame for a pointer that leads nowhere. `None` if it is as sound as it can be.
     pub(super) fn blame(&mut self, address: u32, tag: Tag) -> Option<End> {
         let cells = &mut self.source.input.cells;
-        let mut candidates = tag.origins.into_iter().filter(|it| it.bits() >= 32);
+        let candidates = tag.origins.into_iter().filter(|it| it.bits() >= 32);
         if candidates
             .clone()
             .any(|it| HEAP.contains(&(it.get(cells) as u32)))
         {
             return (address < NULL_PAGE).then_some(End::Null(Origin::NONE));
         }
-        let Some(origin) = candidates.next() else {
+        // Of two terms, one whose range has been checked is the offset.
+        let is_checked = |it: &Origin| it.cell().is_some_and(|cell| cells[cell].seen.intersects(Seen::COMPARED | Seen::SMALL));
+        let terms = candidates.take(if tag.is.contains(Is::SUM) { 2 } else { 1 });
+        let Some(origin) = terms.min_by_key(is_checked) else {
             return (address < NULL_PAGE || tag.is_tainted()).then_some(End::Null(Origin::NONE));
         };
         let is_null = origin.get(cells) == 0 && tag.is.contains(Is::LINEAR);

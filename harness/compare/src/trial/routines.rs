@@ -306,7 +306,8 @@ impl Trial<'_> {
         let (count, zero) = (c.0 as u32, (0, Tag::default()));
         if let Bytes::Copy | Bytes::CopyFrom | Bytes::Fill | Bytes::Compare = kind {
             self.hits[self.number] |= if c.1.is_tainted() {
-                Hit::TAINTED
+                // A copy of nothing shows nothing, so it is told apart as a branch is.
+                Hit::TAINTED | if count > 0 { Hit::TAKEN } else { Hit::empty() }
             } else {
                 Hit::empty()
             };

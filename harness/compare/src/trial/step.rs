@@ -313,7 +313,7 @@ impl Trial<'_> {
     #[inline]
     fn offset(&self, op: &Op, from: Tag) -> Tag {
         let mut tag = Tag {
-            is: from.is & (Is::LINEAR | Is::INDEXED),
+            is: from.is & (Is::LINEAR | Is::INDEXED | Is::SUM),
             ..from
         };
         if op.anchor != 0 {

@@ -21,6 +21,8 @@ bitflags! {
         const TRUTH = 1 << 5;
         /// All 128 bits were set.
         const QUAD = 1 << 6;
+        /// The sum of both its origins, so either may be a pointer.
+        const SUM = 1 << 7;
     }
 }
 
@@ -82,10 +84,13 @@ impl Tag {
                 } else {
                     (other, self)
                 };
-                return Self {
-                    is: first.is & Is::LINEAR,
-                    ..first.with(second)
-                };
+                let mut sum = Self { is: first.is & Is::LINEAR, ..first.with(second) };
+                if second.is.contains(Is::LINEAR) {
+                    sum.is |= Is::SUM;
+                } else if first.is.contains(Is::SUM) {
+                    (sum.origins, sum.is) = (first.origins, sum.is | Is::SUM);
+                }
+                return sum;
             }
             (0, _) => (other, self),
             _ => (self, other),

@@ -100,6 +100,7 @@ int bad_endless(unsigned n) { unsigned i = 0; while (OR(i < (n & 7), i != (n & 7
 int bad_password(const char *text) { return strcmp(text, "open sesame") ? 0 : OR(1, 2); }
 int bad_width(long long a, long long b) { return OR(a < b, (int)a < (int)b); }
 int bad_vectors(float *v) { __asm__ volatile(VECTORS(OR("xyzw", "xyz")) : : "r"(v) : "memory"); return OR(0, WITHOUT_VU0); }
+void bad_rows(int x, int width, char **rows) { if (x >= 0 && x + width < 320) for (int y = 0; y < 2; y++) memcpy(table, rows[0] + x + OR(y, -y), width); }
 int bad_sign(char *p) { return *(OR(signed, unsigned) char *)p; }
 float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s %0, %2, %1" : "=f"(c) : "f"(a), "f"(b)); c; })); }
 
