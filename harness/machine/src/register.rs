@@ -52,6 +52,11 @@ impl Register {
     /// VU0's quotient.
     pub const Q: Self = Self::Vi(22);
 
+    /// The register with a name such as `a0`, `$f12` or `vf1`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|it| it.to_string() == name.trim_start_matches('$'))
+    }
+
     /// Every register.
     pub fn all() -> impl Iterator<Item = Self> {
         let scalars = (0..32).map(Self::Gpr).chain((0..32).map(Self::Fpr));

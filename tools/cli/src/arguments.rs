@@ -76,7 +76,7 @@ pub(crate) fn register(text: &str) -> Result<Register, String> {
         .strip_prefix(['r', '$'])
         .and_then(|digits| digits.parse().ok());
     (number.filter(|number| *number < 32).map(Register::Gpr))
-        .or_else(|| Register::all().find(|it| it.to_string() == name.trim_start_matches('$')))
+        .or_else(|| Register::named(&name))
         .ok_or_else(|| "expected a register, such as t0, r8, f20 or vf1".into())
 }
 

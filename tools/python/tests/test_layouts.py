@@ -115,12 +115,14 @@ def test_bit_fields_of_mixed_types_are_compared_where_the_guest_has_them():
 def test_a_value_that_ctypes_has_misplaced_is_refused(kind):
     with pytest.raises(TypeError, match="guest_struct"):
         holding(b"\0").write(DATA, kind())
-    assert "guest_struct" in compare(kind(), kind()).fault.message
+    with pytest.raises(shakedown.Error, match="guest_struct"):
+        compare(kind(), kind())
 
 
 def test_a_name_may_be_repeated_only_if_it_is_not_compared():
     twice = struct(("unk", c_int32), ("unk", c_uint8))
-    assert "two fields are named `unk`" in compare(twice(), twice()).fault.message
+    with pytest.raises(shakedown.Error, match="two fields are named `unk`"):
+        compare(twice(), twice())
     padded = struct(("_", c_uint8), ("hp", c_uint8), ("_", c_uint8), ("mp", c_uint8))
     assert compare(holding(b"\1\2\3\4").read(DATA, padded), {"hp": 2, "mp": 4})
 

@@ -248,7 +248,8 @@ HIDDEN = structure(_fields_=[("_0x0", ctypes.c_int32)])
     ],
 )
 def test_a_struct_that_would_equal_any_other_is_refused(kind, message):
-    assert message in compare(kind(), kind()).fault.message
+    with pytest.raises(shakedown.Error, match=message):
+        compare(kind(), kind())
 
 
 def test_a_field_may_be_called_origin():

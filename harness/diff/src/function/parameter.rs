@@ -32,7 +32,7 @@ impl Passing {
     /// [`Passing::Registers`], from names such as `v0`, `f12` and `vf1`.
     pub fn registers<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         let parse = |name: &str| {
-            let found = Register::all().find(|it| it.to_string() == name.trim_start_matches('$'));
+            let found = Register::named(name);
             found.ok_or_else(|| Error::invalid(format!("no register is named `{name}`")))
         };
         let registers = names.into_iter().map(parse).collect::<Result<_>>();

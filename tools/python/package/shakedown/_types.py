@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
-from ._native import Layout
+from ._native import Error, Layout
 
 if TYPE_CHECKING:
     CData: TypeAlias = (
@@ -20,6 +20,10 @@ else:
 
 _Record = TypeVar("_Record", bound=ctypes.Structure | ctypes.Union)
 _NUMBER_CODES = "?cbBhHiIlLqQfd"
+
+
+class LayoutError(Error, TypeError):
+    """A declaration is wrong. In a suite, that is no side's fault."""
 
 
 class Form(NamedTuple):
@@ -64,8 +68,8 @@ def _form(kind: Any) -> Form:
 form: Callable[[Any], Form] = lru_cache(maxsize=1024)(_form)
 
 
-def _not_guest_data(kind: type) -> TypeError:
-    return TypeError(
+def _not_guest_data(kind: type) -> LayoutError:
+    return LayoutError(
         f"{kind.__name__} is not guest data: use ctypes' plain numbers, arrays and structs, and "
         "c_uint32 for a pointer"
     )
@@ -75,7 +79,7 @@ def _record(kind: Any) -> Form:
     owner = next((it for it in kind.__mro__ if vars(it).get("_fields_")), None)
     if owner is None:
         # ctypes takes a misspelt `_fields_` for an empty struct, which equals any other.
-        raise TypeError(f"{kind.__name__} has no `_fields_`")
+        raise LayoutError(f"{kind.__name__} has no `_fields_`")
     if hasattr(kind, "_swappedbytes_"):
         raise _not_guest_data(kind)
     if "_declared_" in vars(owner):
@@ -188,7 +192,7 @@ def layout_of(value: CData) -> Layout:
     """The layout of a value, whose bytes must be as the guest would have them."""
     layout, holder, _ = form(type(value))
     if holder is not type(value):
-        raise TypeError(
+        raise LayoutError(
             f"ctypes does not lay {type(value).__name__} out as the guest's compiler does: "
             "declare the struct with the decorator `@shakedown.guest_struct`"
         )

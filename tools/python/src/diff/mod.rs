@@ -10,6 +10,7 @@ mod layout;
 mod observations;
 mod one_thread;
 mod options;
+mod port_values;
 mod report;
 mod stop;
 mod suite;

@@ -12,6 +12,7 @@ use shakedown_diff::{Kind, Member, Observe, Shape};
 use shakedown_machine::Origin;
 
 use super::{Layout, MAX_DEPTH};
+use crate::error::invalid;
 use crate::float::Float;
 use crate::number::{DOUBLE, QUAD};
 
@@ -208,12 +209,14 @@ impl Reader<'_> {
             self.origin = origin.map(|(address, moment)| Origin { address, moment });
         }
         let shape = layout.get().push(&bytes, &mut self.bits);
-        shape.map_err(|error| {
-            self.refuse(format_args!(
-                "cannot be compared: {}",
+        let why = |error: PyErr| {
+            format!(
+                "`{}` cannot be compared: {}",
+                self.name,
                 error.value(value.py())
-            ))
-        })
+            )
+        };
+        shape.map_err(|error| invalid(why(error)))
     }
 
     fn refuse(&self, why: std::fmt::Arguments) -> PyErr {

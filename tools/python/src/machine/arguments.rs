@@ -107,7 +107,7 @@ pub fn registers(core: &Bound<Core>, given: &Bound<PyDict>) -> PyResult<Vec<Valu
 }
 
 fn register(name: &str) -> PyResult<Register> {
-    let found = Register::all().find(|it| it.to_string() == name.trim_start_matches('$'));
+    let found = Register::named(name);
     found.ok_or_else(|| PyValueError::new_err(format!("no register is named `{name}`")))
 }
 

@@ -3,9 +3,7 @@
 use pyo3::exceptions::PyRecursionError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use shakedown_machine::{
-    DEFAULT_LIMIT, Executed, Machine, Model, Pause, Ptr, Register, Result, Returned, Run, Value,
-};
+use shakedown_machine::{DEFAULT_LIMIT, Model, Pause, Register, Result, Returned, Run, Value};
 
 use super::arguments::{self, Place};
 use super::state::{Core, State};
@@ -13,8 +11,6 @@ use super::state::{Core, State};
 const SCRIPT_LIMIT: u64 = 5_000_000;
 /// Keeps a guest that recurses through a hook from overflowing a thread's stack.
 const MAX_DEPTH: u32 = 64;
-/// How long [`step`] may keep Python from seeing a signal.
-const STEPS_PER_BREATH: u64 = 1 << 16;
 pub const V0: Register = Register::Gpr(2);
 pub const ARGUMENTS: [Register; 4] = [
     Register::Gpr(4),
@@ -133,28 +129,4 @@ fn run_hook(
     };
     let explain = || format!("the hook at {address:#010x} returned {result:?}, not {wanted}");
     (converted.map(Some)).map_err(|error| arguments::reworded(core.py(), error, explain))
-}
-
-/// Steps from `pc`, which `next` follows, and gives both again. It stops before `until`, a hook,
-/// the limit, or an instruction whose opcode has its bit in `opcodes`.
-pub fn step(
-    machine: &mut Machine,
-    steps: &mut u64,
-    (mut pc, mut next): (u32, u32),
-    (until, limit, opcodes): (u32, u64, u64),
-) -> Result<(u32, u32)> {
-    let end = limit.min(steps.saturating_add(STEPS_PER_BREATH));
-    while *steps < end && pc != until && !machine.is_hooked(pc) {
-        let word: u32 = machine.read(Ptr::new(pc))?;
-        if opcodes >> (word >> 26) & 1 != 0 {
-            break;
-        }
-        *steps += 1;
-        (pc, next) = match machine.execute(pc, word)? {
-            Executed::Next | Executed::NotTaken => (next, next.wrapping_add(4)),
-            Executed::Branch(target) => (next, target),
-            Executed::Annul => (next.wrapping_add(4), next.wrapping_add(8)),
-        };
-    }
-    Ok((pc, next))
 }

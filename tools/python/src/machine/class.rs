@@ -2,22 +2,19 @@
 
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyInt, PyString, PyTuple};
-use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
+use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 use shakedown_hooks::{Kind, Runtime, Startup, pending_constructors, skip_constructors};
-use shakedown_machine::{
-    Access, Error, Executed, FaultKind, Machine, Ptr, RAM_SIZE, Register, Result,
-};
+use shakedown_machine::{Machine, Register};
 
 use super::arguments::{self, Place};
-use super::call;
 use super::registers::{self, Bank, Item};
 use super::state::{Core, Loan, State};
-use super::{Ram, Registers, StringFunction};
+use super::{Ram, Registers, StringFunction, call, memory, stepping};
 use crate::error::invalid;
 use crate::float::Named;
 use crate::image::Image;
-use crate::number::{self, Wrapped};
+use crate::number::Wrapped;
 
 #[pymethods]
 impl Core {
@@ -71,13 +68,7 @@ impl Core {
 
     /// Sets the registers as a script's call does, and runs nothing.
     fn _enter(this: &Bound<Self>, addr: Place, args: &Bound<PyAny>) -> PyResult<()> {
-        let values = arguments::arguments(this, args)?;
-        Bank::General.detach(this)?;
-        Self::with(this, |State { machine, .. }| {
-            let run = machine.start(addr.resolve(machine)?, &values)?;
-            machine.finish(run);
-            Ok(())
-        })
+        stepping::enter(this, addr, args)
     }
 
     /// Runs one instruction, and gives `None`, a branch's target or `annul`.
@@ -87,11 +78,7 @@ impl Core {
         word: Wrapped,
         annul: Py<PyAny>,
     ) -> PyResult<Py<PyAny>> {
-        match Self::with(this, |state| state.machine.execute(pc.word(), word.word()))? {
-            Executed::Next | Executed::NotTaken => Ok(this.py().None()),
-            Executed::Branch(target) => target.into_py_any(this.py()),
-            Executed::Annul => Ok(annul),
-        }
+        stepping::execute(this, pc, word, annul)
     }
 
     /// Steps to where Python is needed, and counts that step too. Gives both pcs, and the word or
@@ -102,18 +89,7 @@ impl Core {
         from: (u32, u32),
         to: (u32, u64, u64),
     ) -> PyResult<(u32, u32, u32, Option<Bound<'py, PyAny>>)> {
-        let (pc, next, word) = Self::with(this, |State { machine, steps, .. }| {
-            let (pc, next) = call::step(machine, steps, from, to)?;
-            *steps = steps.saturating_add((pc != to.0).into());
-            let is_code = pc != to.0 && !machine.is_hooked(pc);
-            Ok((
-                pc,
-                next,
-                is_code.then(|| machine.read(Ptr::new(pc))).transpose()?,
-            ))
-        })?;
-        let hook = word.map_or_else(|| call::hook_at(this, pc), |_| Ok(None))?;
-        Ok((pc, next, word.unwrap_or(0), hook))
+        stepping::skip(this, from, to)
     }
 
     /// Runs from one address until the other is reached, with the registers as they are.
@@ -152,48 +128,12 @@ impl Core {
         n: usize,
         signed: Option<&Bound<PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, signed) = (this.py(), signed.map_or(Ok(false), Bound::is_truthy)?);
-        if !(1..=16).contains(&n) {
-            let (data, keywords) = (
-                Self::_read(this, addr, n)?.0,
-                [("signed", signed)].into_py_dict(py)?,
-            );
-            return (py.get_type::<PyInt>()).call_method(
-                "from_bytes",
-                (data, number::order_name(order(this)?)),
-                Some(&keywords),
-            );
-        }
-        let (spare, mut bytes) = (128 - 8 * n, [0; 16]);
-        Self::with(this, |State { machine, .. }| {
-            let address = locate(this, machine, &addr, n, Access::Read)?;
-            bytes[..n].copy_from_slice(machine.bytes(address, n)?);
-            machine.platform().byte_order().arrange(&mut bytes[..n]);
-            Ok(())
-        })?;
-        Ok(match signed {
-            true => number::signed(py, i128::from_le_bytes(bytes) << spare >> spare).into_any(),
-            false => number::unsigned(py, u128::from_le_bytes(bytes)).into_any(),
-        })
+        memory::load(this, addr, n, signed)
     }
 
     /// Stores the low `n` bytes of `value`.
     fn store(this: &Bound<Self>, addr: Place, n: u32, value: &Bound<PyAny>) -> PyResult<()> {
-        if n <= 16 {
-            let bytes = &mut value.extract::<Wrapped>()?.0.to_le_bytes()[..n as usize];
-            return Self::with(this, |State { machine, .. }| {
-                machine.platform().byte_order().arrange(bytes);
-                let address = locate(this, machine, &addr, bytes.len(), Access::Write)?;
-                machine.write_bytes(address, bytes)
-            });
-        }
-        // Past the end of RAM, the write fails whatever it holds.
-        let n = n.min(RAM_SIZE + 1);
-        let mask = PyInt::new(this.py(), 1).lshift(8 * n)?.sub(1)?;
-        let data = value
-            .bitand(mask)?
-            .call_method1("to_bytes", (n, number::order_name(order(this)?)))?;
-        Self::_write(this, addr, data.extract()?)
+        memory::store(this, addr, n, value)
     }
 
     /// The bytes at a place, and their origin for a report.
@@ -202,24 +142,11 @@ impl Core {
         place: Place,
         length: usize,
     ) -> PyResult<(Bound<'py, PyBytes>, (u32, usize))> {
-        let (bytes, origin) = Self::with(this, |State { machine, .. }| {
-            let address = locate(this, machine, &place, length, Access::Read)?;
-            Ok((
-                machine.bytes(address, length)?.to_vec(),
-                machine.origin(address),
-            ))
-        })?;
-        Ok((
-            PyBytes::new(this.py(), &bytes),
-            (origin.address, origin.moment),
-        ))
+        memory::read(this, place, length)
     }
 
     fn _write(this: &Bound<Self>, place: Place, data: &[u8]) -> PyResult<()> {
-        Self::with(this, |state| {
-            let address = locate(this, &state.machine, &place, data.len(), Access::Write)?;
-            state.machine.write_bytes(address, data)
-        })
+        memory::write(this, place, data)
     }
 
     fn _c_string(this: &Bound<Self>, place: Place) -> PyResult<Vec<u8>> {
@@ -392,27 +319,4 @@ impl Core {
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
         visit.call(&self.hooks)
     }
-}
-
-fn order(core: &Bound<Core>) -> PyResult<shakedown_machine::ByteOrder> {
-    Core::with(core, |state| Ok(state.machine.platform().byte_order()))
-}
-
-/// A script sees RAM alone, without the mirrors and the scratchpad.
-#[inline]
-fn locate(
-    core: &Bound<Core>,
-    machine: &Machine,
-    place: &Place,
-    length: usize,
-    access: Access,
-) -> Result<u32> {
-    let address = place.of_size(machine, length)?;
-    if core.get().is_scripted() && length.saturating_add(address as usize) > RAM_SIZE as usize {
-        return Err(Error::Memory(FaultKind::Unmapped {
-            access,
-            address: address.max(RAM_SIZE),
-        }));
-    }
-    Ok(address)
 }

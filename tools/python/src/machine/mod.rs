@@ -6,9 +6,11 @@
 pub mod arguments;
 pub mod call;
 mod class;
+mod memory;
 mod ram;
 mod registers;
 mod state;
+mod stepping;
 mod string_function;
 
 pub use ram::Ram;
