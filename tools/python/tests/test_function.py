@@ -120,6 +120,11 @@ def test_an_integer_that_does_not_fit_is_the_ports_fault():
     assert (fault.side, "does not fit 32 signed bits" in fault.message) == ("port", True)
 
 
+def test_a_port_without_a_result_waives_the_originals():
+    report = shakedown.run(Function(GAME, "scale", scale), runs=1, search=0)
+    assert any("any result" in it for it in report.waived)
+
+
 def test_a_result_is_never_dropped():
     def unannotated(n: int):
         return 0

@@ -238,7 +238,7 @@ impl Suite for Function {
     }
 
     fn ignore(&self, _: &Self::Guest) -> Vec<String> {
-        self.ignored.clone()
+        [self.ignored.clone(), self.signature.waived()].concat()
     }
 
     fn shrinks_freely(&self) -> bool {

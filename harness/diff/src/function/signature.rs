@@ -73,6 +73,12 @@ impl Signature {
         Error::invalid(format!("`{name}` names nothing: the inputs are ({names})"))
     }
 
+    /// What a report lists as waived. Nothing shows whether the original returns a value.
+    pub fn waived(&self) -> Vec<String> {
+        let waiver = "any result # the port returns none".to_owned();
+        Vec::from_iter(self.result.is_none().then_some(waiver))
+    }
+
     /// One call.
     pub fn draw(&self, random: &mut Random) -> Json {
         let mut drawer = Drawer::new(random);

@@ -55,13 +55,14 @@ class Function(Suite):
         hooks: Mapping[Any, Hook] | None = None,
         ignore: Sequence[str] = (),
     ) -> None:
-        self.program, self.name, self.ignore = program, name, ignore
+        self.program, self.name = program, name
         self._insert, self._hooks, self._ranges = insert or {}, hooks or {}, ranges or {}
         self._ways: dict[str, _Way] = {"result": ("index", [result_in])} if result_in else {}
         self._ways |= {value: ("global", [it]) for value, it in (globals or {}).items()}
         self._ways |= {value: ("registers", _listed(it)) for value, it in (registers or {}).items()}
         self._function = port
         self._declare()
+        self.ignore = [*_listed(ignore), *self._signature.waived()]
 
     def _declare(self) -> None:
         if isinstance(self._function, CFunction):

@@ -85,6 +85,10 @@ impl Signature {
         self.signature.limit(pattern, limits).map_err(from_diff)
     }
 
+    fn waived(&self) -> Vec<String> {
+        self.signature.waived()
+    }
+
     /// One call.
     fn draw(
         &self,
