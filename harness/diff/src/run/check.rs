@@ -78,11 +78,9 @@ pub(super) fn require_current<E: Event>(
     let program = match &options.elf {
         Some(elf) if elf.exists() => Some(original.load(options)?),
         Some(_) => None,
-        // The suite's own may be absent, or a stand-in for the one that was recorded.
+        // The suite's own may be absent, or a built-in stand-in for the one that was recorded.
         None => original.load(options).ok().filter(|program| {
-            let [own, recorded] = [program.into(), recording.executable.clone()];
-            own.sha256 == recorded.sha256
-                || own.without_folder().name == recorded.without_folder().name
+            program.sha256() == recording.executable.sha256 || Path::new(program.name()).exists()
         }),
     };
     if let Some(own) = program.as_ref().map(Executable::from)
@@ -90,6 +88,13 @@ pub(super) fn require_current<E: Event>(
     {
         let cause = format!("it records {}, not {own}", recording.executable);
         return Err(Recording::out_of_date(path, cause, "replace"));
+    }
+    if let Some(program) = &program {
+        let waived = original.emulate(program, recording.float, options)?.waived();
+        if let Some(name) = recording.waived.iter().find(|name| !waived.contains(name)) {
+            let cause = format!("it waives `{name}`, and the suite does not");
+            return Err(Recording::out_of_date(path, cause, "1"));
+        }
     }
     let mut hooks = options.hooks.iter().map(ToString::to_string);
     if let Some(hook) = hooks.find(|hook| !recording.waived.contains(hook)) {

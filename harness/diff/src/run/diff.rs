@@ -39,9 +39,14 @@ impl<S: Suite> Diff<S> {
         suite: S,
         port: impl Fn(Model) -> P + Send + Sync + 'static,
     ) -> Self {
+        let (name, place) = (std::any::type_name::<P>(), Location::caller());
+        let identity = match name.contains("<dyn ") {
+            true => format!("the port in {}", place.file()),
+            false => format!("{name} at {place}"),
+        };
         let port = LocalPort {
             make: Arc::new(move |model| Box::new(port(model))),
-            identity: format!("{} at {}", std::any::type_name::<P>(), Location::caller()),
+            identity,
             interrupt: None,
         };
         Self { suite, port }

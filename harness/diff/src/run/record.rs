@@ -49,7 +49,7 @@ pub(super) fn record<E: Event>(
     {
         let cause = format!(
             "it is left alone, since it is of another suite or executable ({earlier}); to replace \
-             it, give the option `replace`, or set SHAKEDOWN_RECORD=replace in a test"
+             it, give --replace or the option `replace`, or set SHAKEDOWN_RECORD=replace in a test"
         );
         return Err(Error::file(path, cause));
     }

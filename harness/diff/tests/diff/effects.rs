@@ -243,6 +243,42 @@ fn a_value_that_is_read_has_to_be_added() {
 }
 
 #[test]
+fn a_plain_number_vouches_for_one_place_and_its_own_bytes() {
+    let twin = |m: &mut Machine, _, out: &mut Observations| {
+        m.call("set_pair", args![1])?;
+        out.add("kind", m.get::<[i32; 2]>("pair")?.value[0]);
+        Ok(())
+    };
+    assert_missed(twin, &["pair"]);
+    let low_byte = |m: &mut Machine, n, out: &mut Observations| {
+        m.call("show", args![n * 0x0103_0507])?;
+        out.add("shown", m.get::<i32>("shown")?.value & 0xff);
+        Ok(())
+    };
+    assert_missed(low_byte, &["shown"]);
+    let first = |count: usize| {
+        move |m: &mut Machine, _, out: &mut Observations| {
+            let words = m.alloc::<[i32; 2001]>()?;
+            m.call("fill", args![words, 2001])?;
+            out.add_list("words", &m.read(words)?[..count]);
+            Ok(())
+        }
+    };
+    assert_missed(first(2001), &[]);
+    assert_missed(first(2000), &["alloc"]);
+}
+
+#[test]
+fn a_change_that_the_suite_overwrites_is_not_observed_by_its_next_read() {
+    let stale = |m: &mut Machine, n, out: &mut Observations| {
+        m.set("shown", 0)?;
+        out.add("shown", m.get::<i32>("shown")?);
+        Ok(m.call("show", args![n]).map(drop)?)
+    };
+    assert_missed(stale, &["shown"]);
+}
+
+#[test]
 fn a_hooks_own_state_is_no_effect_unless_the_guest_writes_there_too() {
     let run = |guest_writes: bool| {
         let suite = SuiteBuilder::new("hooked", GUEST)

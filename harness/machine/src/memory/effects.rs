@@ -10,6 +10,8 @@ use super::Memory;
 pub enum Effect {
     /// A call, or a hook in it, left other values in these bytes, which are not on its stack.
     Changed(Range<u32>),
+    /// The host overwrote these bytes between calls.
+    Written(Range<u32>),
     /// The host read these bytes between calls.
     Read(Range<u32>),
     /// A call entered a hook.
@@ -63,6 +65,15 @@ impl Memory {
             let start = self.map.address_of(offsets.start);
             let read = Effect::Read(start..start + offsets.len() as u32);
             effects.journal.borrow_mut().push(read);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_host_write(&mut self, offsets: Range<usize>) {
+        if let Some(effects) = self.effects.as_mut().filter(|_| !offsets.is_empty()) {
+            let start = self.map.address_of(offsets.start);
+            let written = Effect::Written(start..start + offsets.len() as u32);
+            effects.journal.get_mut().push(written);
         }
     }
 

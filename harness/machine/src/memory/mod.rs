@@ -288,6 +288,7 @@ impl Memory {
         self.before_write(offsets.clone());
         if !self.in_call {
             self.expect_host_write(offsets.clone());
+            self.note_host_write(offsets.clone());
         }
         if let Some(observer) = &mut self.observer {
             observer.host_write(self.map.address_of(offsets.start), offsets.len());

@@ -14,7 +14,7 @@ fn tracked() -> Machine {
 fn effects(machine: &mut Machine) -> Vec<Effect> {
     let mut effects = Vec::new();
     machine.take_effects(&mut effects);
-    effects.retain(|effect| !matches!(effect, Effect::Called(_)));
+    effects.retain(|effect| !matches!(effect, Effect::Called(_) | Effect::Written(_)));
     effects
 }
 

@@ -11,7 +11,7 @@ use shakedown_machine::{Effect, Machine};
 
 use super::place::Place;
 use super::samples::{Hidden, Samples};
-use super::votes::Votes;
+use super::votes::{Plain, Votes};
 use super::waivers::Waivers;
 use crate::values::Observations;
 
@@ -49,8 +49,8 @@ struct Event<'a> {
     machine: &'a Machine,
     out: &'a Observations,
     waivers: &'a mut Waivers,
-    /// Whether it may still vote.
-    votes: bool,
+    /// Its plain numbers, once they have been asked for.
+    plain: Option<Plain>,
     /// The sampled numbers that memory still holds, once that has been asked.
     current: Option<RangeSet<u32>>,
     /// Where the last search of each list ended. Changes mostly come in the order of both.
@@ -85,7 +85,7 @@ impl Changes {
             machine,
             out,
             waivers,
-            votes: true,
+            plain: None,
             current: None,
             hints: [0; 2],
         };
@@ -129,10 +129,10 @@ impl Changes {
         for effect in journal {
             let is_read = match effect {
                 Effect::Read(_) if !event.out.entries().is_empty() => true,
-                Effect::Changed(_) => false,
+                Effect::Changed(_) | Effect::Written(_) => false,
                 _ => continue,
             };
-            let (Effect::Read(bytes) | Effect::Changed(bytes)) = effect else {
+            let (Effect::Read(bytes) | Effect::Changed(bytes) | Effect::Written(bytes)) = effect else {
                 continue;
             };
             let cut = |(open, &by): (&Range<u32>, &usize)| {
@@ -187,12 +187,10 @@ impl Changes {
         later: &[Range<u32>],
     ) -> u32 {
         let (Event { machine, out, .. }, address) = (&*event, bytes.start);
-        let (machine, out, word_end) = (*machine, *out, (address | 3).saturating_add(1));
+        let (machine, out) = (*machine, *out);
         let known = self.known.get(&address).map(|known| known.end);
         if let Some(end) = known.or_else(|| event.waivers.known_end(machine, address)) {
             return end;
-        } else if let Some(read) = read.filter(|_| self.votes.trusts(address)) {
-            return word_end.min(read);
         } else if read.is_none() && end_at(&self.samples.compared, &mut 0, address).is_some() {
             // It was sampled earlier, perhaps by a hook, and counts if it has kept that value.
             let current = event
@@ -214,8 +212,12 @@ impl Changes {
             self.miss(place, address, by, false);
             end
         } else if let Some(read) = read {
-            event.votes = event.votes && self.votes.cast(machine, out, address, by);
-            read.min(if event.votes { word_end.min(end) } else { end })
+            let (plain, end) = (event.plain.get_or_insert_with(|| Plain::new(out)), end.min(read));
+            // What a sample compares needs no vote.
+            let starts = self.samples.compared.iter().map(|it| it.start);
+            let end = starts.filter(|&start| start > address).fold(end, u32::min);
+            self.votes.cast(machine, plain, address..end, read, by);
+            end
         } else if self.open.len() > MAX_OPEN && !out.entries().is_empty() {
             self.miss(place, address, by, false);
             end

@@ -94,6 +94,7 @@ impl Accountant {
         let mut has_changes = false;
         for effect in &self.journal {
             match *effect {
+                Effect::Written(_) => {}
                 Effect::Changed(_) => has_changes = true,
                 Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
                 Effect::Hook { address, count } => self.calls.add(machine, address, count),
