@@ -16,6 +16,8 @@ use crate::unicorn::PAGE;
 /// Most of a written page is unchanged, and is passed over in pieces of these sizes.
 const QUARTER: usize = PAGE / 4;
 const PIECE: usize = 256;
+/// The host writes this near the top of the stack only to pass arguments.
+const ARGUMENT_ROOM: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Changes {
@@ -82,11 +84,8 @@ fn for_each_difference(
     let rows = || now.as_chunks().0.iter().zip(then.as_chunks().0);
     let difference =
         |(now, then): (&[u8; 16], &[u8; 16])| u8x16::from_array(*now) ^ u8x16::from_array(*then);
-    if rows()
-        .map(difference)
-        .fold(u8x16::ZERO, |all, row| all | row)
-        == u8x16::ZERO
-    {
+    let any = rows().map(difference).fold(u8x16::ZERO, |all, row| all | row);
+    if any == u8x16::ZERO {
         return;
     }
     for (start, row) in (0..).step_by(16).zip(rows().map(difference)) {
@@ -124,6 +123,13 @@ impl Memory {
     /// Accepts the host's last write, and notes its next one, whose bytes are not known yet.
     #[inline]
     pub(super) fn expect_host_write(&mut self, offsets: Range<usize>) {
+        let stack = &mut self.stack_offsets;
+        if stack.contains(&offsets.start) && offsets.end + ARGUMENT_ROOM < stack.end {
+            // The host keeps data there, so from there down it is no stack, and changes count.
+            let pages = stack.start / PAGE..offsets.end.div_ceil(PAGE);
+            stack.start = pages.end * PAGE;
+            self.protect(pages);
+        }
         let last = std::mem::replace(&mut self.changes.host_write, offsets);
         self.accept(last);
     }

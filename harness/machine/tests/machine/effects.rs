@@ -57,6 +57,14 @@ fn the_hosts_writes_are_no_effects_and_hide_none() {
 }
 
 #[test]
+fn data_that_the_host_keeps_below_the_stack_is_not_taken_for_stack() {
+    let (mut machine, scratch) = (tracked(), 0x01f8_0000);
+    machine.write_bytes(scratch, &[1]).unwrap();
+    machine.call("put", args![scratch, 2]).unwrap();
+    assert_eq!(effects(&mut machine), [Changed(scratch..scratch + 1)]);
+}
+
+#[test]
 fn a_hooks_writes_count_unless_they_are_to_its_own_state() {
     let mut machine = tracked();
     let state = machine.alloc_private(4).unwrap();
