@@ -1,10 +1,10 @@
-//! How a stand-in can fail.
+//! How a ready-made hook can fail.
 
 use shakedown_machine::{Error, Machine, Register};
 
 use crate::Kind;
 
-/// A stand-in's failure. It travels inside [`Error::Hook`].
+/// A ready-made hook's failure. It travels inside [`Error::Hook`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum HookError {

@@ -1,4 +1,4 @@
-//! Stand-ins named by text, as on a command line.
+//! Ready-made hooks named by text, as on a command line.
 
 use std::fmt;
 use std::str::FromStr;

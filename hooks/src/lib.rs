@@ -9,7 +9,7 @@
 //! | Skip a function | [`returning`] |
 //! | Run a whole program | [`run_program`] |
 //!
-//! Every stand-in keeps its state in guest memory, so a reset leaves nothing behind. Call
+//! Every ready-made hook keeps its state in guest memory, so a reset leaves nothing behind. Call
 //! [`Machine::checkpoint`] after installing one yourself, or the reset takes the state itself away.
 //!
 //! ```

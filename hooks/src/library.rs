@@ -1,11 +1,11 @@
-//! Every function that has a stand-in, by name.
+//! Every function that has a ready-made hook, by name.
 
 use shakedown_machine::{Error, Machine, Ptr, Result, Value};
 
 use crate::error::stop;
 use crate::{Runtime, STRING_FUNCTIONS, finish, linked, words};
 
-/// The body of a stand-in. Floats come from `pxfm`, which rounds correctly on every host.
+/// The body of a ready-made hook. Floats come from `pxfm`, which rounds correctly on every host.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Function {
     Plain(fn(&mut Machine) -> Result<()>),
@@ -60,14 +60,14 @@ pub(crate) fn kinds() -> impl Iterator<Item = (&'static str, Function)> {
     KINDS.iter().copied().chain(strings)
 }
 
-/// Whether the stand-in for the C function `name` leaves all that it does in guest memory and its
+/// Whether the ready-made hook for the C function `name` leaves all that it does in guest memory and its
 /// result. One that prints, or that draws from a generator of its own, does not.
 pub fn is_served_in_full(name: &str) -> bool {
     let is_partial = name.contains("rand") || ["nop", "write", "puts", "putchar"].contains(&name);
     for_import(name).is_some() && !is_partial
 }
 
-/// The stand-in for the import with exactly this name.
+/// The ready-made hook for the import with exactly this name.
 pub(crate) fn for_import(import: &str) -> Option<Function> {
     let mut all = kinds().chain(COMPILER_SUPPORT.iter().copied());
     all.find(|&(name, _)| name == import).map(|(_, body)| body)

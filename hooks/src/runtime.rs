@@ -1,4 +1,4 @@
-//! The state that stand-ins share, and installing them by name.
+//! The state that ready-made hooks share, and installing them by name.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -66,7 +66,7 @@ impl Runtime {
         machine.hook(place, move |machine| kind.0.run(&runtime, machine))
     }
 
-    /// Serves every import that has a stand-in, and gives the names of the rest. A call of one of
+    /// Serves every import that has a ready-made hook, and gives the names of the rest. A call of one of
     /// those is a fault, unless it is hooked.
     pub fn serve_imports(&self, machine: &mut Machine) -> Result<Vec<String>> {
         let mut unserved = Vec::new();

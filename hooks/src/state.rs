@@ -1,4 +1,4 @@
-//! Guest memory that belongs to a stand-in.
+//! Guest memory that belongs to a ready-made hook.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -152,7 +152,7 @@ pub(crate) fn stopped(
     let failure = match Error::from(error) {
         Error::Machine(Hook(cause)) => match cause.downcast::<io::Error>() {
             Ok(error) => return output::failure(*error),
-            // A stand-in ended the guest, as `abort` does.
+            // A hook ended the guest, as `abort` does.
             Err(cause) => Error::Fault(cause.to_string()).into(),
         },
         other => Failure::from(other),
