@@ -8,7 +8,7 @@ use crate::{HookError, parse_value};
 
 /// What to put in a function's place: `return:N`, or one of [`Kind::names`].
 #[derive(Clone, Copy, Debug)]
-pub struct Kind(pub(crate) Function);
+pub struct Kind(pub(crate) &'static str, pub(crate) Function);
 
 impl Kind {
     /// Every kind but `return:N`.
@@ -61,11 +61,12 @@ impl FromStr for Kind {
     fn from_str(text: &str) -> Result<Self, HookError> {
         let is = |word: &str, name: &str| word.trim().eq_ignore_ascii_case(name);
         match text.split_once(':') {
-            Some((word, value)) if is(word, "return") => parse_value(value).map(Function::Constant),
+            Some((word, value)) if is(word, "return") => {
+                parse_value(value).map(|value| Self("return", Function::Constant(value)))
+            }
             _ => library::kinds()
-                .find_map(|(name, function)| is(text, name).then_some(function))
+                .find_map(|(name, function)| is(text, name).then_some(Self(name, function)))
                 .ok_or_else(|| HookError::UnknownKind(text.into())),
         }
-        .map(Self)
     }
 }

@@ -68,9 +68,10 @@ pub fn is_served_in_full(name: &str) -> bool {
 }
 
 /// The ready-made hook for the import with exactly this name.
-pub(crate) fn for_import(import: &str) -> Option<Function> {
+pub(crate) fn for_import(import: &str) -> Option<crate::Kind> {
     let mut all = kinds().chain(COMPILER_SUPPORT.iter().copied());
-    all.find(|&(name, _)| name == import).map(|(_, body)| body)
+    all.find(|&(name, _)| name == import)
+        .map(|(name, body)| crate::Kind(name, body))
 }
 
 #[rustfmt::skip]

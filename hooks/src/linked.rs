@@ -3,7 +3,7 @@
 use shakedown_machine::{Machine, Ptr, Register, Result, Symbol, args};
 use shakedown_program::{Program, TLS_OFFSET};
 
-use crate::{Kind, Runtime, finish, library, words};
+use crate::{Runtime, finish, library, words};
 
 /// How far before the thread pointer the address of the thread's table of blocks is.
 const TABLE_OFFSET: u32 = 0x7008;
@@ -37,8 +37,8 @@ pub(crate) fn prepare(machine: &mut Machine, runtime: &Runtime) -> Result<()> {
     for name in allocator.chain(&OTHERS) {
         let symbol = program.exact_symbol(name);
         let symbol = symbol.filter(|it| it.library != 0 || !name.starts_with("_Z"));
-        if let Some((symbol, function)) = symbol.zip(library::for_import(name)) {
-            runtime.hook(machine, symbol.address, Kind(function))?;
+        if let Some((symbol, kind)) = symbol.zip(library::for_import(name)) {
+            runtime.hook(machine, symbol.address, kind)?;
         }
     }
     start_glibc(machine, &program)

@@ -62,8 +62,10 @@ impl Runtime {
 
     /// Replaces the function at `place`.
     pub fn hook(&self, machine: &mut Machine, place: impl Place, kind: Kind) -> Result<()> {
-        let runtime = self.clone();
-        machine.hook(place, move |machine| kind.0.run(&runtime, machine))
+        let (runtime, address) = (self.clone(), place.resolve(machine.program())?);
+        machine.hook(address, move |machine| kind.1.run(&runtime, machine))?;
+        machine.label_hook(address, kind.0);
+        Ok(())
     }
 
     /// Serves every import that has a ready-made hook, and gives the names of the rest. A call of one of
@@ -72,7 +74,7 @@ impl Runtime {
         let mut unserved = Vec::new();
         for import in machine.program().clone().imports() {
             match library::for_import(&import.name) {
-                Some(function) => self.hook(machine, import.address, Kind(function))?,
+                Some(kind) => self.hook(machine, import.address, kind)?,
                 None => unserved.push(import.name.clone()),
             }
         }

@@ -28,6 +28,7 @@ pub fn hook_string_functions(machine: &mut Machine) -> Result<()> {
     for (name, function) in STRING_FUNCTIONS {
         if let Some(symbol) = program.find_symbol(name)? {
             machine.hook(symbol.address, function)?;
+            machine.label_hook(symbol.address, name);
         }
     }
     Ok(())

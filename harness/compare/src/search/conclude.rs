@@ -342,7 +342,10 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn covered_in<'c>(&self, codes: impl IntoIterator<Item = &'c Code<'a>>) -> Covered where 'a: 'c {
+    fn covered_in<'c>(&self, codes: impl IntoIterator<Item = &'c Code<'a>>) -> Covered
+    where
+        'a: 'c,
+    {
         let mut all = Covered::default();
         for code in codes {
             for index in (0..code.function.ops.len()).filter(|it| code.function.counted[*it]) {
@@ -388,11 +391,20 @@ impl<'a> Search<'a> {
     fn idle_copy(&self) -> Option<String> {
         self.trial.codes[..2].iter().find_map(|code| {
             let is_idle = |index: &usize| {
-                let hit = self.covered.get(code.first + index).copied().unwrap_or_default();
-                code.function.ops[*index].flow == Flow::Next && hit & (Hit::TAINTED | Hit::TAKEN) == Hit::TAINTED
+                let hit = self
+                    .covered
+                    .get(code.first + index)
+                    .copied()
+                    .unwrap_or_default();
+                code.function.ops[*index].flow == Flow::Next
+                    && hit & (Hit::TAINTED | Hit::TAKEN) == Hit::TAINTED
             };
             let slot = (1..code.function.ops.len()).find(is_idle)?;
-            Some(self.trial.pair.describe(code.found.side, code.function.pc(slot - 1)))
+            Some(
+                self.trial
+                    .pair
+                    .describe(code.found.side, code.function.pc(slot - 1)),
+            )
         })
     }
 
@@ -404,8 +416,11 @@ impl<'a> Search<'a> {
             .min_by(|a, b| coverage[*a].share().total_cmp(&coverage[*b].share()))
         else {
             if let Some(place) = self.idle_copy() {
-                let reason = format!("the library routine at {place} only ever ran with a length of 0");
-                return self.finding(Verdict::Inconclusive).because(reason, "raise --search, or give its length a range");
+                let reason =
+                    format!("the library routine at {place} only ever ran with a length of 0");
+                return self
+                    .finding(Verdict::Inconclusive)
+                    .because(reason, "raise --search, or give its length a range");
             }
             let has_inputs = self.entries.iter().any(|it| !it.input.cells.is_empty());
             return match has_inputs && self.agreed < MIN_AGREED {
@@ -468,7 +483,13 @@ impl<'a> Search<'a> {
             "followed",
             self.trial.codes[2..]
                 .iter()
-                .map(|it| format!("{} ({} ran)", pair.describe(it.found.side, it.function.address), self.covered_in([&**it])))
+                .map(|it| {
+                    format!(
+                        "{} ({} ran)",
+                        pair.describe(it.found.side, it.function.address),
+                        self.covered_in([&**it])
+                    )
+                })
                 .collect(),
         );
         let named = || {

@@ -3,7 +3,9 @@
 use super::{Case, Search};
 use crate::code::{Reg, Seen};
 use crate::report::{Divergence, Effect, Finding, Value, Verdict};
-use crate::trial::{Hit, Cell, Difference, Doubt, EventKind, Input, Key, STACK, Shown, Via, What, slot};
+use crate::trial::{
+    Cell, Difference, Doubt, EventKind, Hit, Input, Key, STACK, Shown, Via, What, slot,
+};
 
 /// More inputs than this are left to the file that replays them.
 const MAX_VALUES: usize = 64;
@@ -35,7 +37,10 @@ impl Search<'_> {
         // The way to a divergence is shown as having run.
         if difference.doubt.is_none() {
             self.covered.resize(self.trial.hits.len(), Hit::empty());
-            self.covered.iter_mut().zip(&self.trial.hits).for_each(|(all, hit)| *all |= *hit & Hit::RAN);
+            self.covered
+                .iter_mut()
+                .zip(&self.trial.hits)
+                .for_each(|(all, hit)| *all |= *hit & Hit::RAN);
         }
         let (effect, [original, rebuilt]) = (
             self.effect(&difference),

@@ -104,7 +104,10 @@ impl Trial<'_> {
             return (address < NULL_PAGE).then_some(End::Null(Origin::NONE));
         }
         // Of two terms, one whose range has been checked is the offset.
-        let is_checked = |it: &Origin| it.cell().is_some_and(|cell| cells[cell].seen.intersects(Seen::COMPARED | Seen::SMALL));
+        let is_checked = |it: &Origin| {
+            it.cell()
+                .is_some_and(|cell| cells[cell].seen.intersects(Seen::COMPARED | Seen::SMALL))
+        };
         let terms = candidates.take(if tag.is.contains(Is::SUM) { 2 } else { 1 });
         let Some(origin) = terms.min_by_key(is_checked) else {
             return (address < NULL_PAGE || tag.is_tainted()).then_some(End::Null(Origin::NONE));

@@ -84,7 +84,10 @@ impl Tag {
                 } else {
                     (other, self)
                 };
-                let mut sum = Self { is: first.is & Is::LINEAR, ..first.with(second) };
+                let mut sum = Self {
+                    is: first.is & Is::LINEAR,
+                    ..first.with(second)
+                };
                 if second.is.contains(Is::LINEAR) {
                     sum.is |= Is::SUM;
                 } else if first.is.contains(Is::SUM) {

@@ -90,7 +90,9 @@ pub(super) fn require_current<E: Event>(
         return Err(Recording::out_of_date(path, cause, "replace"));
     }
     if let Some(program) = &program {
-        let waived = original.emulate(program, recording.float, options)?.waived();
+        let waived = original
+            .emulate(program, recording.float, options)?
+            .waived();
         if let Some(name) = recording.waived.iter().find(|name| !waived.contains(name)) {
             let cause = format!("it waives `{name}`, and the suite does not");
             return Err(Recording::out_of_date(path, cause, "1"));

@@ -19,4 +19,5 @@ mod shrinking;
 mod support;
 mod tank;
 mod tutorial;
+mod unseen;
 mod values;

@@ -1,6 +1,6 @@
 # Builds the tests' executables with Debian 12's gcc-mipsel-linux-gnu.
 
-all: guest.elf effects.elf functions.elf rare.elf
+all: guest.elf effects.elf functions.elf rare.elf unseen.elf
 
 %.elf: %.c Makefile
 	mipsel-linux-gnu-gcc -march=r5900 -mabi=eabi -mgp64 -mlong32 -msingle-float -mno-llsc \

@@ -82,6 +82,7 @@ impl Machine {
         if let Some(overrun) = self.cpu.memory.overrun(&addresses).filter(|_| length > 0) {
             return Err(Error::Memory(overrun));
         }
+        self.cpu.memory.audit_hook(offsets.clone());
         Ok(self.cpu.memory.at_mut(offsets))
     }
 

@@ -20,6 +20,7 @@ pub type Hook = Arc<dyn Fn(&mut Machine) -> Result<()> + Send + Sync>;
 pub struct Hooks {
     /// By unmirrored address. A breakpoint has no hook.
     pub functions: FxHashMap<u32, Option<Hook>>,
+    labels: FxHashMap<u32, &'static str>,
     syscall: Option<Hook>,
     pub poll: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
     /// How many are running.
@@ -47,6 +48,7 @@ impl Machine {
         let address = self.platform.unmirrored(place.resolve(&self.program)?);
         self.executor.stop_at(address, &mut self.cpu.memory);
         self.hooks.functions.insert(address, hook);
+        self.hooks.labels.remove(&address);
         Ok(())
     }
 
@@ -60,6 +62,16 @@ impl Machine {
     /// Whether there is a hook or a breakpoint at `address`.
     pub fn is_hooked(&self, address: u32) -> bool {
         (self.hooks.functions).contains_key(&self.platform.unmirrored(address))
+    }
+
+    /// Says what the hook at `address` does, until another takes its place.
+    pub fn label_hook(&mut self, address: u32, label: &'static str) {
+        (self.hooks.labels).insert(self.platform.unmirrored(address), label);
+    }
+
+    /// The [label](Self::label_hook) of the hook at `address`. A ready-made one has its kind.
+    pub fn hook_label(&self, address: u32) -> Option<&'static str> {
+        (self.hooks.labels.get(&self.platform.unmirrored(address))).copied()
     }
 
     /// Serves `syscall`. Without a handler it is a fault.

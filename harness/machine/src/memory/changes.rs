@@ -84,7 +84,9 @@ fn for_each_difference(
     let rows = || now.as_chunks().0.iter().zip(then.as_chunks().0);
     let difference =
         |(now, then): (&[u8; 16], &[u8; 16])| u8x16::from_array(*now) ^ u8x16::from_array(*then);
-    let any = rows().map(difference).fold(u8x16::ZERO, |all, row| all | row);
+    let any = rows()
+        .map(difference)
+        .fold(u8x16::ZERO, |all, row| all | row);
     if any == u8x16::ZERO {
         return;
     }
@@ -149,6 +151,7 @@ impl Memory {
         self.changes.compare(&self.ram[..]);
         self.note_hooks();
         let (mut runs, mut overruns) = (std::mem::take(&mut self.changes.runs), Vec::new());
+        runs.extend(self.take_audit());
         for run in runs.drain(..) {
             let start = self.map.address_of(run.start);
             let addresses = start..start + run.len() as u32;

@@ -58,6 +58,7 @@ impl Memory {
             self.flush_tlbs();
         }
         self.in_call = false;
+        self.take_audit();
         self.accept_all();
         if let Some(effects) = &mut self.effects {
             effects.journal.get_mut().clear();

@@ -9,11 +9,21 @@ use super::Memory;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// A call, or a hook in it, left other values in these bytes, which are not on its stack.
+    /// Under an observer, so are the bytes to which it stored what they held without having read them.
     Changed(Range<u32>),
     /// The host overwrote these bytes between calls.
     Written(Range<u32>),
     /// The host read these bytes between calls.
     Read(Range<u32>),
+    /// Observed code read outside a block that the host allocated.
+    Strayed {
+        /// The instruction.
+        pc: u32,
+        /// What it read.
+        address: u32,
+        /// The start of the nearest block.
+        block: u32,
+    },
     /// A call entered a hook.
     Hook {
         /// The hooked function.

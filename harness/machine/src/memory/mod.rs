@@ -5,6 +5,7 @@
 //! there for writing only once all who care about writes have taken note of it.
 
 mod arena;
+mod audit;
 mod blocks;
 mod changes;
 mod checkpoint;
@@ -24,6 +25,7 @@ use shakedown_program::ByteOrder;
 
 use self::arena::Arena;
 pub use self::arena::{Block, Mark};
+use self::audit::Audit;
 use self::changes::Changes;
 use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
@@ -60,6 +62,7 @@ pub struct Memory {
     pub in_translation: bool,
     pub arena: Arena,
     changes: Changes,
+    audit: Audit,
     in_call: bool,
     stack_offsets: Range<usize>,
     pub effects: Option<Effects>,
@@ -86,6 +89,7 @@ impl Memory {
             in_translation: false,
             arena: Arena::default(),
             changes: Changes::default(),
+            audit: Audit::default(),
             in_call: false,
             stack_offsets: 0..0,
             effects: None,
@@ -237,7 +241,10 @@ impl Memory {
         let offset = area.start;
         bytes.copy_from_slice(&self.ram[offset..offset + bytes.len()]);
         match &mut self.observer {
-            Some(observer) => observer.read(pc, address, bytes),
+            Some(observer) => {
+                observer.read(pc, address, bytes);
+                self.audit_load(pc, address, offset..offset + bytes.len());
+            }
             None if area.end % PAGE == 0 => self.readable.insert(address, offset),
             None => (),
         }
@@ -274,6 +281,7 @@ impl Memory {
         }
         if let Some(observer) = &mut self.observer {
             observer.write(pc, address, &self.ram[offsets.clone()], bytes);
+            self.audit_store(offsets.clone(), bytes);
         }
         if let Some(log) = &mut self.log {
             log.record(offsets.clone(), Writer::Instruction(pc));

@@ -38,8 +38,9 @@ pub(super) fn serve(machine: &mut Machine) -> Result<()> {
 
 fn function(table: char, number: u8) -> Option<Function> {
     let plain = |body| Some(Function::Plain(body));
+    let shared = |name| library::for_import(name).map(|kind| kind.1);
     match (table, number) {
-        ('A', 0x06 | 0x3a) | ('B', 0x38) => library::for_import("exit"),
+        ('A', 0x06 | 0x3a) | ('B', 0x38) => shared("exit"),
         ('A', 0x0e | 0x0f) => plain(|m| finish(m, m.args().int()?.wrapping_abs())),
         ('A', 0x15) => plain(|m| strings::append(m, u32::MAX)),
         ('A', 0x16) => plain(|m| strings::append(m, strings::limit(m)?)),
@@ -58,15 +59,15 @@ fn function(table: char, number: u8) -> Option<Function> {
         ('A', 0x2a) => plain(strings::memcpy),
         ('A', 0x2b) => plain(|m| strings::fill(m, words(m)?)),
         ('A', 0x2e) => plain(strings::memchr),
-        ('A', 0x2f) => library::for_import("rand"),
-        ('A', 0x30) => library::for_import("srand"),
-        ('A', 0x33) => library::for_import("malloc"),
-        ('A', 0x34) => library::for_import("free"),
-        ('A', 0x37) => library::for_import("calloc"),
-        ('A', 0x38) => library::for_import("realloc"),
+        ('A', 0x2f) => shared("rand"),
+        ('A', 0x30) => shared("srand"),
+        ('A', 0x33) => shared("malloc"),
+        ('A', 0x34) => shared("free"),
+        ('A', 0x37) => shared("calloc"),
+        ('A', 0x38) => shared("realloc"),
         // InitHeap, since our blocks lie elsewhere, and FlushCache.
-        ('A', 0x39 | 0x44) => library::for_import("nop"),
-        ('A', 0x3c) | ('B', 0x3d) => library::for_import("putchar"),
+        ('A', 0x39 | 0x44) => shared("nop"),
+        ('A', 0x3c) | ('B', 0x3d) => shared("putchar"),
         ('A', 0x3e) | ('B', 0x3f) => Some(Function::Stateful(puts)),
         _ => None,
     }

@@ -1,9 +1,9 @@
-//! Notices an argument of the wrong type, which goes where the function never looks.
+//! Notices an argument that is missing, or is of the wrong type and goes where the function never looks.
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
-use shakedown_machine::{Call, Location, Machine, Value};
+use shakedown_machine::{Call, Location, Machine, Register, Value};
 
 use super::waivers::Waivers;
 use crate::Reason;
@@ -44,8 +44,8 @@ impl Arguments {
             let subject = format!("arguments of {}", machine.program().describe(call.address));
             (!waivers.matches(&subject)).then(|| Reason {
                 subject,
-                cause: format!("never reached it: {mistake}"),
-                remedy: "Pass each argument as the type that the function takes.".into(),
+                cause: mistake.into(),
+                remedy: "Pass every argument, each as the type that the function takes.".into(),
                 waivable: true,
             })
         };
@@ -57,7 +57,7 @@ impl Arguments {
 /// argument of the other kind that it was not given.
 fn mistake(machine: &Machine, call: Call) -> Option<&'static str> {
     let given = Registers::from(call.general) | Registers::from(call.floats) << 32;
-    let read = inputs(
+    let (read, used) = inputs(
         machine,
         call.address,
         given | argument_registers(machine),
@@ -68,11 +68,21 @@ fn mistake(machine: &Machine, call: Call) -> Option<&'static str> {
         // A variadic function saves every register, and a double takes two.
         unread != 0 && (1..=2 * unread.count_ones()).contains(&missing.count_ones())
     };
+    // Only the register after the last given one is suspected, since code may read others idly.
+    let lacks = |kind: Registers| {
+        let last = (given & kind)
+            .checked_ilog2()
+            .map_or(0, |last| (2 << last) - 1);
+        let later = argument_registers(machine) & kind & !last;
+        later & later.wrapping_neg() & used != 0
+    };
     if stands_in(GENERAL) {
-        Some("it reads a float, and was given an integer or a double instead")
+        Some("never reached it: it reads a float, and was given an integer or a double instead")
+    } else if stands_in(!GENERAL) {
+        Some("never reached it: it reads an integer or a double, and was given a float instead")
     } else {
-        stands_in(!GENERAL)
-            .then_some("it reads an integer or a double, and was given a float instead")
+        (lacks(GENERAL) || lacks(!GENERAL))
+            .then_some("too few: it reads one more than it was given")
     }
 }
 
@@ -90,8 +100,16 @@ fn argument_registers(machine: &Machine) -> Registers {
 
 /// Those of `live` that some path from `entry` reads before it writes them. Only the `given` ones
 /// are followed past a call, since the others may then hold its result.
-fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> Registers {
-    let (mut read, mut paths) = (0, vec![(entry, live)]);
+///
+/// The second set leaves out what is only saved on the stack, as by a variadic function, or only
+/// partly replaced, as by `lwl` and `movn`.
+fn inputs(
+    machine: &Machine,
+    entry: u32,
+    live: Registers,
+    given: Registers,
+) -> (Registers, Registers) {
+    let (mut read, mut used, mut paths) = (0, 0, vec![(entry, live)]);
     let mut visited = FxHashMap::<u32, Registers>::default();
     let mut step = |pc: u32, live: Registers| {
         let usage = machine.usage(pc, machine.word_at(pc)?)?;
@@ -99,6 +117,9 @@ fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> R
             Registers::from(set.general()) | Registers::from(set.floats()) << 32
         };
         read |= live & bits(usage.reads);
+        if !(usage.accesses_memory && usage.reads.contains(Register::SP)) {
+            used |= live & bits(usage.reads) & !bits(usage.writes);
+        }
         Some((usage.branch, live & !bits(usage.writes)))
     };
     while let Some((pc, live)) = paths.pop().filter(|_| visited.len() < MAX_VISITS) {
@@ -123,5 +144,5 @@ fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> R
             None => {}
         }
     }
-    read
+    (read, used)
 }

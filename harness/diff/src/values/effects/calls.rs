@@ -179,7 +179,8 @@ impl Function {
                 .chain(demangled),
         );
         names.push(format!("{address:#x}"));
-        let is_served = shakedown_hooks::is_served_in_full(symbol.map_or("", |it| &it.name));
+        let is_served =
+            (machine.hook_label(address)).is_some_and(shakedown_hooks::is_served_in_full);
         Self {
             address,
             names,

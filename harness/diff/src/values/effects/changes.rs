@@ -132,7 +132,8 @@ impl Changes {
                 Effect::Changed(_) | Effect::Written(_) => false,
                 _ => continue,
             };
-            let (Effect::Read(bytes) | Effect::Changed(bytes) | Effect::Written(bytes)) = effect else {
+            let (Effect::Read(bytes) | Effect::Changed(bytes) | Effect::Written(bytes)) = effect
+            else {
                 continue;
             };
             let cut = |(open, &by): (&Range<u32>, &usize)| {
@@ -212,7 +213,10 @@ impl Changes {
             self.miss(place, address, by, false);
             end
         } else if let Some(read) = read {
-            let (plain, end) = (event.plain.get_or_insert_with(|| Plain::new(out)), end.min(read));
+            let (plain, end) = (
+                event.plain.get_or_insert_with(|| Plain::new(out)),
+                end.min(read),
+            );
             // What a sample compares needs no vote.
             let starts = self.samples.compared.iter().map(|it| it.start);
             let end = starts.filter(|&start| start > address).fold(end, u32::min);

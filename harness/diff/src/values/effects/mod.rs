@@ -6,6 +6,7 @@ mod calls;
 mod changes;
 mod place;
 mod samples;
+mod strays;
 mod votes;
 mod waivers;
 mod writers;
@@ -53,6 +54,8 @@ pub(crate) struct Accountant {
     waivers: Waivers,
     changes: Changes,
     arguments: Arguments,
+    /// The scenario's first read outside a block.
+    stray: Option<Reason>,
     writers: Writers,
     /// The number of the next event in its scenario.
     event: usize,
@@ -71,6 +74,7 @@ impl Accountant {
             waivers: Waivers::new(machine, ignored)?,
             changes: Changes::default(),
             arguments: Arguments::default(),
+            stray: None,
             writers: Writers::default(),
             event: 0,
         })
@@ -81,6 +85,7 @@ impl Accountant {
         self.calls.start();
         self.changes.start();
         self.arguments.start();
+        self.stray = None;
         self.event = 0;
     }
 
@@ -98,6 +103,10 @@ impl Accountant {
                 Effect::Changed(_) => has_changes = true,
                 Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
                 Effect::Hook { address, count } => self.calls.add(machine, address, count),
+                Effect::Strayed { pc, address, block } => {
+                    let found = || strays::reason(machine, &self.waivers, pc, address, block);
+                    self.stray = self.stray.take().or_else(found);
+                }
                 Effect::Called(call) => self.arguments.add(call),
             }
         }
@@ -127,7 +136,7 @@ impl Accountant {
     ) -> Account {
         let ran_code = machine.instructions_run() > 0;
         let mut reasons = self.arguments.reasons(machine, &self.waivers);
-        reasons.extend(self.calls.reasons());
+        reasons.extend(self.calls.reasons().chain(self.stray.take()));
         let missed = self.changes.finish(machine);
         let events = (self.event, replay);
         reasons.extend(

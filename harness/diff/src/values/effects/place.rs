@@ -48,6 +48,16 @@ impl Place {
         }
         let hex = format!("{address:#010x}");
         if let Some(symbol) = program.symbol_at(address) {
+            if symbol.size == 0 && word > symbol.address {
+                // It may be an array, or a neighbour that has no name, so its name alone is not enough.
+                let (name, at) = (&symbol.name, word - symbol.address);
+                let subject = format!("{name}+{at:#x}..{name}+{:#x}", at + 4);
+                return place(
+                    &subject,
+                    format!("{} ({hex})", program.describe(address)),
+                    word..word + 4,
+                );
+            }
             let extent = match symbol.size {
                 0 => address..word + 4,
                 size => symbol.address..symbol.address.saturating_add(size),

@@ -24,7 +24,14 @@ pub(super) struct Plain {
 
 impl Votes {
     /// Votes on the `bytes` that `event` changed, and that a read covers up to `read_end`.
-    pub fn cast(&mut self, machine: &Machine, plain: &mut Plain, mut bytes: Range<u32>, read_end: u32, event: usize) {
+    pub fn cast(
+        &mut self,
+        machine: &Machine,
+        plain: &mut Plain,
+        mut bytes: Range<u32>,
+        read_end: u32,
+        event: usize,
+    ) {
         while !bytes.is_empty() {
             let (vote, end) = plain.vouch(machine, bytes.start, read_end);
             self.bytes.entry(bytes.start).or_insert((0, event)).0 += vote;
@@ -35,7 +42,9 @@ impl Votes {
     /// The bytes that were mostly not added, each after the first event that changed it.
     pub fn lost(&self) -> Vec<(usize, u32)> {
         let lost = self.bytes.iter().filter(|(_, (lead, _))| *lead < 0);
-        let mut lost: Vec<_> = lost.map(|(&address, &(_, event))| (event, address)).collect();
+        let mut lost: Vec<_> = lost
+            .map(|(&address, &(_, event))| (event, address))
+            .collect();
         lost.sort_unstable();
         lost
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use shakedown_hooks::{Kind, Runtime};
+use shakedown_hooks::Runtime;
 use shakedown_machine::{Machine, Writer};
 
 use super::changes::Missed;
@@ -118,8 +118,7 @@ fn is_own_state(
     let Some(Writer::Hook(hook)) = writer else {
         return false;
     };
-    let name = machine.program().describe(hook);
-    let is_c = name.parse::<Kind>().is_ok() && !name.contains("rand");
+    let is_c = (machine.hook_label(hook)).is_some_and(|kind| !kind.contains("rand"));
     is_lasting_block && !is_c || generator_state(machine).is_some_and(|it| it.contains(&address))
 }
 

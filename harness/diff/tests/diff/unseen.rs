@@ -1,0 +1,113 @@
+//! Wrong ports that no comparison of values or of memory would show.
+
+use shakedown_diff::Report;
+use shakedown_diff::hooks::Runtime;
+use shakedown_diff::prelude::*;
+
+use crate::support::*;
+
+const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/unseen.elf");
+
+#[track_caller]
+fn assert_withheld(test: &impl Harness, subject: &str) -> Report {
+    let report = test.run(&Options::default()).unwrap();
+    let subjects = Vec::from_iter(report.reasons.iter().map(|it| &*it.subject));
+    assert_eq!(
+        (report.status, subjects),
+        (Status::Inconclusive, vec![subject]),
+        "{report}"
+    );
+    let ignore = vec![subject.into()];
+    let waived = test
+        .run(&Options {
+            ignore,
+            ..Options::default()
+        })
+        .unwrap();
+    assert_eq!(waived.status, Status::Equal, "{waived}");
+    report
+}
+
+#[test]
+fn a_store_of_zero_over_zero_is_an_effect() {
+    let report = assert_withheld(&function(GUEST, "fill", |x: i32| x).into_diff(), "combo");
+    assert_says(report, "sw $zero");
+}
+
+#[test]
+fn a_value_that_is_put_back_is_none() {
+    let report = function(GUEST, "nested", |x: i32| x).run();
+    assert_eq!(report.unwrap().status, Status::Equal);
+}
+
+#[test]
+fn a_read_past_a_struct_that_is_too_short_is_noticed() {
+    let test = function(GUEST, "damage", |enemy: &[i32; 1], x: i32| {
+        enemy[0].wrapping_sub(x)
+    });
+    let test = test.into_diff();
+    let report = test.run(&Options::default()).unwrap();
+    let report = assert_withheld(&test, &report.reasons.first().expect("a reason").subject);
+    assert_says(report, "reads offset 124 of a block of 4 bytes");
+}
+
+#[test]
+fn a_missing_argument_is_noticed() {
+    assert_withheld(
+        &function(GUEST, "three", i32::wrapping_add).into_diff(),
+        "arguments of three",
+    );
+}
+
+fn hooking(kind: &'static str) -> impl Harness {
+    SuiteBuilder::new("unseen", GUEST)
+        .set_up(move |m| {
+            Runtime::new(m)?.hook(m, "copy", kind.parse().unwrap())?;
+            Ok(m.alloc::<i32>()?)
+        })
+        .draw(|random| random.random::<i32>())
+        .original(|block, m, &x, out| {
+            out.add("x", m.call("keep", args![*block, x])?.int());
+            Ok(())
+        })
+        .port((), |_, &x, out| out.add("x", x))
+}
+
+#[test]
+fn a_hook_counts_by_what_it_does_and_not_by_its_name() {
+    assert_withheld(&hooking("memcpy"), "alloc");
+    assert_says(
+        hooking("nop").run(&Options::default()).unwrap(),
+        "calls of copy",
+    );
+}
+
+#[test]
+fn a_symbol_without_a_size_does_not_waive_its_neighbours() {
+    let whole = Program::open(GUEST).unwrap();
+    let [tick, counter, neighbour] =
+        ["tick", "counter", "neighbour"].map(|it| whole.address(it).unwrap());
+    let (scratch, first) = (Scratch::new(), counter.min(neighbour));
+    let mut bytes = whole.bytes().to_vec();
+    // With no section headers, the file has no names of its own.
+    bytes[0x20..0x24].fill(0);
+    bytes[0x30..0x34].fill(0);
+    let stripped = scratch.write("stripped.elf", bytes);
+    let names = scratch.write(
+        "names.txt",
+        format!("tick = {tick:#x};\nfirst = {first:#x};\n"),
+    );
+    let options = Options {
+        symbols: vec![names],
+        ignore: vec!["first".into()],
+        ..Options::default()
+    };
+    let report = function(stripped, "tick", |x: i32| x)
+        .options(options)
+        .run()
+        .unwrap();
+    assert_eq!(
+        report.reasons[0].subject, "first+0x4..first+0x8",
+        "{report}"
+    );
+}
