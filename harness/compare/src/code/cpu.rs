@@ -302,15 +302,12 @@ impl Cpu {
 
     /// What [`Class::Foreign`] stands for on this console.
     pub fn foreign(&self) -> &'static str {
-        match self.blank.abi() {
-            Abi::O32Soft => "the GTE",
-            _ => "VU0's own memory",
-        }
+        self.platform.coprocessor_state
     }
 
     /// Whether a `nop` matters, by letting the load before it arrive.
     pub fn has_load_delay(&self) -> bool {
-        self.blank.abi() == Abi::O32Soft
+        self.platform.has_load_delay()
     }
 
     pub fn is_hardware(&self, address: u32) -> bool {

@@ -1,6 +1,5 @@
 //! Wrong ports that no comparison of values or of memory would show.
 
-use shakedown_diff::Report;
 use shakedown_diff::hooks::Runtime;
 use shakedown_diff::prelude::*;
 
@@ -9,7 +8,7 @@ use crate::support::*;
 const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/unseen.elf");
 
 #[track_caller]
-fn assert_withheld(test: &impl Harness, subject: &str) -> Report {
+fn assert_withheld(test: &impl Harness, subject: &str) -> String {
     let report = test.run(&Options::default()).unwrap();
     let subjects = Vec::from_iter(report.reasons.iter().map(|it| &*it.subject));
     assert_eq!(
@@ -25,7 +24,7 @@ fn assert_withheld(test: &impl Harness, subject: &str) -> Report {
         })
         .unwrap();
     assert_eq!(waived.status, Status::Equal, "{waived}");
-    report
+    report.to_string()
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Platform {
     name: &'static str,
     register_bytes: usize,
     has_float_models: bool,
+    /// What reports call the state that its coprocessors keep outside the usual registers.
+    pub coprocessor_state: &'static str,
     /// The general register that holds a system call's number.
     pub syscall_register: usize,
     pub(crate) map: MemoryMap,
@@ -82,6 +84,11 @@ impl Platform {
     /// Whether its floats depend on the [`Model`]. If not, they are IEEE's.
     pub fn has_float_models(&self) -> bool {
         self.has_float_models
+    }
+
+    /// Whether the instruction after a load still sees the register's old value.
+    pub fn has_load_delay(&self) -> bool {
+        (self.isa)(Model::default()).has_late_rows
     }
 
     /// The size of its RAM.

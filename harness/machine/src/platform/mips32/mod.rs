@@ -22,6 +22,7 @@ pub static PLATFORM: Platform = Platform {
     name: "MIPS32",
     register_bytes: 4,
     has_float_models: false,
+    coprocessor_state: "a coprocessor",
     syscall_register: V0,
     map: MemoryMap {
         order: ByteOrder::Little,

@@ -28,6 +28,7 @@ pub static PLATFORM: Platform = Platform {
     name: "N64",
     register_bytes: 8,
     has_float_models: false,
+    coprocessor_state: "a coprocessor",
     syscall_register: V0,
     map: MemoryMap {
         order: ByteOrder::Big,

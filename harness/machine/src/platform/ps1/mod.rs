@@ -65,6 +65,7 @@ const fn with_memory(areas: &'static [Area]) -> Platform {
         name: "PS1",
         register_bytes: 4,
         has_float_models: false,
+        coprocessor_state: "the GTE",
         syscall_register: A0,
         map: MemoryMap {
             order: ByteOrder::Little,

@@ -35,6 +35,7 @@ pub static PLATFORM: Platform = Platform {
     name: "PS2",
     register_bytes: 16,
     has_float_models: true,
+    coprocessor_state: "VU0's own memory",
     syscall_register: V1,
     map: MemoryMap {
         order: ByteOrder::Little,
