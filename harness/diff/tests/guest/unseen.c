@@ -1,6 +1,6 @@
 /* An original whose effects and inputs leave no trace in the memory that a test knows. */
 
-int combo, depth, counter, neighbour;
+int combo, depth, counter = 1, neighbour = 1;
 
 int fill(int x)
 {
