@@ -3,10 +3,10 @@
 use std::mem::take;
 use std::ops::ControlFlow::{Break, Continue};
 
-use shakedown_machine::{Model, Observer};
+use shakedown_machine::Model;
 
 use super::play::{Pair, Played, Watcher};
-use super::schedule;
+use super::{audit, schedule};
 use crate::scenario::Case;
 use crate::side::{Findings, Maker};
 use crate::suite::{Generator, Rules};
@@ -75,11 +75,6 @@ impl<'a, E: Event> Comparison<'a, E> {
     }
 }
 
-/// Some effects are noted only under an observer, so a search's find needs one to show them again.
-struct Auditor;
-
-impl Observer for Auditor {}
-
 impl<E> Default for Tally<E> {
     fn default() -> Self {
         Self {
@@ -95,17 +90,9 @@ impl<E> Default for Tally<E> {
 impl<E: Event> Tally<E> {
     /// Plays one case.
     pub fn play(pair: &mut Pair<E>, case: Case<E>, watcher: &mut impl Watcher<E>) -> Result<Self> {
-        let audited = case.source.is_none() && !case.is_cut;
-        if let Some(machine) = pair.machine().filter(|_| audited) {
-            let observer = machine.stop_observing();
-            machine.observe(observer.unwrap_or_else(|| Box::new(Auditor)));
-        }
+        audit::start(pair.machine(), &case);
         let mut played = pair.play_case(&case, watcher)?;
-        if let Some(machine) = pair.machine()
-            && machine.observer_mut::<Auditor>().is_some()
-        {
-            machine.stop_observing();
-        }
+        audit::stop(pair.machine());
         let mut runs = (played.failure.is_some() || !played.interrupted).into();
         let mut findings = pair.original.take_findings(&case.scenario);
         findings.account.reasons.retain(|_| !case.is_cut);

@@ -1,5 +1,6 @@
 //! The commands: playing scenarios on two sides, and explaining what differed.
 
+mod audit;
 mod calls;
 mod check;
 mod comparison;

@@ -6,7 +6,7 @@ use std::path::Path;
 use shakedown_machine::Program;
 
 use super::comparison::Comparison;
-use super::schedule;
+use super::{audit, schedule};
 use crate::files::{Recorder, pack};
 use crate::scenario::{self, Case, Searched};
 use crate::side::{Observed, Player};
@@ -93,6 +93,7 @@ fn play<E: Event>(
     options: &Options,
 ) -> Result<(Vec<u8>, usize)> {
     let (mut observed, nothing) = (Observed::default(), Observations::default());
+    audit::start(original.machine(), &case);
     original.start(&case.scenario)?;
     for (frame, events) in case.scenario.frames().enumerate() {
         let located = |error: Error| match error.exit_status() {
@@ -115,6 +116,7 @@ fn play<E: Event>(
         }
     }
     original.finish()?;
+    audit::stop(original.machine());
     let (numbers, mut account) = (
         observed.numbers(),
         original.take_findings(&case.scenario).account,

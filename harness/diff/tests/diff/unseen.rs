@@ -34,6 +34,16 @@ fn a_store_of_zero_over_zero_is_an_effect() {
 }
 
 #[test]
+fn a_recording_holds_that_effect_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, options) = (folder.path().join("fill.rec"), Options::default());
+    let diff = function(GUEST, "fill", |x: i32| x).into_diff();
+    diff.record(&path, &options).unwrap();
+    let report = diff.check(&path, &options).unwrap();
+    assert_eq!(report.status, Status::Inconclusive);
+}
+
+#[test]
 fn a_value_that_is_put_back_is_none() {
     let report = function(GUEST, "nested", |x: i32| x).run();
     assert_eq!(report.unwrap().status, Status::Equal);

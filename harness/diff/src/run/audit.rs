@@ -1,0 +1,26 @@
+//! Some effects are noted only under an observer, so a search's find needs one to show them again.
+
+use shakedown_machine::{Machine, Observer};
+
+use crate::scenario::Case;
+
+struct Auditor;
+
+impl Observer for Auditor {}
+
+/// Has the original observed, if `case` is a find whose effects count.
+pub(super) fn start<E>(machine: Option<&mut Machine>, case: &Case<E>) {
+    if let Some(machine) = machine.filter(|_| case.source.is_none() && !case.is_cut) {
+        let observer = machine.stop_observing();
+        machine.observe(observer.unwrap_or_else(|| Box::new(Auditor)));
+    }
+}
+
+/// Leaves any other observer in place.
+pub(super) fn stop(machine: Option<&mut Machine>) {
+    if let Some(machine) = machine
+        && machine.observer_mut::<Auditor>().is_some()
+    {
+        machine.stop_observing();
+    }
+}
