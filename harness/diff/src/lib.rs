@@ -86,6 +86,8 @@ pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder
 pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};
 pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
+#[doc(hidden)]
+pub use crate::values::{NoProbe, Probe};
 
 /// What a suite and its test need, in one `use`.
 pub mod prelude {

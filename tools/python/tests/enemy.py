@@ -33,4 +33,4 @@ def compare(original, port):
             out.add("it", original(m) if callable(original) else original)
 
     side = type("Side", (), {"apply": lambda _, __, out: out.add("it", port)})
-    return shakedown.run(Fixed(lambda _: side()), runs=1, frames=2, shrink=False)
+    return shakedown.run(Fixed(lambda _: side()), runs=1, frames=2, shrink=False, ignore="enemy")

@@ -1,8 +1,9 @@
 """What a suite in Python has to observe or waive."""
 
+import struct
 import subprocess
 import sys
-from ctypes import Structure, c_float, c_int32
+from ctypes import Structure, c_float, c_int32, c_uint32
 
 import pytest
 
@@ -10,6 +11,7 @@ import shakedown
 from enemy import EXAMPLE, Game, Port
 
 SMALL = {"runs": 2, "frames": 50}
+SPEED = "enemy+4..enemy+8"
 
 
 class Hp(Structure):
@@ -59,7 +61,7 @@ def test_plain_numbers_and_bytes_are_observations_too(read):
             m.call("enemy_hit", [hit["damage"], 0.0])
             out.add("hp", read(m, m.program.address("enemy")))
 
-    report = shakedown.run(Plain(lambda _: Mirror(Plain())), **SMALL)
+    report = shakedown.run(Plain(lambda _: Mirror(Plain())), ignore=SPEED, **SMALL)
     assert report, report
 
 
@@ -77,3 +79,33 @@ def test_pytest_shows_a_line_for_a_pass():
     command = ["-m", "pytest", "-p", "no:shakedown", "-p", "shakedown._pytest", EXAMPLE]
     printed = subprocess.check_output([sys.executable, *command], text=True)
     assert "enemy: equal in 4,800 frames, 22/22 instructions" in printed
+
+
+class Parted(Structure):
+    _fields_ = [("low", c_uint32, 3), ("_middle", c_uint32, 2), ("high", c_uint32, 27)]
+
+
+def test_a_hidden_bit_field_counts_although_its_byte_is_observed():
+    class Fields(Game):
+        def apply(self, m, hit, out):
+            m.call("enemy_hit", [hit["damage"], 0.0])
+            out.add("hp", m.read("enemy", Parted))
+
+    report = shakedown.run(Fields(lambda _: Mirror(Fields())), ignore=SPEED, **SMALL)
+    assert [it.subject for it in report.reasons] == ["enemy._middle"]
+
+
+@pytest.mark.parametrize("order", ["call clear read", "clear read call", "call read clear"])
+def test_a_write_through_the_buffer_hides_no_change(order):
+    class Clearing(Game):
+        def apply(self, m, hit, out):
+            for step in order.split():
+                if step == "call":
+                    m.call("enemy_hit", [hit["damage"], 0.0])
+                elif step == "clear":
+                    struct.pack_into("<i", m.mem, m.program.address("enemy"), 0)
+                else:
+                    out.add("hp", m.load("enemy", 4))
+
+    report = shakedown.run(Clearing(lambda _: Mirror(Clearing())), ignore=SPEED, **SMALL)
+    assert report.status == ("equal" if order == "call read clear" else "inconclusive"), report

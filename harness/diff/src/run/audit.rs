@@ -1,12 +1,9 @@
 //! Some effects are noted only under an observer, so a search's find needs one to show them again.
 
-use shakedown_machine::{Machine, Observer};
+use shakedown_machine::Machine;
 
 use crate::scenario::Case;
-
-struct Auditor;
-
-impl Observer for Auditor {}
+use crate::side::Auditor;
 
 /// Has the original observed, if `case` is a find whose effects count.
 pub(super) fn start<E>(machine: Option<&mut Machine>, case: &Case<E>) {

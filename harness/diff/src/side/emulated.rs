@@ -7,19 +7,22 @@ use std::sync::Arc;
 use shakedown_hooks::Startup;
 use shakedown_machine::{Coverage, Machine, Model, Program};
 
-use super::Player;
+use super::{Auditor, Player};
 use crate::values::{Account, Accountant, Calls};
-use crate::{Observations, Options, Result, Scenario, Suite};
+use crate::{Observations, Options, Reason, Result, Scenario, Suite};
 
 /// An executable in a machine of its own, driven by a suite.
 pub(crate) struct Emulated<'a, S: Suite> {
-    machine: Machine,
+    pub(super) machine: Machine,
     out: Observations,
-    suite: &'a S,
-    start: S::Guest,
+    pub(super) suite: &'a S,
+    pub(super) start: S::Guest,
     guest: S::Guest,
     waived: Vec<String>,
-    accountant: Accountant,
+    pub(super) accountant: Accountant,
+    options: Options,
+    /// Another like it, made when first needed, for trials that must leave no trace in this one.
+    twin: Option<Box<Self>>,
     /// Whether the last scenario was played to its end.
     is_finished: bool,
 }
@@ -64,15 +67,40 @@ impl<'a, S: Suite> Emulated<'a, S> {
             start,
             waived,
             accountant,
+            options: options.clone(),
+            twin: None,
             is_finished: false,
         })
+    }
+
+    pub(super) fn twin(&mut self) -> Option<&mut Self> {
+        if self.twin.is_none() {
+            let (program, model) = (self.machine.program(), self.machine.model());
+            self.twin = Some(Box::new(
+                Self::new(self.suite, program, model, &self.options).ok()?,
+            ));
+        }
+        self.twin.as_deref_mut()
+    }
+
+    pub(super) fn close_account(&mut self, scenario: &Scenario<S::Event>) -> Account {
+        let (mut guest, mut out) = (self.start.clone(), Observations::default());
+        let replay = |machine: &mut Machine, number: usize| {
+            out.clear();
+            let event = &scenario.events()[number];
+            self.suite
+                .apply(&mut guest, machine, event, &mut out)
+                .is_ok()
+        };
+        (self.accountant).close(&mut self.machine, replay, |it| scenario.frame_of(it))
     }
 }
 
 impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     fn start(&mut self, _: &Scenario<S::Event>) -> Result {
         self.machine.reset();
-        self.accountant.start();
+        let is_searched = self.machine.observer_mut::<Auditor>().is_none();
+        self.accountant.start(is_searched);
         (self.guest, self.is_finished) = (self.start.clone(), false);
         Ok(())
     }
@@ -123,17 +151,20 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     }
 
     fn take_account(&mut self, scenario: &Scenario<S::Event>) -> Account {
-        let (mut guest, mut out) = (self.start.clone(), Observations::default());
-        let replay = |machine: &mut Machine, number: usize| {
-            out.clear();
-            let event = &scenario.events()[number];
-            self.suite
-                .apply(&mut guest, machine, event, &mut out)
-                .is_ok()
-        };
-        match std::mem::take(&mut self.is_finished) {
-            true => (self.accountant).close(&mut self.machine, replay, |it| scenario.frame_of(it)),
-            false => Account::default(),
+        if !std::mem::take(&mut self.is_finished) {
+            return Account::default();
         }
+        let (doubts, steps) = (
+            self.accountant.take_doubts(),
+            self.machine.instructions_run(),
+        );
+        let mut account = self.close_account(scenario);
+        if !doubts.is_empty() {
+            Reason::merge(
+                &mut account.reasons,
+                self.try_doubts(scenario, &doubts, steps),
+            );
+        }
+        account
     }
 }

@@ -9,6 +9,7 @@ mod native;
 mod panic;
 mod recorded;
 mod threaded;
+mod trials;
 mod watchdog;
 
 use std::fmt;
@@ -23,6 +24,7 @@ pub(crate) use self::local::LocalPort;
 pub use self::native::{CFunction, CScenario, c_function};
 pub(crate) use self::panic::catch;
 pub(crate) use self::recorded::{Changes, Layouts, Observed, Recorded};
+pub(crate) use self::trials::Auditor;
 pub use self::watchdog::Interrupt;
 use crate::suite::{Original, Rules};
 use crate::values::{Account, Calls};

@@ -170,7 +170,8 @@ impl Layout {
                         }
                         _ => member.layout.shape()?,
                     };
-                    members.push(Member::at(&member.name, (bit / 8) as u32, shape));
+                    let placed = Member::at(&member.name, (bit / 8) as u32, shape);
+                    members.push(placed.with_width(bit, member.width));
                 }
                 if members.is_empty() {
                     let why = "a struct compares nothing: all of its fields start with `_`";
@@ -192,6 +193,7 @@ impl Layout {
                 (*bit as u32 % 8 + width).div_ceil(8)
             });
             Member::at(&it.name, (bit / 8) as u32, Shape::Unobserved { size })
+                .with_width(*bit, it.width)
         };
         hidden.map(member).collect()
     }

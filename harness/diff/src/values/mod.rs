@@ -1,5 +1,6 @@
 //! Named, typed values: how a side reports them and how two reports are compared.
 
+mod bits;
 mod compare;
 mod effects;
 mod empty;
@@ -14,8 +15,9 @@ mod shape;
 mod slot;
 mod tiling;
 
+pub use bits::{NoProbe, Probe};
 pub(crate) use compare::{Comparer, Mismatch};
-pub(crate) use effects::{Account, Accountant, Calls};
+pub(crate) use effects::{Account, Accountant, Calls, Doubt};
 pub use float::F32;
 pub(crate) use layout::Form;
 pub use layout::{Declaration, Layout, Packing};

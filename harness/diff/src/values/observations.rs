@@ -147,7 +147,7 @@ impl Observations {
 
     /// The values that were read from guest memory, and where.
     #[inline]
-    pub(super) fn samples(&self) -> impl Iterator<Item = (&Entry, Origin)> {
+    pub(super) fn samples(&self) -> impl ExactSizeIterator<Item = (&Entry, Origin)> {
         (self.origins.iter()).map(|&(index, origin)| (&self.entries[index], origin))
     }
 

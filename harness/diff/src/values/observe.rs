@@ -124,7 +124,8 @@ impl<T: Observe> Observe for &T {
 /// Makes a struct observable through the listed fields, which must be `Copy`.
 ///
 /// `name() in field` observes what a method returns, such as a bit-field, and says which field
-/// stores it, so that a report can name the instruction that wrote it.
+/// stores it, so that a report can name the instruction that wrote it. The bits of that field that no
+/// such method looks at are not observed.
 ///
 /// ```
 /// struct Slot { flags: u8, padding: u8, time: i16 }
@@ -153,7 +154,13 @@ macro_rules! observe {
     (@get $value:tt $name:ident $field:ident) => { $value.$name() };
     (@member $name:ident) => { $crate::observe!(@member $name $name |value| value.$name) };
     (@member $name:ident $field:ident) => {
-        $crate::observe!(@member $name $field |value| value.$name())
+        $crate::observe!(@member $name $field |value| value.$name()).probed(|order| {
+            #[allow(unused_imports)]
+            use $crate::NoProbe as _;
+            let offset = ::std::mem::offset_of!(Self, $field);
+            let (get, storage) = (|it: &Self| it.$name(), |it: &Self| it.$field);
+            $crate::Probe::<Self>(::std::marker::PhantomData).masks(order, offset, get, storage)
+        })
     };
     (@member $name:ident $field:ident $get:expr) => {
         $crate::Member::new::<Self, _, _>(

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Observe};
+use super::bits::{Bits, Probing};
+use super::{ByteOrder, Kind, Observe};
 
 /// How the numbers of a value are named, and which of its bytes each comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,8 @@ pub struct Member {
     name: String,
     offset: u32,
     shape: Shape,
+    #[serde(skip)]
+    bits: Bits,
 }
 
 impl Member {
@@ -67,7 +70,26 @@ impl Member {
             name: name.into(),
             offset,
             shape,
+            bits: Bits::All,
         }
+    }
+
+    /// Says how to find the bits of its field that it is read from.
+    #[doc(hidden)]
+    pub fn probed(self, probe: Probing) -> Self {
+        let bits = Bits::Probed(probe);
+        Self { bits, ..self }
+    }
+
+    /// Makes it a bit-field, if it has a `width`. It starts at `bit` of its struct.
+    pub(super) fn with_width(self, bit: u64, width: Option<u32>) -> Self {
+        let bits = width.map_or(Bits::All, |width| Bits::Field(bit as u32 % 8, width));
+        Self { bits, ..self }
+    }
+
+    /// Its bits in each of its bytes, unless it has them all.
+    pub(super) fn masks(&self, order: ByteOrder) -> Option<Vec<u8>> {
+        self.bits.masks(order)
     }
 
     pub(super) fn is_observed(&self) -> bool {

@@ -2,72 +2,19 @@
 
 use std::sync::{Arc, Mutex};
 
+use shakedown_diff::Report;
 use shakedown_diff::hooks::Rand;
 use shakedown_diff::machine::Value;
 use shakedown_diff::prelude::*;
-use shakedown_diff::{ClosureSuite, Report};
 
+use crate::mirror::*;
 use crate::support::*;
-
-const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/effects.elf");
 
 guest_struct! {
     struct Kind {
         kind: i32,
         _value: i32,
     }
-}
-
-trait Original: Fn(&mut Machine, i32, &mut Observations) -> Result + Send + Sync + 'static {}
-impl<F: Fn(&mut Machine, i32, &mut Observations) -> Result + Send + Sync + 'static> Original for F {}
-
-/// Its events count up from 2. `roll` is hooked.
-fn suite(original: impl Original) -> ClosureSuite<(), i32> {
-    SuiteBuilder::new("effects", GUEST)
-        .stub("roll", 0)
-        .draw_frames(|_, frame, events| events.push(frame as i32 + 2))
-        .original(move |_, m, &n, out| original(m, n, out))
-}
-
-/// A port that gives what the original does, so that only the account can withhold "equal".
-fn mirrored(original: impl Original + Clone) -> impl Harness {
-    struct Mirror<F>(Machine, F);
-
-    impl<F: Original> Port<i32> for Mirror<F> {
-        fn apply(&mut self, &n: &i32, out: &mut Observations) -> Result {
-            (self.1)(&mut self.0, n, out)
-        }
-    }
-
-    Diff::new(suite(original.clone()), move |model| {
-        let machine = Machine::new(&Program::open(GUEST).unwrap(), model);
-        Mirror(machine.unwrap(), original.clone())
-    })
-}
-
-fn ignoring(names: &[&str]) -> Options {
-    Options {
-        ignore: names.iter().map(|&name| name.into()).collect(),
-        ..sized(2, 20)
-    }
-}
-
-fn subjects(report: &Report) -> Vec<&str> {
-    report.reasons.iter().map(|it| &*it.subject).collect()
-}
-
-/// Asserts that the run is inconclusive for just these subjects, and equal once they are ignored.
-#[track_caller]
-fn assert_missed(original: impl Original + Clone, expected: &[&str]) -> String {
-    let diff = mirrored(original);
-    let report = diff.run(&ignoring(&[])).unwrap();
-    assert_eq!(subjects(&report), expected, "{report}");
-    let status = if expected.is_empty() { 0 } else { 4 };
-    assert_eq!(report.status.exit_status(), status, "{report}");
-    let waived = diff.run(&ignoring(expected)).unwrap();
-    assert_eq!(waived.status, Status::Equal, "{waived}");
-    assert_eq!(waived.waived, expected);
-    report.to_string()
 }
 
 fn forgetful(m: &mut Machine, n: i32, out: &mut Observations) -> Result {
@@ -202,7 +149,7 @@ fn a_change_is_observed_by_a_later_event_unless_another_undoes_it_first() {
 #[test]
 fn a_sample_that_a_hook_took_counts_while_memory_still_holds_it() {
     let run = |frames| {
-        let suite = SuiteBuilder::new("sent", GUEST)
+        let suite = SuiteBuilder::new("sent", EFFECTS)
             .set_up(|m| {
                 let sent = Arc::new(Mutex::new(None));
                 let kept = sent.clone();
@@ -225,63 +172,9 @@ fn a_sample_that_a_hook_took_counts_while_memory_still_holds_it() {
 }
 
 #[test]
-fn a_value_that_is_read_has_to_be_added() {
-    let adding = |second: bool| {
-        move |m: &mut Machine, n, out: &mut Observations| {
-            m.call("set_pair", args![n * 300])?;
-            let [kind, value] = m.get::<[i32; 2]>("pair")?.value;
-            out.add("kind", kind);
-            out.add("value", if second { value } else { 0 });
-            Ok(())
-        }
-    };
-    assert_missed(adding(true), &[]);
-    assert_says(
-        assert_missed(adding(false), &["pair"]),
-        "read, but not added",
-    );
-}
-
-#[test]
-fn a_plain_number_vouches_for_one_place_and_its_own_bytes() {
-    let twin = |m: &mut Machine, _, out: &mut Observations| {
-        m.call("set_pair", args![1])?;
-        out.add("kind", m.get::<[i32; 2]>("pair")?.value[0]);
-        Ok(())
-    };
-    assert_missed(twin, &["pair"]);
-    let low_byte = |m: &mut Machine, n, out: &mut Observations| {
-        m.call("show", args![n * 0x0103_0507])?;
-        out.add("shown", m.get::<i32>("shown")?.value & 0xff);
-        Ok(())
-    };
-    assert_missed(low_byte, &["shown"]);
-    let first = |count: usize| {
-        move |m: &mut Machine, _, out: &mut Observations| {
-            let words = m.alloc::<[i32; 2001]>()?;
-            m.call("fill", args![words, 2001])?;
-            out.add_list("words", &m.read(words)?[..count]);
-            Ok(())
-        }
-    };
-    assert_missed(first(2001), &[]);
-    assert_missed(first(2000), &["alloc"]);
-}
-
-#[test]
-fn a_change_that_the_suite_overwrites_is_not_observed_by_its_next_read() {
-    let stale = |m: &mut Machine, n, out: &mut Observations| {
-        m.set("shown", 0)?;
-        out.add("shown", m.get::<i32>("shown")?);
-        Ok(m.call("show", args![n]).map(drop)?)
-    };
-    assert_missed(stale, &["shown"]);
-}
-
-#[test]
 fn a_hooks_own_state_is_no_effect_unless_the_guest_writes_there_too() {
     let run = |guest_writes: bool| {
-        let suite = SuiteBuilder::new("hooked", GUEST)
+        let suite = SuiteBuilder::new("hooked", EFFECTS)
             .set_up(|m| {
                 let count = m.alloc::<i32>()?;
                 m.hook("roll", move |m| m.write(count, m.read(count)? + 1))?;

@@ -1,5 +1,6 @@
 //! The harness, on small suites for the program in `tests/guest`.
 
+mod bit_fields;
 mod builder;
 mod c_ports;
 mod commands;
@@ -8,7 +9,10 @@ mod explaining;
 mod external;
 mod function;
 mod hanging;
+mod mirror;
+mod plain_numbers;
 mod recordings;
+mod registers;
 mod regressions;
 mod running;
 mod scenario_files;

@@ -105,3 +105,32 @@ pub fn assert_refused(result: Result<impl Debug>, expected: &str) {
     assert_says(&error, expected);
     assert_eq!(error.exit_status(), 2, "{error}");
 }
+
+/// Options for effects that need a search, but only its first few scenarios.
+pub fn brief() -> Options {
+    Options {
+        search: 1,
+        ..sized(1, 10)
+    }
+}
+
+#[track_caller]
+pub fn assert_equal(test: &impl Harness) {
+    let report = test.run(&brief()).unwrap();
+    assert_eq!(report.status, Status::Equal, "{report}");
+}
+
+#[track_caller]
+pub fn assert_withheld(test: &impl Harness, subject: &str) -> String {
+    let report = test.run(&brief()).unwrap();
+    let subjects = Vec::from_iter(report.reasons.iter().map(|it| &*it.subject));
+    assert_eq!(
+        (report.status, subjects),
+        (Status::Inconclusive, vec![subject]),
+        "{report}"
+    );
+    let ignore = vec![subject.into()];
+    let waived = test.run(&Options { ignore, ..brief() }).unwrap();
+    assert_eq!(waived.status, Status::Equal, "{waived}");
+    report.to_string()
+}

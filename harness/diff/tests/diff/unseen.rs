@@ -5,27 +5,7 @@ use shakedown_diff::prelude::*;
 
 use crate::support::*;
 
-const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/unseen.elf");
-
-#[track_caller]
-fn assert_withheld(test: &impl Harness, subject: &str) -> String {
-    let report = test.run(&Options::default()).unwrap();
-    let subjects = Vec::from_iter(report.reasons.iter().map(|it| &*it.subject));
-    assert_eq!(
-        (report.status, subjects),
-        (Status::Inconclusive, vec![subject]),
-        "{report}"
-    );
-    let ignore = vec![subject.into()];
-    let waived = test
-        .run(&Options {
-            ignore,
-            ..Options::default()
-        })
-        .unwrap();
-    assert_eq!(waived.status, Status::Equal, "{waived}");
-    report.to_string()
-}
+pub const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/unseen.elf");
 
 #[test]
 fn a_store_of_zero_over_zero_is_an_effect() {
@@ -36,7 +16,7 @@ fn a_store_of_zero_over_zero_is_an_effect() {
 #[test]
 fn a_recording_holds_that_effect_too() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, options) = (folder.path().join("fill.rec"), Options::default());
+    let (path, options) = (folder.path().join("fill.rec"), brief());
     let diff = function(GUEST, "fill", |x: i32| x).into_diff();
     diff.record(&path, &options).unwrap();
     let report = diff.check(&path, &options).unwrap();
@@ -45,8 +25,52 @@ fn a_recording_holds_that_effect_too() {
 
 #[test]
 fn a_value_that_is_put_back_is_none() {
-    let report = function(GUEST, "nested", |x: i32| x).run();
-    assert_eq!(report.unwrap().status, Status::Equal);
+    for name in ["nested", "borrow", "hold", "wait"] {
+        assert_equal(&function(GUEST, name, |x: i32| x).into_diff());
+    }
+}
+
+#[test]
+fn clearing_a_bit_that_is_always_clear_is_an_effect() {
+    let report = assert_withheld(
+        &function(GUEST, "clear_flag", |x: i32| x).into_diff(),
+        "flags",
+    );
+    assert_says(report, "is changed in frame 0 by clear_flag+0x");
+    assert_withheld(
+        &function(GUEST, "clear_flags", |x: i32| x).into_diff(),
+        "flags",
+    );
+}
+
+#[test]
+fn such_a_bit_may_be_observed_in_any_way() {
+    type Read = fn(&mut Machine, &mut Observations) -> Result;
+    let reading = |read: Read| {
+        SuiteBuilder::new("unseen", GUEST)
+            .draw(|random| random.random::<i32>())
+            .original(move |_, m, &x, out| {
+                out.add("x", m.call("clear_flag", args![x])?.int() | 1);
+                read(m, out)
+            })
+            .port((), |_, &x, out| {
+                out.add("x", x | 1);
+                out.add("flags", 0);
+            })
+    };
+    assert_equal(&reading(|m, out| {
+        m.get::<i32>("flags").map(|it| out.add("flags", it))
+    }));
+    assert_equal(&reading(|m, out| {
+        m.get::<u8>("flags").map(|it| out.add("flags", it))
+    }));
+    assert_equal(&reading(|m, out| {
+        m.get::<i32>("flags").map(|it| out.add("flags", it.value))
+    }));
+    assert_withheld(
+        &reading(|m, out| m.get::<i32>("mode").map(|it| out.add("flags", it))),
+        "flags",
+    );
 }
 
 #[test]
@@ -55,7 +79,7 @@ fn a_read_past_a_struct_that_is_too_short_is_noticed() {
         enemy[0].wrapping_sub(x)
     });
     let test = test.into_diff();
-    let report = test.run(&Options::default()).unwrap();
+    let report = test.run(&brief()).unwrap();
     let report = assert_withheld(&test, &report.reasons.first().expect("a reason").subject);
     assert_says(report, "reads offset 124 of a block of 4 bytes");
 }
@@ -85,10 +109,7 @@ fn hooking(kind: &'static str) -> impl Harness {
 #[test]
 fn a_hook_counts_by_what_it_does_and_not_by_its_name() {
     assert_withheld(&hooking("memcpy"), "alloc");
-    assert_says(
-        hooking("nop").run(&Options::default()).unwrap(),
-        "calls of copy",
-    );
+    assert_says(hooking("nop").run(&brief()).unwrap(), "calls of copy");
 }
 
 #[test]
@@ -109,7 +130,7 @@ fn a_symbol_without_a_size_does_not_waive_its_neighbours() {
     let options = Options {
         symbols: vec![names],
         ignore: vec!["first".into()],
-        ..Options::default()
+        ..brief()
     };
     let report = function(stripped, "tick", |x: i32| x)
         .options(options)

@@ -42,3 +42,97 @@ int tick(int x)
     neighbour = x;
     return x;
 }
+
+int flags, mode, busy;
+struct Actor {
+    unsigned char alive : 1, dirty : 1, seen : 1, count : 5;
+} actor;
+
+int clear_flag(int x)
+{
+    flags &= ~1;
+    return x;
+}
+
+int clear_flags(int mask)
+{
+    flags &= ~mask;
+    return mask;
+}
+
+int borrow(int x)
+{
+    int saved = *(volatile int *)&mode;
+    *(volatile int *)&mode = x;
+    *(volatile int *)&mode = saved;
+    return x;
+}
+
+int hold(int x)
+{
+    *(volatile int *)&busy = 1;
+    *(volatile int *)&busy = 0;
+    return x;
+}
+
+/* It never ends unless `mode` is zero. */
+int wait(int x)
+{
+    while (*(volatile int *)&mode)
+        ;
+    *(volatile int *)&mode = mode;
+    return x;
+}
+
+int revive(struct Actor *it, int x)
+{
+    it->alive = x;
+    return x;
+}
+
+int touch(struct Actor *it, int x)
+{
+    it->alive = x;
+    it->dirty = x >> 1;
+    it->seen = x >> 2;
+    return x;
+}
+
+int clean(struct Actor *it, int x)
+{
+    it->count++;
+    it->dirty = 0;
+    return x;
+}
+
+/* lqc2 $vf1, 0(a0) */
+__attribute__((noipa)) void load_vector(const int *vector)
+{
+    __asm__ volatile(".word 0xd8810000" : : "r"(vector));
+}
+
+/* sqc2 $vf1, 0(a0) */
+__attribute__((noipa)) void store_vector(int *vector)
+{
+    __asm__ volatile(".word 0xf8810000" : : "r"(vector) : "memory");
+}
+
+void load_unless(const int *vector, int skip)
+{
+    if (!skip)
+        load_vector(vector);
+}
+
+void copy_vector(int *to, const int *from)
+{
+    load_vector(from);
+    store_vector(to);
+}
+
+void (*volatile storing)(int *) = store_vector;
+
+void copy_indirectly(int *to, const int *from)
+{
+    load_vector(from);
+    storing(to);
+}

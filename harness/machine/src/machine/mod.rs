@@ -4,6 +4,7 @@ mod arguments;
 mod blocks;
 mod code;
 mod data;
+mod effects;
 mod hooks;
 mod order;
 mod run;
@@ -122,6 +123,7 @@ impl Machine {
     /// A register's value.
     #[inline]
     pub fn register(&self, register: Register) -> u128 {
+        self.note_register_read(register);
         self.platform.register(&self.cpu, register)
     }
 

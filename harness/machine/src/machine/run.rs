@@ -164,8 +164,8 @@ impl Machine {
                 self.set_register(register, value);
             }
         }
-        if !arguments.is_empty() && self.hooks.depth == 0 {
-            self.note_arguments(address, arguments);
+        if self.hooks.depth == 0 {
+            self.note_call(address, arguments);
         }
         let (from, to) = (None, address);
         self.note(Event::Call { from, to });

@@ -1,12 +1,11 @@
-//! Finding out what the guest does: coverage, effects, observers and traces.
+//! Finding out what the guest does: coverage, observers and traces.
 
 use std::any::Any;
 
 use super::Machine;
-use crate::call::{Location, Value};
 use crate::fault::Access;
 use crate::inspect::{Coverage, Event, FunctionCoverage, Trace};
-use crate::memory::{Call, Effect, Observer, Origin, WriteLog, Writer};
+use crate::memory::{Observer, Origin, WriteLog, Writer};
 
 impl Coverage {
     /// Every function that was entered, in address order. `machine` supplies the code and names.
@@ -26,19 +25,6 @@ impl Machine {
                 .iter()
                 .filter_map(|&(pc, way)| Some((pc, way?)))
                 .collect(),
-        }
-    }
-
-    /// Starts a journal for [`take_effects`](Self::take_effects). Code is not stepped for it.
-    pub fn track_changes(&mut self) {
-        self.cpu.memory.track_changes();
-    }
-
-    /// Moves the journal's entries to the end of `effects`. A reset empties it too.
-    #[inline]
-    pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
-        if let Some(tracked) = &mut self.cpu.memory.effects {
-            effects.append(tracked.journal.get_mut());
         }
     }
 
@@ -114,29 +100,6 @@ impl Machine {
     pub fn last_writer(&self, origin: Origin, length: usize) -> Option<Writer> {
         let offsets = self.offsets(origin.address, length, Access::Read).ok()?;
         (self.cpu.memory.log.as_ref())?.last_writer(offsets, origin.moment)
-    }
-
-    pub(super) fn note_arguments(&mut self, address: u32, arguments: &[Value]) {
-        let Some(effects) = &mut self.cpu.memory.effects else {
-            return;
-        };
-        let (mut general, mut floats) = (0, 0);
-        _ = self.convention.assign(arguments, |place, _| match place {
-            Location::Gpr(at) | Location::Quad(at) => general |= 1 << at,
-            Location::GprPair(at) | Location::LongPair(at) => general |= 3 << at,
-            Location::Fpr(at) => floats |= 1 << at,
-            Location::FprPair(at) => floats |= 3 << at,
-            Location::Stack { .. } => {}
-        });
-        let call = Call {
-            address,
-            general,
-            floats,
-        };
-        // Whoever names registers follows a convention of the function's own.
-        if !arguments.iter().any(|it| matches!(it, Value::In(..))) {
-            effects.journal.get_mut().push(Effect::Called(call));
-        }
     }
 
     #[inline]

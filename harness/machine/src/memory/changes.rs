@@ -1,125 +1,65 @@
-//! What a call has changed, found by comparing written pages with copies. No code is stepped.
+//! What a call has changed: its effects, and the blocks that it overran.
 //!
 //! The arena is always compared, for its guard zones. Other pages are when effects are tracked.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use wide::u8x16;
 
-use super::Memory;
+use super::copies::{Copies, LINE};
 use super::map::{ARENA_OFFSET, SINK_OFFSET};
-use super::page_set::PageSet;
+use super::{Block, Effect, Memory};
 use crate::fault::FaultKind;
 use crate::unicorn::PAGE;
 
-/// Most of a written page is unchanged, and is passed over in pieces of these sizes.
-const QUARTER: usize = PAGE / 4;
-const PIECE: usize = 256;
 /// The host writes this near the top of the stack only to pass arguments.
 const ARGUMENT_ROOM: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Changes {
-    written: PageSet,
-    /// What the written pages held before the present call, in the same order.
-    copies: Vec<[u8; PAGE]>,
-    positions: FxHashMap<usize, usize>,
+    /// What the written pages held before the present call.
+    pub(super) copies: Copies,
     /// What the host may have written since the copies were last brought up to date.
     host_write: Range<usize>,
-    /// The offsets that the last call changed.
-    runs: Vec<Range<usize>>,
+    /// The addresses that the last call changed.
+    runs: Vec<Range<u32>>,
 }
 
-impl Changes {
-    /// Must precede a write to a page that holds `bytes`.
-    pub fn watch(&mut self, page: usize, bytes: &[u8]) {
-        if self.written.insert(page) {
-            self.positions.insert(page, self.copies.len());
-            self.copies.push(bytes.try_into().expect("it is a page"));
-        }
-    }
-
-    fn copy(&mut self, page: usize) -> Option<&mut [u8; PAGE]> {
-        Some(&mut self.copies[*self.positions.get(&page)?])
-    }
-
-    /// Finds the runs of changed bytes, none of which passes a page's end.
-    fn compare(&mut self, ram: &[u8]) {
-        for (&page, then) in self.written.members().iter().zip(&mut self.copies) {
-            let now = &ram[page * PAGE..][..PAGE];
-            if now == then {
-                continue;
-            }
-            let first = self.runs.len();
-            // The C library compares with wider registers than we may assume.
-            let quarters = now.chunks(QUARTER).zip(then.chunks_mut(QUARTER));
-            let quarters = (page * PAGE..).step_by(QUARTER).zip(quarters);
-            for (start, (now, then)) in quarters.filter(|(_, (now, then))| **now != **then) {
-                let pieces = now
-                    .as_chunks::<PIECE>()
-                    .0
-                    .iter()
-                    .zip(then.as_chunks_mut().0);
-                for (start, (now, then)) in (start..).step_by(PIECE).zip(pieces) {
-                    for_each_difference(now, then, |at, length| {
-                        match self.runs[first..].last_mut() {
-                            Some(run) if run.end == start + at => run.end += length,
-                            _ => self.runs.push(start + at..start + at + length),
-                        }
-                    });
-                }
-            }
-        }
-    }
-}
-
-/// Gives the position and length of each short stretch that differs, and then makes `then` alike.
+/// Adds the stretches of a line at `address` whose `flips` are not zero.
 #[inline(always)]
-fn for_each_difference(
-    now: &[u8; PIECE],
-    then: &mut [u8; PIECE],
-    mut found: impl FnMut(usize, usize),
-) {
-    let rows = || now.as_chunks().0.iter().zip(then.as_chunks().0);
-    let difference =
-        |(now, then): (&[u8; 16], &[u8; 16])| u8x16::from_array(*now) ^ u8x16::from_array(*then);
-    let any = rows()
-        .map(difference)
-        .fold(u8x16::ZERO, |all, row| all | row);
-    if any == u8x16::ZERO {
-        return;
+fn add_runs(runs: &mut Vec<Range<u32>>, address: u32, flips: &[u8; LINE]) {
+    let same = |row: &[u8; 16]| u8x16::from_array(*row).simd_eq(u8x16::ZERO).to_bitmask() as u16;
+    let rows = flips.as_chunks().0.iter().rev();
+    let mut changed = !rows.fold(0, |all, row| (all << 16) + u64::from(same(row)));
+    while changed != 0 {
+        let start = changed.trailing_zeros();
+        let end = start + (changed >> start).trailing_ones();
+        join(runs, address + start..address + end);
+        changed &= u64::MAX.unbounded_shl(end);
     }
-    for (start, row) in (0..).step_by(16).zip(rows().map(difference)) {
-        let mut changed = !row.simd_eq(u8x16::ZERO).to_bitmask() & 0xffff;
-        while changed != 0 {
-            let at = changed.trailing_zeros();
-            let length = (changed >> at).trailing_ones();
-            found(start + at as usize, length as usize);
-            changed &= u32::MAX << (at + length);
-        }
+}
+
+#[inline(always)]
+pub(super) fn join(runs: &mut Vec<Range<u32>>, next: Range<u32>) {
+    match runs.last_mut() {
+        Some(run) if run.end == next.start => run.end = next.end,
+        _ => runs.push(next),
     }
-    *then = *now;
 }
 
 impl Memory {
     /// Whether writes to `page` have to be found.
     pub(super) fn is_compared(&self, page: usize) -> bool {
-        let offsets = page * PAGE..(page + 1) * PAGE;
-        let stack = &self.stack_offsets;
-        let is_stack = stack.start <= offsets.start && offsets.end <= stack.end;
-        let is_wanted = self.effects.is_some() || offsets.start >= ARENA_OFFSET;
-        is_wanted && !is_stack && offsets.start != SINK_OFFSET
+        let (start, stack) = (page * PAGE, &self.stack_offsets);
+        let is_stack = stack.start <= start && start + PAGE <= stack.end;
+        let is_wanted = self.effects.is_some() || start >= ARENA_OFFSET;
+        is_wanted && !is_stack && start != SINK_OFFSET
     }
 
     /// Takes what `offsets` hold now as unchanged.
+    #[inline]
     pub(super) fn accept(&mut self, offsets: Range<usize>) {
-        for page in offsets.start / PAGE..offsets.end.div_ceil(PAGE) {
-            if let Some(copy) = self.changes.copy(page) {
-                let here = offsets.start.max(page * PAGE)..offsets.end.min((page + 1) * PAGE);
-                copy[here.start % PAGE..][..here.len()].copy_from_slice(&self.ram[here]);
-            }
-        }
+        self.changes.copies.accept(&self.ram[..], offsets);
     }
 
     /// Accepts the host's last write, and notes its next one, whose bytes are not known yet.
@@ -136,43 +76,76 @@ impl Memory {
         self.accept(last);
     }
 
-    /// Accepts whatever was written behind our back.
-    pub(super) fn accept_all(&mut self) {
-        let Changes {
-            written, copies, ..
-        } = &mut self.changes;
-        for (&page, copy) in written.members().iter().zip(copies) {
-            copy.copy_from_slice(&self.ram[page * PAGE..][..PAGE]);
+    /// Notes what an outside party has written since the last call, and accepts it.
+    #[inline]
+    pub(super) fn accept_outside_writes(&mut self) {
+        if self.exposures == 0 || self.in_call {
+            return;
+        }
+        self.expect_host_write(0..0);
+        let (map, mut written) = (self.map, Vec::new());
+        self.changes.copies.compare(&self.ram[..], |offset, flips| {
+            add_runs(&mut written, map.address_of(offset), &flips);
+        });
+        if let Some(effects) = &mut self.effects {
+            effects.note_written(written);
         }
     }
 
     /// Notes the effects of the call that has just ended, and gives its first overrun.
     pub(super) fn collect_changes(&mut self) -> Result<(), FaultKind> {
-        self.changes.compare(&self.ram[..]);
-        self.note_hooks();
-        let (mut runs, mut overruns) = (std::mem::take(&mut self.changes.runs), Vec::new());
-        runs.extend(self.take_audit());
-        for run in runs.drain(..) {
-            let start = self.map.address_of(run.start);
-            let addresses = start..start + run.len() as u32;
-            // A run ends at an intact guard zone, so it lies in one block.
-            let block = self.arena.touching(addresses.clone()).next();
-            match block {
-                Some(block) if block.private || !block.is_live() => (),
-                Some(block) if !block.holds(&addresses) => overruns.push(addresses),
-                _ => self.note_change(addresses),
+        self.end_inversion();
+        let (Changes { copies, runs, .. }, map) = (&mut self.changes, self.map);
+        let mut journal = self.effects.as_mut().map(|it| it.journal.get_mut());
+        copies.compare(&self.ram[..], |offset, flips| {
+            let address = map.address_of(offset);
+            add_runs(runs, address, &flips);
+            if let Some(journal) = &mut journal {
+                journal.flips.push((address, flips));
             }
-        }
+        });
+        let mut runs = std::mem::take(runs);
+        self.note_hooks();
+        self.end_audit(&mut runs);
+        let mut overruns = self.note_changes(&mut runs);
         self.changes.runs = runs;
-        let rested = self.changes.written.rest();
-        if !rested.is_empty() {
-            self.changes.copies.clear();
-            self.changes.positions.clear();
+        // An outside party's write over an earlier change shows only beside a copy.
+        if self.exposures == 0 || self.effects.is_none() {
+            let rested = self.changes.copies.rest();
             self.protect(rested);
+        }
+        if overruns.is_empty() {
+            return Ok(());
         }
         // A long overrun also damages the next block's guard, and the first is to blame.
         overruns.sort_by_key(|addresses| addresses.start);
         let outcomes = Vec::from_iter(overruns.into_iter().map(|it| self.check_overrun(it)));
         outcomes.into_iter().collect()
+    }
+
+    /// Empties `runs` into the journal, but for those outside their block, which it gives.
+    #[inline]
+    fn note_changes(&self, runs: &mut Vec<Range<u32>>) -> Vec<Range<u32>> {
+        let (mut overruns, mut block) = (Vec::new(), None::<&Block>);
+        for run in runs.drain(..) {
+            // A run ends at an intact guard zone, so it lies in one block: mostly that of the last.
+            block = block.filter(|it| it.holds(&run));
+            block = block.or_else(|| self.arena.touching(run.clone()).next());
+            if block.is_some_and(|it| !it.holds(&run) && it.is_live() && !it.private) {
+                overruns.push(run);
+            } else if block.is_none_or(|it| !self.leaves_out(it))
+                && let Some(effects) = &self.effects
+            {
+                effects.note(Effect::Changed(run));
+            }
+        }
+        overruns
+    }
+
+    /// Whether changes to `block` are no effects.
+    #[inline]
+    pub(super) fn leaves_out(&self, block: &Block) -> bool {
+        let skips_heap = self.effects.as_ref().is_some_and(|it| it.skips_heap);
+        block.private || !block.is_live() || block.from_hook && skips_heap
     }
 }

@@ -58,8 +58,8 @@ impl Memory {
             self.flush_tlbs();
         }
         self.in_call = false;
-        self.take_audit();
-        self.accept_all();
+        self.audit.clear();
+        self.changes.copies.accept_all(&self.ram[..]);
         if let Some(effects) = &mut self.effects {
             effects.journal.get_mut().clear();
         }
@@ -84,16 +84,15 @@ impl Memory {
 
     /// Lets an outside party write RAM without telling us, and gives its start.
     pub fn expose(&mut self) -> *mut u8 {
+        self.keep_reads();
         self.exposures += 1;
         self.save_all_ram();
         self.ram.pointer()
     }
 
     pub fn conceal(&mut self) {
+        self.accept_outside_writes();
         self.exposures = self.exposures.saturating_sub(1);
         self.code.suspect_all();
-        if !self.in_call {
-            self.accept_all();
-        }
     }
 }

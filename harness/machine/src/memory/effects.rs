@@ -4,6 +4,9 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::Memory;
+use super::changes::join;
+use super::copies::LINE;
+use crate::fault::Access;
 
 /// Something that happened while changes were tracked. Addresses are unmirrored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +14,18 @@ pub enum Effect {
     /// A call, or a hook in it, left other values in these bytes, which are not on its stack.
     /// Under an observer, so are the bytes to which it stored what they held without having read them.
     Changed(Range<u32>),
+    /// Observed code stored to bits of a word, and they never changed. It may have set them, or
+    /// only have kept them.
+    Stored {
+        /// The last instruction that did.
+        pc: u32,
+        /// The word.
+        address: u32,
+        /// Those bits, for each of its bytes.
+        bits: [u8; 4],
+        /// Whether the call changed other bits of the word.
+        is_changed: bool,
+    },
     /// The host overwrote these bytes between calls.
     Written(Range<u32>),
     /// The host read these bytes between calls.
@@ -31,11 +46,13 @@ pub enum Effect {
         /// How many times.
         count: u64,
     },
-    /// The host called a function with arguments.
+    /// The host called a function.
     Called(Call),
+    /// The host, or a hook, read a register of VU0 or the GTE.
+    CoprocessorRead,
 }
 
-/// A function, and the registers in which it was given arguments.
+/// A function, and the registers in which it was given arguments: all, if the caller named any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Call {
     /// The function.
@@ -46,10 +63,55 @@ pub struct Call {
     pub floats: u32,
 }
 
+/// The effects since the last journal was taken, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    /// What happened.
+    pub effects: Vec<Effect>,
+    /// For each call and each line of memory that it changed: the line's address, and the bits.
+    pub flips: Vec<(u32, [u8; LINE])>,
+    /// What the first reads gave, since memory may have changed after them, and where each ends.
+    kept: (Vec<u8>, Vec<usize>),
+    /// How many effects have been searched for such reads.
+    searched: usize,
+}
+
+impl Journal {
+    /// The number of bytes in a line of `flips`. Its address is a multiple of that.
+    pub const LINE: u32 = LINE as u32;
+
+    /// What the read with this number among the reads gave. If `None`, memory still holds it.
+    pub fn kept(&self, read: usize) -> Option<&[u8]> {
+        let (bytes, ends) = &self.kept;
+        let start = read.checked_sub(1).map_or(Some(&0), |last| ends.get(last));
+        Some(&bytes[*start?..*ends.get(read)?])
+    }
+
+    /// Counts these bits of the byte at `address` as changed.
+    pub fn flip(&mut self, address: u32, bits: u8) {
+        let line = address - address % Self::LINE;
+        if self.flips.last().is_none_or(|last| last.0 != line) {
+            self.flips.push((line, [0; LINE]));
+        }
+        self.flips.last_mut().expect("there is one").1[(address - line) as usize] |= bits;
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.effects.clear();
+        self.flips.clear();
+        self.kept.0.clear();
+        self.kept.1.clear();
+        self.searched = 0;
+    }
+}
+
 #[derive(Default)]
 pub struct Effects {
     hooks: Vec<(u32, u64)>,
-    pub journal: RefCell<Vec<Effect>>,
+    pub journal: RefCell<Journal>,
+    /// Whether changes to the blocks that hooks have allocated are left out.
+    pub skips_heap: bool,
 }
 
 impl Effects {
@@ -58,6 +120,15 @@ impl Effects {
             Some((_, count)) => *count += 1,
             None => self.hooks.push((address, 1)),
         }
+    }
+
+    #[inline]
+    pub fn note(&self, effect: Effect) {
+        self.journal.borrow_mut().effects.push(effect);
+    }
+
+    pub(super) fn note_written(&self, runs: Vec<Range<u32>>) {
+        (self.journal.borrow_mut().effects).extend(runs.into_iter().map(Effect::Written));
     }
 }
 
@@ -69,36 +140,76 @@ impl Memory {
         self.flush_tlbs();
     }
 
+    /// Exchanges the journal for `journal`, which it empties first.
+    #[inline]
+    pub fn take_journal(&mut self, journal: &mut Journal) {
+        journal.clear();
+        self.accept_outside_writes();
+        if let Some(effects) = &mut self.effects {
+            std::mem::swap(journal, effects.journal.get_mut());
+        }
+    }
+
+    #[inline]
+    pub(super) fn addresses(&self, offsets: &Range<usize>) -> Range<u32> {
+        let start = self.map.address_of(offsets.start);
+        start..start + offsets.len() as u32
+    }
+
     #[inline]
     pub fn note_host_read(&self, offsets: Range<usize>) {
-        if let Some(effects) = self.effects.as_ref().filter(|_| !self.in_call) {
-            let start = self.map.address_of(offsets.start);
-            let read = Effect::Read(start..start + offsets.len() as u32);
-            effects.journal.borrow_mut().push(read);
+        match self.effects.as_ref().filter(|_| !self.in_call) {
+            Some(effects) if self.exposures > 0 => self.note_exposed_read(effects, offsets),
+            Some(effects) => effects.note(Effect::Read(self.addresses(&offsets))),
+            None => (),
         }
+    }
+
+    /// An outside party may have written these bytes just before, and may do so just after.
+    #[cold]
+    fn note_exposed_read(&self, effects: &Effects, offsets: Range<usize>) {
+        let mut written = Vec::new();
+        for offset in (self.changes.copies).differing(&self.ram[..], offsets.clone()) {
+            join(&mut written, self.addresses(&(offset..offset + 1)));
+        }
+        effects.note_written(written);
+        effects.note(Effect::Read(self.addresses(&offsets)));
+        self.keep_reads();
+    }
+
+    /// Must precede anything that may change what the host has read.
+    #[inline]
+    pub(super) fn keep_reads(&self) {
+        let Some(effects) = &self.effects else {
+            return;
+        };
+        let journal = &mut *effects.journal.borrow_mut();
+        let (bytes, ends) = &mut journal.kept;
+        for effect in &journal.effects[journal.searched..] {
+            if let Effect::Read(read) = effect {
+                let offsets = self.offsets(read.start, read.len(), Access::Read);
+                bytes.extend_from_slice(&self.ram[offsets.unwrap_or_default()]);
+                ends.push(bytes.len());
+            }
+        }
+        journal.searched = journal.effects.len();
     }
 
     #[inline]
     pub(super) fn note_host_write(&mut self, offsets: Range<usize>) {
-        if let Some(effects) = self.effects.as_mut().filter(|_| !offsets.is_empty()) {
-            let start = self.map.address_of(offsets.start);
-            let written = Effect::Written(start..start + offsets.len() as u32);
-            effects.journal.get_mut().push(written);
+        if let Some(effects) = self.effects.as_ref().filter(|_| !offsets.is_empty()) {
+            self.keep_reads();
+            effects.note(Effect::Written(self.addresses(&offsets)));
         }
     }
 
+    #[inline]
     pub(super) fn note_hooks(&mut self) {
-        if let Some(Effects { hooks, journal }) = &mut self.effects {
+        if let Some(Effects { hooks, journal, .. }) = &mut self.effects {
             let entered = hooks
                 .drain(..)
                 .map(|(address, count)| Effect::Hook { address, count });
-            journal.get_mut().extend(entered);
-        }
-    }
-
-    pub(super) fn note_change(&mut self, addresses: Range<u32>) {
-        if let Some(effects) = &mut self.effects {
-            effects.journal.get_mut().push(Effect::Changed(addresses));
+            journal.get_mut().effects.extend(entered);
         }
     }
 }

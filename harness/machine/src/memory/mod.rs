@@ -10,7 +10,9 @@ mod blocks;
 mod changes;
 mod checkpoint;
 mod code;
+mod copies;
 mod effects;
+mod inversion;
 mod map;
 mod observer;
 mod order;
@@ -29,8 +31,10 @@ use self::audit::Audit;
 use self::changes::Changes;
 use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
+use self::copies::by_page;
 use self::effects::Effects;
-pub use self::effects::{Call, Effect};
+pub use self::effects::{Call, Effect, Journal};
+pub use self::inversion::Inverted;
 pub use self::map::{AREAS_SIZE, Area, MemoryMap};
 use self::map::{ARENA, ARENA_OFFSET, SINK_OFFSET};
 pub use self::observer::{Comparison, ComparisonKind, Observer};
@@ -63,6 +67,7 @@ pub struct Memory {
     pub arena: Arena,
     changes: Changes,
     audit: Audit,
+    pub inverted: Vec<Inverted>,
     in_call: bool,
     stack_offsets: Range<usize>,
     pub effects: Option<Effects>,
@@ -90,6 +95,7 @@ impl Memory {
             arena: Arena::default(),
             changes: Changes::default(),
             audit: Audit::default(),
+            inverted: Vec::new(),
             in_call: false,
             stack_offsets: 0..0,
             effects: None,
@@ -281,7 +287,7 @@ impl Memory {
         }
         if let Some(observer) = &mut self.observer {
             observer.write(pc, address, &self.ram[offsets.clone()], bytes);
-            self.audit_store(offsets.clone(), bytes);
+            self.audit_store(pc, offsets.clone(), bytes);
         }
         if let Some(log) = &mut self.log {
             log.record(offsets.clone(), Writer::Instruction(pc));
@@ -293,8 +299,10 @@ impl Memory {
     /// Bytes for the host or a hook to overwrite.
     #[inline]
     pub fn at_mut(&mut self, offsets: Range<usize>) -> &mut [u8] {
-        self.before_write(offsets.clone());
-        if !self.in_call {
+        if self.in_call {
+            self.before_write(offsets.clone());
+        } else {
+            self.before_host_write(offsets.clone());
             self.expect_host_write(offsets.clone());
             self.note_host_write(offsets.clone());
         }
@@ -309,9 +317,19 @@ impl Memory {
 
     #[inline]
     fn before_write(&mut self, offsets: Range<usize>) {
-        for page in offsets.start / PAGE..offsets.end.div_ceil(PAGE) {
-            let here = offsets.start.max(page * PAGE)..offsets.end.min((page + 1) * PAGE);
-            if !self.prepare(page) && self.code.overlaps(here) {
+        for (page, part) in by_page(offsets) {
+            if !self.prepare(page) && self.code.overlaps(part) {
+                self.code.overwritten.insert(page);
+            }
+        }
+    }
+
+    /// Leaves the pages unready, so that those which only the host writes are never compared.
+    #[inline]
+    fn before_host_write(&mut self, offsets: Range<usize>) {
+        for (page, part) in by_page(offsets).filter(|&(page, _)| !self.ready[page]) {
+            self.checkpoint.save(page, &self.ram[page * PAGE..][..PAGE]);
+            if self.code.overlaps(part) {
                 self.code.overwritten.insert(page);
             }
         }
@@ -328,7 +346,7 @@ impl Memory {
         let (is_compared, bytes) = (self.is_compared(page), &self.ram[page * PAGE..][..PAGE]);
         self.checkpoint.save(page, bytes);
         if is_compared {
-            self.changes.watch(page, bytes);
+            self.changes.copies.watch(page, bytes);
         }
         self.ready[page] = !self.code.has_page(page);
         self.ready[page]
@@ -393,11 +411,12 @@ impl Memory {
     /// From here to [`end_call`](Self::end_call), writes are the guest's, even those of hooks.
     #[inline]
     pub fn begin_call(&mut self) {
-        if !std::mem::replace(&mut self.in_call, true) {
+        if !self.in_call {
+            self.keep_reads();
             self.expect_host_write(0..0);
-            if self.exposures > 0 {
-                self.accept_all();
-            }
+            self.accept_outside_writes();
+            self.begin_inversion();
+            self.in_call = true;
         }
     }
 

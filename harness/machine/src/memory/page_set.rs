@@ -3,13 +3,10 @@
 use crate::unicorn::{PAGE, RAM_BYTES};
 
 pub const PAGES: usize = RAM_BYTES / PAGE;
-/// Withdrawing the right to write pages costs about as much as looking at this many of them.
-const LOOKS_PER_REST: usize = 1024;
 
 pub struct PageSet {
     is_member: Box<[bool]>,
     members: Vec<usize>,
-    looks: usize,
 }
 
 impl Default for PageSet {
@@ -17,7 +14,6 @@ impl Default for PageSet {
         Self {
             is_member: vec![false; PAGES].into(),
             members: Vec::new(),
-            looks: 0,
         }
     }
 }
@@ -39,16 +35,5 @@ impl PageSet {
     pub fn take(&mut self) -> Vec<usize> {
         (self.members.iter()).for_each(|&page| self.is_member[page] = false);
         std::mem::take(&mut self.members)
-    }
-
-    /// For a set of written pages that is looked at after every call: now and then empties it and
-    /// gives its pages, so that those which are not written again stop costing time.
-    pub fn rest(&mut self) -> Vec<usize> {
-        self.looks += self.members.len().saturating_sub(1);
-        if self.looks < LOOKS_PER_REST {
-            return Vec::new();
-        }
-        self.looks = 0;
-        self.take()
     }
 }

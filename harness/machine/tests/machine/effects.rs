@@ -1,7 +1,7 @@
 //! The journal of what calls change.
 
-use shakedown_machine::Effect::{self, Changed, Hook, Read};
-use shakedown_machine::{Machine, args};
+use shakedown_machine::Effect::{self, Changed, Hook, Read, Written};
+use shakedown_machine::{Journal, Machine, args};
 
 use crate::asm::{CODE, DATA, ps2};
 
@@ -11,7 +11,8 @@ fn tracked() -> Machine {
     machine
 }
 
-fn effects(machine: &mut Machine) -> Vec<Effect> {
+/// Without the calls and the writes of the host.
+pub fn effects(machine: &mut Machine) -> Vec<Effect> {
     let mut effects = Vec::new();
     machine.take_effects(&mut effects);
     effects.retain(|effect| !matches!(effect, Effect::Called(_) | Effect::Written(_)));
@@ -91,4 +92,133 @@ fn pages_that_have_been_quiet_for_long_are_still_watched() {
         machine.call("put", args![address, call / 500 + 1]).unwrap();
         assert_eq!(effects(&mut machine), [Changed(address..address + 1)]);
     }
+}
+
+fn journal(machine: &mut Machine) -> Journal {
+    let mut journal = Journal::default();
+    machine.take_journal(&mut journal);
+    journal
+        .effects
+        .retain(|it| !matches!(it, Effect::Called(_)));
+    journal
+}
+
+#[test]
+fn a_change_is_one_run_across_lines_and_has_its_bits() {
+    let mut machine = tracked();
+    let hook = |machine: &mut Machine| machine.write_bytes(DATA + 62, &[1, 2, 4, 0, 8]);
+    machine.hook("hooked", hook).unwrap();
+    machine.write_bytes(DATA + 62, &[3]).unwrap();
+    machine.call("hooked", &[]).unwrap();
+    let Journal { effects, flips, .. } = journal(&mut machine);
+    assert_eq!(effects[0], Written(DATA + 62..DATA + 63));
+    assert_eq!(
+        effects[2..],
+        [Changed(DATA + 62..DATA + 65), Changed(DATA + 66..DATA + 67)]
+    );
+    assert_eq!((flips[0].0, &flips[0].1[61..]), (DATA, &[0, 2, 2][..]));
+    assert_eq!((flips[1].0, &flips[1].1[..3]), (DATA + 64, &[4, 0, 8][..]));
+}
+
+#[test]
+fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
+    let (mut machine, mut journal) = (tracked(), Journal::default());
+    for _ in 0..3 {
+        machine.write_bytes(DATA, &[1, 2]).unwrap();
+        machine.bytes(DATA, 2).unwrap();
+        machine.write_bytes(DATA, &[3]).unwrap();
+        machine.bytes(DATA, 1).unwrap();
+        machine.call("put", args![DATA, 4]).unwrap();
+        machine.bytes(DATA, 4).unwrap();
+        assert_eq!(machine.peek(DATA, 1), Some(&[4][..]));
+        machine.take_journal(&mut journal);
+        let kept = [0, 1, 2].map(|read| journal.kept(read));
+        assert_eq!(kept, [Some(&[1, 2][..]), Some(&[3]), None]);
+        assert_eq!((journal.effects.len(), journal.flips.len()), (7, 1));
+    }
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_write_from_outside_is_noted_before_whatever_follows_it() {
+    let mut machine = tracked();
+    machine.call("put", args![DATA, 1]).unwrap();
+    let ram = machine.expose_ram();
+    // SAFETY: the machine lives, and none of its methods is running.
+    let write = |value| unsafe { ram.add(DATA as usize + 1).write(value) };
+    for _ in 0..3000 {
+        machine.call("hooked", &[]).unwrap();
+    }
+    journal(&mut machine);
+    let written = || Written(DATA + 1..DATA + 2);
+
+    write(2);
+    machine.bytes(DATA, 3).unwrap();
+    write(3);
+    let taken = journal(&mut machine);
+    assert_eq!(taken.effects, [written(), Read(DATA..DATA + 3), written()]);
+    assert_eq!(taken.kept(0), Some(&[1, 2, 0][..]));
+
+    write(4);
+    machine.call("put", args![DATA, 0x0405]).unwrap();
+    write(6);
+    machine.conceal_ram();
+    let expected = [written(), Changed(DATA..DATA + 1), written()];
+    assert_eq!(journal(&mut machine).effects, expected);
+}
+
+#[test]
+fn the_heap_can_be_left_out_and_a_freed_block_always_is() {
+    let mut machine = tracked();
+    let malloc = |machine: &mut Machine| machine.alloc_bytes(4).map(|it| machine.set_result(it));
+    machine.hook("hooked", malloc).unwrap();
+    let heap = [0; 2].map(|_| machine.call("hooked", &[]).unwrap().int() as u32)[0];
+    let (address, count) = (CODE + 12, 1);
+    assert_eq!(effects(&mut machine), vec![Hook { address, count }; 2]);
+    let [own, freed] = [0; 2].map(|_| machine.alloc_bytes(4).unwrap());
+    let private = machine.alloc_private(4).unwrap();
+    machine.free(freed).unwrap();
+    let changes = |machine: &mut Machine, value: i32| {
+        [heap, own, freed, freed + 4, private + 4].map(|block| {
+            machine.call("put", args![block, value]).unwrap();
+            effects(machine).len()
+        })
+    };
+    assert_eq!(changes(&mut machine, 1), [1, 1, 0, 0, 0]);
+    machine.skip_heap_changes();
+    assert_eq!(changes(&mut machine, 2), [0, 1, 0, 0, 0]);
+    assert!(machine.call("put", args![heap + 4, 0]).is_err());
+}
+
+#[test]
+fn the_stack_is_exactly_its_megabyte_less_what_the_host_takes() {
+    let mut machine = tracked();
+    let stack = machine.stack();
+    let mut counts = |host: Option<u32>, address: u32| {
+        host.inspect(|&at| machine.write_bytes(at, &[9]).unwrap());
+        machine.call("put", args![address, 0]).unwrap();
+        effects(&mut machine);
+        machine.call("put", args![address, 1]).unwrap();
+        !effects(&mut machine).is_empty()
+    };
+    let places = [stack.start - 4, stack.start, stack.end - 4, stack.end];
+    assert_eq!(
+        places.map(|at| counts(None, at)),
+        [true, false, false, true]
+    );
+    // Arguments are written near its top.
+    let room = stack.end - 0x1_0000;
+    assert!(!counts(Some(room - 1), stack.start));
+    assert!(counts(Some(room - 2), stack.start));
+    assert_eq!([room - 4, room].map(|at| counts(None, at)), [true, false]);
+}
+
+#[test]
+fn a_hook_that_is_entered_twice_is_counted() {
+    let mut machine = ps2("f: or s0, ra, zero; jal g; nop; jal g; nop; jr s0; nop; g: jr ra; nop");
+    machine.track_changes();
+    machine.hook("g", |_: &mut Machine| Ok(())).unwrap();
+    machine.call("f", &[]).unwrap();
+    let (address, count) = (CODE + 28, 2);
+    assert_eq!(effects(&mut machine), [Hook { address, count }]);
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod asm;
+mod audit;
 mod blocks;
 mod branches;
 mod calls;

@@ -9,7 +9,7 @@ use super::waivers::Waivers;
 use crate::Reason;
 
 /// How many instructions of a function and its callees are looked at.
-const MAX_VISITS: usize = 20_000;
+pub(super) const MAX_VISITS: usize = 20_000;
 
 /// A bit for each general register, and above those one for each float register.
 type Registers = u64;
@@ -17,25 +17,13 @@ const GENERAL: Registers = u32::MAX as Registers;
 
 #[derive(Default)]
 pub(super) struct Arguments {
-    /// The ways in which the suite has called functions in this scenario.
-    calls: Vec<Call>,
     /// What is wrong with each way that was ever used.
     judged: FxHashMap<Call, Option<&'static str>>,
 }
 
 impl Arguments {
-    pub fn start(&mut self) {
-        self.calls.clear();
-    }
-
-    #[inline]
-    pub fn add(&mut self, call: Call) {
-        if call.general | call.floats != 0 && !self.calls.contains(&call) {
-            self.calls.push(call);
-        }
-    }
-
-    pub fn reasons(&mut self, machine: &Machine, waivers: &Waivers) -> Vec<Reason> {
+    /// `calls` are the ways in which the suite has called functions.
+    pub fn reasons(&mut self, machine: &Machine, calls: &[Call], waivers: &Waivers) -> Vec<Reason> {
         let reason = |&call: &Call| {
             let mistake = (*self
                 .judged
@@ -49,7 +37,8 @@ impl Arguments {
                 waivable: true,
             })
         };
-        self.calls.iter().filter_map(reason).collect()
+        let by_convention = calls.iter().filter(|call| call.general != u32::MAX);
+        by_convention.filter_map(reason).collect()
     }
 }
 

@@ -7,278 +7,230 @@
 use std::ops::Range;
 
 use rangemap::{RangeMap, RangeSet};
-use shakedown_machine::{Effect, Machine};
+use rustc_hash::FxHashMap;
+use shakedown_machine::{Effect, Journal, Machine};
 
+use super::event::{Change, Event, common};
+use super::misses::{Missed, Misses};
+use super::parts::Hidden;
 use super::place::Place;
-use super::samples::{Hidden, Samples};
-use super::votes::{Plain, Votes};
-use super::waivers::Waivers;
-use crate::values::Observations;
+use super::votes::Votes;
 
 /// How many runs of bytes may wait for a later event to read them.
 const MAX_OPEN: usize = 256;
-
-/// A change that was not observed.
-pub(super) struct Missed {
-    pub place: Place,
-    pub address: u32,
-    /// The number of the event that made it.
-    pub event: usize,
-    /// Whether the suite read it, but did not add it.
-    pub was_read: bool,
-}
+const LINE: u32 = Journal::LINE;
 
 /// The changes of one scenario.
 #[derive(Default)]
 pub(super) struct Changes {
-    samples: Samples,
     /// The changes that no event has read yet, each with the number of the event that made it.
     open: RangeMap<u32, usize>,
+    /// The bits that they changed, by line.
+    open_flips: FxHashMap<u32, [u8; LINE as usize]>,
     /// Changes by events before this one could have been observed. Silent events observe nothing.
     due_before: usize,
     /// The bytes that were observed only in a later event.
     late: RangeSet<u32>,
     votes: Votes,
-    missed: Vec<Missed>,
-    /// The places in `missed`, which need no second look.
-    known: RangeSet<u32>,
-}
-
-/// One event, while its changes are looked at.
-struct Event<'a> {
-    machine: &'a Machine,
-    out: &'a Observations,
-    waivers: &'a mut Waivers,
-    /// Its plain numbers, once they have been asked for.
-    plain: Option<Plain>,
-    /// The sampled numbers that memory still holds, once that has been asked.
-    current: Option<RangeSet<u32>>,
-    /// Where the last search of each list ended. Changes mostly come in the order of both.
-    hints: [usize; 2],
+    misses: Misses,
 }
 
 impl Changes {
-    pub fn start(&mut self) {
-        let mut samples = std::mem::take(&mut self.samples);
-        samples.compared.clear();
-        *self = Self {
-            samples,
-            ..Self::default()
-        };
-    }
-
     pub fn are_open(&self) -> bool {
         !self.open.is_empty()
     }
 
+    /// `overwrites` is whether the suite wrote anything after the event's first change.
     #[inline]
-    pub fn add(
-        &mut self,
-        machine: &Machine,
-        (journal, reads): (&[Effect], &[Range<u32>]),
-        out: &Observations,
-        waivers: &mut Waivers,
-        number: usize,
-    ) {
-        self.samples.find(machine, out);
-        let event = &mut Event {
-            machine,
-            out,
-            waivers,
-            plain: None,
-            current: None,
-            hints: [0; 2],
-        };
+    pub fn add(&mut self, event: &mut Event, overwrites: bool) {
         if self.are_open() {
-            self.carry_over(event, journal);
+            self.carry_over(event);
         }
-        let mut later = reads;
-        for effect in journal {
-            match effect {
-                Effect::Changed(bytes) => self.settle(event, bytes.clone(), number, later),
-                Effect::Read(_) => later = &later[1..],
-                _ => {}
-            }
+        if overwrites {
+            (event.changes_around_writes().into_iter()).for_each(|it| self.settle(event, it));
+        } else {
+            self.settle_in_order(event);
         }
-        if !out.entries().is_empty() {
-            self.due_before = number + 1;
+        if !event.sampled.hidden.is_empty() || self.are_open() {
+            self.look_at_bits(event);
+        }
+        if !event.is_silent() {
+            self.due_before = event.number + 1;
             if self.open.len() > MAX_OPEN {
-                self.give_up(machine);
+                self.give_up(event.machine);
             }
         }
     }
 
-    /// What the scenario left unobserved.
-    pub fn finish(&mut self, machine: &Machine) -> Vec<Missed> {
+    /// What the scenario left unobserved. Its last event that changed anything `compared` these.
+    pub fn finish(mut self, machine: &Machine, compared: &[Range<u32>]) -> Vec<Missed> {
         // The scenario merely ended before the event that observes these.
-        for bytes in self.late.iter().chain(&self.samples.compared) {
-            if !bytes.is_empty() {
-                self.open.remove(bytes.clone());
-            }
+        for bytes in self.late.iter().chain(compared) {
+            self.open.remove(bytes.clone());
         }
         self.give_up(machine);
         for (event, address) in self.votes.lost() {
-            self.miss(Place::at(machine, address), address, event, true);
+            (self.misses).add(Place::at(machine, address), address, event, true);
         }
-        self.missed.sort_by_key(|missed| missed.event);
-        std::mem::take(&mut self.missed)
+        self.misses.take()
     }
 
     /// Settles the changes of earlier events that this one reads or overwrites.
-    fn carry_over(&mut self, event: &mut Event, journal: &[Effect]) {
-        for effect in journal {
-            let is_read = match effect {
-                Effect::Read(_) if !event.out.entries().is_empty() => true,
-                Effect::Changed(_) | Effect::Written(_) => false,
+    fn carry_over(&mut self, event: &mut Event) {
+        let mut reads = 0..0;
+        for effect in &event.journal.effects {
+            let (bytes, is_read) = match effect {
+                Effect::Read(bytes) if !event.is_silent() => (bytes, true),
+                Effect::Changed(bytes) | Effect::Written(bytes) => (bytes, false),
                 _ => continue,
             };
-            let (Effect::Read(bytes) | Effect::Changed(bytes) | Effect::Written(bytes)) = effect
-            else {
-                continue;
-            };
-            let cut = |(open, &by): (&Range<u32>, &usize)| {
-                (open.start.max(bytes.start)..open.end.min(bytes.end), by)
-            };
-            let read = std::slice::from_ref(bytes);
+            if is_read {
+                reads = reads.end..reads.end + 1;
+            }
+            let cut = |(open, &by): (&Range<u32>, &usize)| (common(open, bytes), by);
             for (bytes, by) in self.open.overlapping(bytes).map(cut).collect::<Vec<_>>() {
                 self.open.remove(bytes.clone());
                 if is_read {
                     self.late.insert(bytes.clone());
-                    self.settle(event, bytes, by, read);
+                    self.settle_late(event, bytes, by, reads.clone());
                 } else if by < self.due_before {
-                    self.miss_all(event.machine, bytes, by);
+                    self.misses.add_all(event.machine, bytes, by);
                 }
             }
         }
     }
 
-    /// Passes over the `bytes` that are compared, given the `later` reads.
-    #[inline]
-    fn settle(
-        &mut self,
-        event: &mut Event,
-        mut bytes: Range<u32>,
-        by: usize,
-        later: &[Range<u32>],
-    ) {
-        while !bytes.is_empty() {
-            let [reads, samples] = &mut event.hints;
-            let compared = end_at(&self.samples.compared, samples, bytes.start);
-            if compared.is_none()
-                && let Some(end) = event.waivers.known_end(event.machine, bytes.start)
-            {
-                bytes.start = end;
-                continue;
-            }
-            let read = end_at(later, reads, bytes.start);
-            bytes.start = match (read, compared) {
-                (Some(read), Some(compared)) => read.min(compared),
-                _ => self.look_closer(event, bytes.clone(), by, read, later),
-            };
-        }
-    }
-
-    /// Deals with the first of `bytes`, which no sample compares, and gives where to go on.
-    fn look_closer(
+    fn settle_late(
         &mut self,
         event: &mut Event,
         bytes: Range<u32>,
         by: usize,
-        read: Option<u32>,
-        later: &[Range<u32>],
-    ) -> u32 {
-        let (Event { machine, out, .. }, address) = (&*event, bytes.start);
-        let (machine, out) = (*machine, *out);
-        let known = self.known.get(&address).map(|known| known.end);
-        if let Some(end) = known.or_else(|| event.waivers.known_end(machine, address)) {
-            return end;
-        } else if read.is_none() && end_at(&self.samples.compared, &mut 0, address).is_some() {
-            // It was sampled earlier, perhaps by a hook, and counts if it has kept that value.
-            let current = event
-                .current
-                .get_or_insert_with(|| Samples::current(machine, out));
-            if let Some(current) = current.get(&address) {
-                return current.end;
+        reads: Range<usize>,
+    ) {
+        for &(address, hidden) in event.sampled.hidden_in(bytes.clone()) {
+            let line = self.open_flips.get(&(address - address % LINE));
+            let flips = line.map_or(0, |line| line[(address % LINE) as usize]);
+            self.misses.add_bits(event, address, flips & hidden, by);
+        }
+        for address in bytes.clone() {
+            if let Some(line) = self.open_flips.get_mut(&(address - address % LINE)) {
+                line[(address % LINE) as usize] = 0;
             }
         }
-        let hidden = read.and_then(|_| Hidden::at(machine, out, address));
+        let change = Change {
+            bytes,
+            by,
+            reads,
+            is_overwritten: false,
+        };
+        self.settle(event, change);
+    }
+
+    #[inline]
+    fn settle_in_order(&mut self, event: &mut Event) {
+        let mut reads = 0..event.reads.len();
+        // What is compared by a sample that was read after the last change looked at.
+        let mut settled = 0..0;
+        for effect in &event.journal.effects {
+            match effect {
+                Effect::Changed(bytes)
+                    if settled.contains(&bytes.start) && bytes.end <= settled.end => {}
+                Effect::Changed(bytes) => {
+                    let end = event.sampled_end(&reads, bytes.start);
+                    settled = bytes.start..end.unwrap_or(bytes.start);
+                    let rest = Change {
+                        bytes: settled.end..bytes.end,
+                        by: event.number,
+                        reads: reads.clone(),
+                        is_overwritten: false,
+                    };
+                    self.settle(event, rest);
+                }
+                Effect::Read(_) => (reads.start, settled) = (reads.start + 1, 0..0),
+                _ => {}
+            }
+        }
+    }
+
+    /// Passes over the bytes that are compared.
+    #[inline]
+    fn settle(&mut self, event: &mut Event, mut change: Change) {
+        while !change.bytes.is_empty() {
+            let address = change.bytes.start;
+            let sampled = match change.is_overwritten {
+                true => event.sampled_before_write(&change),
+                false => event.sampled_end(&change.reads, address),
+            };
+            let end = sampled
+                .or_else(|| event.waivers.known_end(address))
+                .or_else(|| self.misses.known_end(address));
+            change.bytes.start = end.unwrap_or_else(|| self.look_closer(event, &change));
+        }
+    }
+
+    /// Deals with the first bytes of `change`, which no sample compares, and gives where to go on.
+    fn look_closer(&mut self, event: &mut Event, change: &Change) -> u32 {
+        let (machine, address, by) = (event.machine, change.bytes.start, change.by);
+        let read = event.held(&change.reads, address);
+        // It may have been sampled earlier, perhaps by a hook, and counts if it has kept that value.
+        if !change.is_overwritten
+            && let Some(end) = event.current_end(address)
+        {
+            return end;
+        }
+        let hidden = read.filter(|_| event.sampled.end_at(address).is_none());
+        let hidden = hidden.and_then(|_| Hidden::at(machine, event.out, address, u8::MAX));
         let (mut place, is_hidden) = (Place::at(machine, address), hidden.is_some());
         if let Some(hidden) = hidden {
             place.narrow(machine, address, hidden);
         }
-        let end = place.extent.end.min(bytes.end);
+        let mut end = place.extent.end.min(change.bytes.end);
+        let is_last_chance = change.is_overwritten || self.open.len() > MAX_OPEN;
         if event.waivers.waives(&place) {
-            end
-        } else if is_hidden {
-            self.miss(place, address, by, false);
-            end
-        } else if let Some(read) = read {
-            let (plain, end) = (
-                event.plain.get_or_insert_with(|| Plain::new(out)),
-                end.min(read),
-            );
+            return end;
+        } else if is_hidden || read.is_none() && is_last_chance && !event.is_silent() {
+            self.misses.add(place, address, by, false);
+        } else if let Some(held) = read {
             // What a sample compares needs no vote.
-            let starts = self.samples.compared.iter().map(|it| it.start);
-            let end = starts.filter(|&start| start > address).fold(end, u32::min);
-            self.votes.cast(machine, plain, address..end, read, by);
-            end
-        } else if self.open.len() > MAX_OPEN && !out.entries().is_empty() {
-            self.miss(place, address, by, false);
-            end
+            let sampled = event.sampled.next_run(address).map(|run| run.start);
+            let limits = sampled.filter(|&start| start > address).into_iter();
+            end = limits.fold(end.min(held.address + held.bytes.len() as u32), u32::min);
+            self.votes.cast(event.plain(), address..end, held, by);
         } else {
-            let starts = later.iter().map(|read| read.start);
-            let end = starts.filter(|&start| start > address).fold(end, u32::min);
-            self.open.insert(address..end, by);
-            end
+            let starts = event.reads[change.reads.clone()].iter().map(|it| it.start);
+            end = starts.filter(|&start| start > address).fold(end, u32::min);
+            if !change.is_overwritten {
+                self.open.insert(address..end, by);
+            }
+        }
+        end
+    }
+
+    /// Looks at the bytes that samples compare in part, and keeps the bits of open changes for that.
+    #[inline]
+    fn look_at_bits(&mut self, event: &Event) {
+        for (line, flips) in &event.journal.flips {
+            let addresses = *line..line + LINE;
+            for &(address, hidden) in event.sampled.hidden_in(addresses.clone()) {
+                match flips[(address - line) as usize] & hidden {
+                    0 => {}
+                    bits => self.misses.add_bits(event, address, bits, event.number),
+                }
+            }
+            for (open, _) in self.open.overlapping(&addresses) {
+                let kept = self.open_flips.entry(*line).or_insert([0; LINE as usize]);
+                for at in common(open, &addresses).map(|address| (address - line) as usize) {
+                    kept[at] |= flips[at];
+                }
+            }
         }
     }
 
     fn give_up(&mut self, machine: &Machine) {
         for (bytes, by) in std::mem::take(&mut self.open) {
             if by < self.due_before {
-                self.miss_all(machine, bytes, by);
+                self.misses.add_all(machine, bytes, by);
             }
         }
     }
-
-    fn miss_all(&mut self, machine: &Machine, mut bytes: Range<u32>, event: usize) {
-        while !bytes.is_empty() {
-            let place = Place::at(machine, bytes.start);
-            let address = std::mem::replace(&mut bytes.start, place.extent.end);
-            self.miss(place, address, event, false);
-        }
-    }
-
-    fn miss(&mut self, place: Place, address: u32, event: usize, was_read: bool) {
-        if !place.is_block {
-            self.known.insert(place.extent.clone());
-        }
-        let is_new = self
-            .missed
-            .iter()
-            .all(|it| it.place.subject != place.subject);
-        if is_new && self.missed.len() < crate::Reason::MOST {
-            self.missed.push(Missed {
-                place,
-                address,
-                event,
-                was_read,
-            });
-        }
-    }
-}
-
-/// The end of a run that holds `address`. The search starts at `hint`, and moves it.
-#[inline]
-fn end_at(runs: &[Range<u32>], hint: &mut usize, address: u32) -> Option<u32> {
-    let holds = |run: &Range<u32>| address.wrapping_sub(run.start) < run.end - run.start;
-    if !runs.get(*hint).is_some_and(holds) {
-        let next = *hint + 1;
-        *hint = if runs.get(next).is_some_and(holds) {
-            next
-        } else {
-            runs.iter().position(holds)?
-        };
-    }
-    Some(runs[*hint].end)
 }

@@ -4,7 +4,12 @@
 mod arguments;
 mod calls;
 mod changes;
+mod doubts;
+mod event;
+mod misses;
+mod parts;
 mod place;
+mod registers;
 mod samples;
 mod strays;
 mod votes;
@@ -15,11 +20,16 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use shakedown_machine::{Effect, Machine};
+use shakedown_machine::{Call, Effect, Journal, Machine};
 
 use self::arguments::Arguments;
 pub(crate) use self::calls::Calls;
 use self::changes::Changes;
+pub(crate) use self::doubts::Doubt;
+use self::doubts::Doubts;
+use self::event::{Event, Found};
+use self::registers::Registers;
+use self::samples::Samples;
 use self::waivers::Waivers;
 use self::writers::Writers;
 use super::Observations;
@@ -48,17 +58,32 @@ impl Account {
 /// Keeps the account of one machine.
 pub(crate) struct Accountant {
     pub calls: Calls,
-    journal: Vec<Effect>,
-    /// The reads among those.
+    journal: Journal,
+    /// The reads in that.
     reads: Vec<Range<u32>>,
     waivers: Waivers,
-    changes: Changes,
+    samples: Samples,
+    doubts: Doubts,
     arguments: Arguments,
-    /// The scenario's first read outside a block.
-    stray: Option<Reason>,
+    registers: Registers,
     writers: Writers,
-    /// The number of the next event in its scenario.
+    scenario: Scenario,
+}
+
+/// What starts afresh with each scenario.
+#[derive(Default)]
+struct Scenario {
+    /// The number of its next event.
     event: usize,
+    changes: Changes,
+    /// How the last event that changed anything was sampled.
+    way: Option<usize>,
+    /// The ways in which the suite has called functions.
+    called: Vec<Call>,
+    /// Whether it has read a coprocessor's register after a call.
+    reads_coprocessor: bool,
+    /// The first read outside a block.
+    stray: Option<Reason>,
 }
 
 impl Accountant {
@@ -69,59 +94,85 @@ impl Accountant {
         let ignored = ignored.iter().map(String::as_str).map(without_remark);
         Ok(Self {
             calls: Calls::new(ignored.clone()),
-            journal: Vec::new(),
+            journal: Journal::default(),
             reads: Vec::new(),
             waivers: Waivers::new(machine, ignored)?,
-            changes: Changes::default(),
+            samples: Samples::default(),
+            doubts: Doubts::default(),
             arguments: Arguments::default(),
-            stray: None,
+            registers: Registers::default(),
             writers: Writers::default(),
-            event: 0,
+            scenario: Scenario::default(),
         })
     }
 
-    /// Begins a scenario.
-    pub fn start(&mut self) {
+    /// Begins a scenario, which may be one of the many that a search tries.
+    pub fn start(&mut self, is_searched: bool) {
         self.calls.start();
-        self.changes.start();
-        self.arguments.start();
-        self.stray = None;
-        self.event = 0;
+        self.doubts.start(is_searched);
+        self.scenario = Scenario::default();
     }
 
     /// Accounts for one event, after which the suite observed `out`.
     #[inline]
     pub fn after_event(&mut self, machine: &mut Machine, out: &Observations) {
-        self.journal.clear();
+        machine.take_journal(&mut self.journal);
+        self.doubts.apply_proofs(&mut self.journal);
         self.reads.clear();
-        machine.take_effects(&mut self.journal);
         self.calls.next_event();
-        let mut has_changes = false;
-        for effect in &self.journal {
+        let (scenario, mut reads_coprocessor) = (&mut self.scenario, false);
+        let (mut has_changes, mut has_stores, mut overwrites) = (false, false, false);
+        for effect in &self.journal.effects {
             match *effect {
-                Effect::Written(_) => {}
+                Effect::Written(_) => overwrites |= has_changes,
                 Effect::Changed(_) => has_changes = true,
+                Effect::Stored { .. } => has_stores = true,
                 Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
                 Effect::Hook { address, count } => self.calls.add(machine, address, count),
                 Effect::Strayed { pc, address, block } => {
                     let found = || strays::reason(machine, &self.waivers, pc, address, block);
-                    self.stray = self.stray.take().or_else(found);
+                    scenario.stray = scenario.stray.take().or_else(found);
                 }
-                Effect::Called(call) => self.arguments.add(call),
+                Effect::CoprocessorRead => reads_coprocessor = true,
+                Effect::Called(call) => {
+                    reads_coprocessor = false;
+                    if !scenario.called.contains(&call) {
+                        scenario.called.push(call);
+                    }
+                }
             }
         }
-        if has_changes || self.changes.are_open() {
-            self.changes.add(
-                machine,
-                (&self.journal, &self.reads),
-                out,
-                &mut self.waivers,
-                self.event,
-            );
-            // Our own reads are no observations.
-            machine.take_effects(&mut self.journal);
+        scenario.reads_coprocessor |= reads_coprocessor;
+        let number = scenario.event;
+        scenario.event += 1;
+        if !(has_changes || has_stores || scenario.changes.are_open()) {
+            return;
         }
-        self.event += 1;
+        let way = *scenario.way.insert(self.samples.find(machine, out));
+        let event = &mut Event {
+            number,
+            machine,
+            out,
+            journal: &self.journal,
+            reads: &self.reads,
+            sampled: self.samples.way(way),
+            waivers: &mut self.waivers,
+            found: Found::default(),
+        };
+        scenario.changes.add(event, overwrites);
+        if has_stores {
+            self.doubts.add(event);
+        }
+    }
+
+    /// The stores of the scenario that may be effects, if they set their bits.
+    pub fn take_doubts(&mut self) -> Vec<Doubt> {
+        self.doubts.take()
+    }
+
+    /// From now on, a store to these bits of these bytes is a change.
+    pub fn set_proven(&mut self, proven: &[(u32, u8)]) {
+        self.doubts.set_proven(proven);
     }
 
     /// The account of a scenario that was played to its end.
@@ -134,14 +185,19 @@ impl Accountant {
         replay: impl FnMut(&mut Machine, usize) -> bool,
         frame_of: impl Fn(usize) -> usize,
     ) -> Account {
+        let (scenario, waivers) = (std::mem::take(&mut self.scenario), &mut self.waivers);
         let ran_code = machine.instructions_run() > 0;
-        let mut reasons = self.arguments.reasons(machine, &self.waivers);
-        reasons.extend(self.calls.reasons().chain(self.stray.take()));
-        let missed = self.changes.finish(machine);
-        let events = (self.event, replay);
+        let mut reasons = self.arguments.reasons(machine, &scenario.called, waivers);
+        if !scenario.reads_coprocessor {
+            reasons.extend(self.registers.reasons(machine, &scenario.called, waivers));
+        }
+        reasons.extend(self.calls.reasons().chain(scenario.stray));
+        let compared = scenario.way.map(|way| &*self.samples.way(way).compared);
+        let missed = (scenario.changes).finish(machine, compared.unwrap_or_default());
+        let events = (scenario.event, replay);
         reasons.extend(
             self.writers
-                .name(machine, missed, &mut self.waivers, events, frame_of),
+                .name(machine, missed, waivers, events, frame_of),
         );
         Account {
             reasons,

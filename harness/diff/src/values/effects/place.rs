@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use shakedown_machine::Machine;
 
-use super::samples::Hidden;
+use super::parts::Hidden;
 
 /// What the guest allocates, through a hook or with its own allocator.
 pub(super) const HEAP: &str = "heap";

@@ -1,114 +1,147 @@
 //! The guest bytes that an event's observations were read from.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rangemap::RangeSet;
 use shakedown_machine::Machine;
 
+use super::parts::{Parts, join_runs};
 use crate::values::compare::REMEMBERED_LAYOUTS;
-use crate::values::{Entry, Location, Observations, Shape};
+use crate::values::{Location, Observations};
+
+/// Most suites observe the same values at the same places, in one of a few ways.
+const REMEMBERED_WAYS: usize = 8;
 
 /// Finds the bytes of each observed value that knows its address.
 #[derive(Default)]
 pub(super) struct Samples {
-    /// For each type, the runs of bytes that its numbers come from.
-    types: Vec<(Entry, Vec<Range<u32>>)>,
-    /// The addresses that the last event compared.
-    pub compared: Vec<Range<u32>>,
+    types: Vec<Arc<Parts>>,
+    ways: Vec<Sampled>,
+    /// How many ways have been worked out. Each takes the place of the oldest.
+    made: usize,
 }
 
-/// A part of an observed value that is not compared: a field that starts with `_`, or padding.
-pub(super) struct Hidden {
-    /// The name under which the value is observed, and its address.
-    pub value: (String, u32),
-    /// The rest of the field's name, as in `[3]._pad`. For padding, that of its struct.
-    pub path: String,
-    /// The address after it.
-    pub end: u32,
+/// The samples of one event.
+#[derive(Default)]
+pub(super) struct Sampled {
+    values: Vec<Value>,
+    /// The addresses that they compare, in order. Bytes that they compare in part are among them.
+    pub compared: Vec<Range<u32>>,
+    /// Those bytes, in order, each with the bits that no value compares.
+    pub hidden: Vec<(u32, u8)>,
+}
+
+struct Value {
+    parts: Arc<Parts>,
+    /// As the suite gave it.
+    address: u32,
 }
 
 impl Samples {
+    /// The number of the way in which `out` was sampled. It holds until the next is found.
     #[inline]
-    pub fn find(&mut self, machine: &Machine, out: &Observations) {
-        self.compared.clear();
-        for (entry, origin) in out.samples() {
-            let known = self.types.iter().position(|(it, _)| it.has_type_of(entry));
-            let index = known.unwrap_or_else(|| self.learn(entry));
-            let start = machine.platform().unmirrored(origin.address);
-            let runs = self.types[index].1.iter();
-            self.compared
-                .extend(runs.map(|run| start + run.start..start + run.end));
-        }
+    pub fn find(&mut self, machine: &Machine, out: &Observations) -> usize {
+        let is_it = |way: &Sampled| {
+            way.values.len() == out.samples().len()
+                && (way.values.iter().zip(out.samples())).all(|(value, (entry, origin))| {
+                    value.address == origin.address && value.parts.entry.has_type_of(entry)
+                })
+        };
+        let known = self.ways.iter().position(is_it);
+        known.unwrap_or_else(|| self.work_out(machine, out))
     }
 
-    /// The bytes of the sampled numbers that memory holds at this moment.
-    pub fn current(machine: &Machine, out: &Observations) -> RangeSet<u32> {
+    #[inline]
+    pub fn way(&self, number: usize) -> &Sampled {
+        &self.ways[number]
+    }
+
+    fn work_out(&mut self, machine: &Machine, out: &Observations) -> usize {
+        let number = self.made % REMEMBERED_WAYS;
+        self.made += 1;
+        self.ways
+            .resize_with(self.made.min(REMEMBERED_WAYS), Sampled::default);
+        let (way, platform) = (&mut self.ways[number], machine.platform());
+        way.values.clear();
+        for (entry, origin) in out.samples() {
+            let known = self.types.iter().find(|it| it.entry.has_type_of(entry));
+            let parts = known.cloned().unwrap_or_else(|| {
+                let parts = Arc::new(Parts::new(entry, platform.byte_order()));
+                self.types.truncate(REMEMBERED_LAYOUTS - 1);
+                self.types.push(parts.clone());
+                parts
+            });
+            let address = origin.address;
+            way.values.push(Value { parts, address });
+        }
+        let placed = || (way.values.iter()).map(|it| (platform.unmirrored(it.address), &it.parts));
+        way.compared.clear();
+        way.hidden.clear();
+        for (start, parts) in placed() {
+            let runs = parts.runs.iter();
+            (way.compared).extend(runs.map(|run| start + run.start..start + run.end));
+            for address in parts.shared.iter().map(|shared| start + shared.0) {
+                let compared = placed().fold(0, |bits, (start, parts)| {
+                    bits | parts.compared_bits(address.wrapping_sub(start))
+                });
+                way.hidden.push((address, !compared));
+            }
+        }
+        join_runs(&mut way.compared);
+        way.hidden.sort_unstable();
+        way.hidden.dedup();
+        number
+    }
+
+    /// The bytes of the sampled numbers that are what `held` gives for their addresses.
+    pub fn matching<'a>(
+        machine: &Machine,
+        out: &Observations,
+        held: impl Fn(Range<u32>) -> Option<&'a [u8]>,
+    ) -> RangeSet<u32> {
         let current = out.leaves().into_iter().filter_map(|leaf| {
             let Location { origin, size } =
                 leaf.location.filter(|it| (1..=8).contains(&it.size))?;
-            let held = machine.bytes(origin.address, size as usize).ok()?;
-            let bytes = &leaf.value.pack().1.to_le_bytes()[..held.len()];
             let start = machine.platform().unmirrored(origin.address);
-            (bytes == held || bytes.iter().rev().eq(held)).then(|| start..start + size)
+            let held = held(start..start + size)?;
+            let mut bytes = leaf.value.pack().1.to_le_bytes();
+            machine
+                .platform()
+                .byte_order()
+                .arrange(&mut bytes[..held.len()]);
+            bytes.starts_with(held).then(|| start..start + size)
         });
         current.collect()
     }
-
-    #[cold]
-    fn learn(&mut self, entry: &Entry) -> usize {
-        let (mut numbers, mut runs) = (Vec::new(), Vec::<Range<u32>>::new());
-        entry
-            .shape()
-            .walk(String::new(), 0, &mut |_, _, bytes| numbers.push(bytes));
-        numbers.sort_by_key(|bytes| bytes.start);
-        for bytes in numbers {
-            match runs.last_mut().filter(|last| bytes.start <= last.end) {
-                Some(last) => last.end = last.end.max(bytes.end),
-                None => runs.push(bytes),
-            }
-        }
-        self.types.truncate(REMEMBERED_LAYOUTS - 1);
-        self.types.push((entry.clone(), runs));
-        self.types.len() - 1
-    }
 }
 
-impl Hidden {
-    /// The part at `address`, which no number is read from, if that lies within an observed value.
-    pub fn at(machine: &Machine, out: &Observations, address: u32) -> Option<Self> {
-        out.samples().find_map(|(entry, origin)| {
-            let start = machine.platform().unmirrored(origin.address);
-            let (path, end) = part_at(&entry.shape(), address.checked_sub(start)?)?;
-            let (value, end) = ((entry.name.to_string(), start), start + end);
-            Some(Self { value, path, end })
-        })
+impl Sampled {
+    /// The end of the compared bytes at `address`.
+    #[inline]
+    pub fn end_at(&self, address: u32) -> Option<u32> {
+        let next = self.next_run(address)?;
+        (next.start <= address).then_some(next.end)
     }
-}
 
-/// The name of the part that holds the byte at `offset`, and the offset after that part.
-fn part_at(shape: &Shape, offset: u32) -> Option<(String, u32)> {
-    match shape {
-        Shape::Number { .. } => None,
-        Shape::Unobserved { size } => (offset < *size).then(|| (String::new(), *size)),
-        Shape::List {
-            item,
-            count,
-            stride,
-        } => {
-            let index = offset
-                .checked_div(*stride)
-                .filter(|&index| (index as usize) < *count)?;
-            let inner = offset % stride;
-            let (path, end) = part_at(item, inner).unwrap_or((String::new(), inner + 1));
-            Some((format!("[{index}]{path}"), index * stride + end))
-        }
-        Shape::Struct(members) => {
-            let named = members.iter().find_map(|member| {
-                let (path, end) = part_at(member.shape(), offset.checked_sub(member.offset())?)?;
-                Some((format!(".{}{path}", member.name()), member.offset() + end))
-            });
-            let is_padding = members.iter().any(|member| member.offset() > offset);
-            named.or(is_padding.then(|| (String::new(), offset + 1)))
+    /// The first run of compared bytes that ends after `address`.
+    #[inline]
+    pub fn next_run(&self, address: u32) -> Option<&Range<u32>> {
+        (self.compared).get(self.compared.partition_point(|run| run.end <= address))
+    }
+
+    /// The partly compared bytes among `addresses`.
+    #[inline]
+    pub fn hidden_in(&self, addresses: Range<u32>) -> &[(u32, u8)] {
+        let position = |address| self.hidden.partition_point(|it| it.0 < address);
+        &self.hidden[position(addresses.start)..position(addresses.end)]
+    }
+
+    /// The bits of the byte at `address` that are compared.
+    pub fn bits_at(&self, address: u32) -> u8 {
+        match self.hidden_in(address..address + 1) {
+            [(_, hidden), ..] => !hidden,
+            [] => self.end_at(address).map_or(0, |_| u8::MAX),
         }
     }
 }

@@ -13,12 +13,10 @@ pub(super) struct Waivers {
     patterns: Vec<WildMatch>,
     /// The ranges that were given, and the places that have since been found to match.
     addresses: RangeSet<u32>,
-    /// Whether the heap is waived. That is asked too often to build its name each time.
-    heap: bool,
 }
 
 impl Waivers {
-    pub fn new<'a>(machine: &Machine, ignored: impl Iterator<Item = &'a str>) -> Result<Self> {
+    pub fn new<'a>(machine: &mut Machine, ignored: impl Iterator<Item = &'a str>) -> Result<Self> {
         let (mut patterns, mut addresses) = (Vec::new(), RangeSet::new());
         for text in ignored {
             match range(machine, text)? {
@@ -26,32 +24,35 @@ impl Waivers {
                 None => patterns.push(WildMatch::new(text)),
             }
         }
-        Ok(Self {
-            heap: patterns.iter().any(|pattern| pattern.matches(HEAP)),
+        let waivers = Self {
             patterns,
             addresses,
-        })
+        };
+        if waivers.matches(HEAP) {
+            machine.skip_heap_changes();
+        }
+        Ok(waivers)
     }
 
     /// The end of the waived bytes at `address`, if they are known without their names.
     #[inline]
-    pub fn known_end(&self, machine: &Machine, address: u32) -> Option<u32> {
-        let allocated = || {
-            machine
-                .block_at(address)
-                .filter(|block| self.heap && block.from_hook)
-        };
-        let range = self.addresses.get(&address).map(|range| range.end);
-        range.or_else(|| allocated().map(|block| (block.address + block.size).max(address + 1)))
+    pub fn known_end(&self, address: u32) -> Option<u32> {
+        self.addresses.get(&address).map(|range| range.end)
     }
 
     pub fn matches(&self, name: &str) -> bool {
         self.patterns.iter().any(|pattern| pattern.matches(name))
     }
 
-    pub fn waives(&mut self, place: &Place) -> bool {
+    /// Whether any name of `place` is waived.
+    pub fn names(&self, place: &Place) -> bool {
         let mut names = place.aliases.iter().chain([&place.subject]);
-        let is_waived = names.any(|name| self.matches(name));
+        names.any(|name| self.matches(name))
+    }
+
+    /// The same, for a place that has all the bits of its bytes.
+    pub fn waives(&mut self, place: &Place) -> bool {
+        let is_waived = self.names(place);
         if is_waived && !place.is_block {
             self.add(place.extent.clone());
         }

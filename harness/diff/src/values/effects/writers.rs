@@ -6,7 +6,7 @@ use std::ops::Range;
 use shakedown_hooks::Runtime;
 use shakedown_machine::{Machine, Writer};
 
-use super::changes::Missed;
+use super::misses::Missed;
 use super::waivers::Waivers;
 use crate::{LastWriter, Reason};
 

@@ -1,0 +1,20 @@
+//! What `ci/mutants values` runs on each mutant: the tests of comparing, which build quickly alone.
+
+#![allow(dead_code)]
+
+#[path = "diff/bit_fields.rs"]
+mod bit_fields;
+#[path = "diff/effects.rs"]
+mod effects;
+#[path = "diff/mirror.rs"]
+mod mirror;
+#[path = "diff/plain_numbers.rs"]
+mod plain_numbers;
+#[path = "diff/registers.rs"]
+mod registers;
+#[path = "diff/support.rs"]
+mod support;
+#[path = "diff/unseen.rs"]
+mod unseen;
+#[path = "diff/values.rs"]
+mod values;

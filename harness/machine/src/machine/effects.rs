@@ -1,0 +1,89 @@
+//! The journal of what calls do and of what the host looks at.
+
+use super::Machine;
+use crate::call::{Location, Value};
+use crate::fault::Access;
+use crate::memory::{Call, Effect, Inverted, Journal};
+use crate::register::Register;
+
+impl Machine {
+    /// Starts a journal for [`take_journal`](Self::take_journal). Code is not stepped for it.
+    pub fn track_changes(&mut self) {
+        self.cpu.memory.track_changes();
+    }
+
+    /// Leaves the blocks that hooks allocate, as `malloc` does, out of that journal.
+    pub fn skip_heap_changes(&mut self) {
+        if let Some(effects) = &mut self.cpu.memory.effects {
+            effects.skips_heap = true;
+        }
+    }
+
+    /// Moves the journal into `journal`, and starts another. A reset empties it too.
+    #[inline]
+    pub fn take_journal(&mut self, journal: &mut Journal) {
+        self.cpu.memory.take_journal(journal);
+    }
+
+    /// The same, for one who wants only the effects. They are added to `effects`.
+    pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
+        let mut journal = Journal::default();
+        self.take_journal(&mut journal);
+        effects.append(&mut journal.effects);
+    }
+
+    /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
+    #[inline]
+    pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
+        let offsets = self.cpu.memory.offsets(address, length, Access::Read);
+        Some(&self.cpu.memory.ram[offsets.ok()?])
+    }
+
+    /// Runs `work`, with some bits of the bytes at these distinct addresses inverted for the length of each
+    /// call. For each byte it gives those that a call did not leave so: the bits that it sets,
+    /// whatever they held, and does not merely keep.
+    pub fn with_inverted<T>(
+        &mut self,
+        bytes: &[(u32, u8)],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<u8>) {
+        self.cpu.memory.inverted = bytes.iter().map(Inverted::new).collect();
+        let outcome = work(self);
+        let inverted = self.cpu.memory.inverted.drain(..);
+        (outcome, inverted.map(|it| it.overwritten).collect())
+    }
+
+    #[inline]
+    pub(super) fn note_register_read(&self, register: Register) {
+        if let (Register::Vf(_) | Register::VuAcc | Register::Gte(_), Some(effects)) =
+            (register, &self.cpu.memory.effects)
+        {
+            effects.note(Effect::CoprocessorRead);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_call(&mut self, address: u32, arguments: &[Value]) {
+        let Some(effects) = &self.cpu.memory.effects else {
+            return;
+        };
+        let (mut general, mut floats) = (0, 0);
+        if arguments.iter().any(|it| matches!(it, Value::In(..))) {
+            // Whoever names registers follows a convention of the function's own.
+            (general, floats) = (u32::MAX, u32::MAX);
+        } else if !arguments.is_empty() {
+            _ = self.convention.assign(arguments, |place, _| match place {
+                Location::Gpr(at) | Location::Quad(at) => general |= 1 << at,
+                Location::GprPair(at) | Location::LongPair(at) => general |= 3 << at,
+                Location::Fpr(at) => floats |= 1 << at,
+                Location::FprPair(at) => floats |= 3 << at,
+                Location::Stack { .. } => {}
+            });
+        }
+        effects.note(Effect::Called(Call {
+            address,
+            general,
+            floats,
+        }));
+    }
+}
