@@ -1,4 +1,4 @@
-//! Four sums or products at once, for operands far from the ends of the range.
+//! Four sums or products at once, for results far from the ends of the range.
 //!
 //! The host rounds to nearest. Its exact error tells when that went away from zero, and then the
 //! cut result is the pattern before.
@@ -6,24 +6,14 @@
 use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
-use crate::word::{EXPONENT, FRACTION, MAX};
+use crate::word::{EXPONENT, FRACTION, MAX, SIGN};
 
 /// A VU0 vector's bit patterns, x first.
 pub type Lanes = [u32; 4];
 
-/// Between these exponent fields no sum, product or error leaves the host's normal range.
-const LOWEST: u32 = 65 << 23;
-const HIGHEST: u32 = 189 << 23;
-
-#[derive(Clone, Copy)]
-struct Operand {
-    /// With the fraction of a zero cleared.
-    bits: i32x4,
-    exponent: i32x4,
-    /// All ones where it is not zero.
-    live: i32x4,
-    out_of_range: i32x4,
-}
+/// If the larger term lies between these, a sum neither overflows nor underflows.
+const LEAST_TERM: u32 = 27 << 23;
+const GREATEST_TERM: u32 = (254 << 23) - 1;
 
 #[inline(always)]
 fn splat(bits: u32) -> i32x4 {
@@ -35,86 +25,72 @@ fn float(bits: i32x4) -> f32x4 {
     cast(bits)
 }
 
-impl Operand {
-    #[inline(always)]
-    fn new(lanes: Lanes) -> Self {
-        let bits: i32x4 = cast(lanes);
-        let exponent = bits & splat(EXPONENT);
-        let live = exponent.simd_gt(i32x4::ZERO);
-        let out_of_range =
-            live & exponent.simd_lt(splat(LOWEST)) | exponent.simd_gt(splat(HIGHEST));
-        Self {
-            bits: bits & (live | splat(!MAX)),
-            exponent,
-            live,
-            out_of_range,
-        }
-    }
+#[inline(always)]
+fn exponent(bits: i32x4) -> i32x4 {
+    bits & splat(EXPONENT)
+}
 
-    /// Less the bits that lie below the guard bit of `other`.
-    #[inline(always)]
-    fn aligned_to(self, other: Self) -> i32x4 {
-        let gap = other.exponent - self.exponent;
-        // The float 2^(gap - 1) as an integer: a shift by a different amount in each lane.
-        let last_kept = float((gap & gap.simd_gt(i32x4::ZERO)) + splat(126 << 23)).fast_trunc_int();
-        let kept = -last_kept | last_kept.simd_eq(i32x4::ZERO);
-        self.bits & kept & gap.simd_lt(splat(25 << 23))
-    }
+/// Leaves only the sign in the lanes of `mask`.
+#[inline(always)]
+fn vanish(bits: i32x4, mask: i32x4) -> i32x4 {
+    bits & !(mask & splat(MAX))
+}
+
+/// All ones where `value` is above zero and below `bound`.
+#[inline(always)]
+fn is_small(value: i32x4, bound: u32) -> i32x4 {
+    (value + splat(MAX)).simd_lt(splat(MAX + bound))
 }
 
 #[inline(always)]
 pub(crate) fn add<const ONE_GUARD_BIT: bool>(s: Lanes, t: Lanes) -> Option<Lanes> {
-    let (s, t) = (Operand::new(s), Operand::new(t));
-    if (s.out_of_range | t.out_of_range).any() {
+    let [s, t]: [i32x4; 2] = cast([s, t]);
+    let swap = (s ^ t) & exponent(t).simd_gt(exponent(s));
+    let (larger, mut smaller) = (s ^ swap, t ^ swap);
+    let size = larger & splat(MAX);
+    if (is_small(size, LEAST_TERM) | size.simd_gt(splat(GREATEST_TERM))).any() {
         return None;
     }
-    let (s, t) = if ONE_GUARD_BIT {
-        (s.aligned_to(t), t.aligned_to(s))
-    } else {
-        (s.bits, t.bits)
-    };
-    let (s, t) = (float(s), float(t));
-    // Knuth's two-sum.
-    let sum = s + t;
-    let part = sum - s;
-    let error = (s - (sum - part)) + (t - part);
-    let [sum, error]: [i32x4; 2] = cast([sum, error]);
-    let inward = error ^ sum & splat(!MAX);
-    Some(cast(
-        sum + cast::<_, i32x4>(float(inward).simd_lt(f32x4::ZERO)),
-    ))
+    let mut is_lost = exponent(smaller).simd_eq(i32x4::ZERO);
+    if ONE_GUARD_BIT {
+        let gap = exponent(larger) - exponent(smaller);
+        is_lost |= gap.simd_gt(splat(24 << 23));
+        // The float -2^gap as an integer: a shift by a different amount in each lane.
+        smaller &= float(gap + splat(SIGN | 127 << 23)).fast_trunc_int() >> 1 | splat(SIGN);
+    }
+    let (larger, smaller) = (float(larger), float(vanish(smaller, is_lost)));
+    // Dekker's two-sum.
+    let sum = larger + smaller;
+    let [sum, error]: [i32x4; 2] = cast([sum, smaller - (sum - larger)]);
+    let inward = float(error ^ sum & splat(SIGN));
+    Some(cast(sum + cast::<_, i32x4>(inward.simd_lt(f32x4::ZERO))))
 }
 
 #[inline(always)]
 pub(crate) fn mul<const LOSSY: bool>(s: Lanes, t: Lanes) -> Option<Lanes> {
-    let (s, t) = (Operand::new(s), Operand::new(t));
-    if (s.out_of_range | t.out_of_range).any() {
-        return None;
-    }
-    let product: i32x4 = cast(float(s.bits) * float(t.bits));
+    let [s, t]: [i32x4; 2] = cast([s, t]);
+    let is_zero = exponent(s).simd_eq(i32x4::ZERO) | exponent(t).simd_eq(i32x4::ZERO);
+    let product: i32x4 = cast(float(s) * float(t));
+    let mut declined = exponent(product).simd_eq(splat(EXPONENT))
+        | exponent(product).simd_lt(splat(2 << 23)) & !is_zero;
     // The error is small, so the low words of the exact and the rounded product give it.
     let significand = |bits| bits & splat(FRACTION) | splat(FRACTION + 1);
     let rounded: i32x4 = product << 23;
-    let under_two: i32x4 = (product ^ s.bits ^ t.bits) << 8 >> 31;
-    let error = significand(s.bits) * significand(t.bits) - rounded - (rounded & !under_two);
-    let live = s.live & t.live;
-    let mut too_large = error.simd_lt(i32x4::ZERO);
+    let under_two: i32x4 = (product ^ s ^ t) << 8 >> 31;
+    let error = significand(s) * significand(t) - rounded - (rounded & !under_two);
+    let mut too_large = error;
     if LOSSY {
-        let has_low_bits = !(t.bits & splat(0xffff)).simd_eq(i32x4::ZERO);
-        if (live & has_low_bits & error.simd_gt(i32x4::ZERO) & error.simd_lt(splat(1 << 15))).any()
-        {
-            return None;
-        }
-        too_large |= error.simd_eq(i32x4::ZERO) & round_product_loses_carry(t.bits);
+        declined |= is_small(error, 1 << 15);
+        too_large |= error.simd_eq(i32x4::ZERO) & round_product_loses_carry(t);
     }
-    Some(cast(product + (too_large & live)))
+    let step: i32x4 = (too_large & !is_zero) >> 31;
+    (!declined.any()).then_some(cast(vanish(product, is_zero) + step))
 }
 
-/// The multiplier's rule of the same name, as a mask.
+/// The multiplier's rule of the same name, in each lane's sign bit.
 #[inline(always)]
 fn round_product_loses_carry(t: i32x4) -> i32x4 {
-    let high = t & splat(0xf000);
-    let middling = high.simd_gt(splat(0x7000)) & high.simd_lt(splat(0xe000));
-    let bit_11: i32x4 = t << 20 >> 31;
-    !(t & splat(0x2aa)).simd_eq(i32x4::ZERO) | (bit_11 ^ middling)
+    let (low_half, from_bit_11): (i32x4, i32x4) = (t << 16, t << 20);
+    let middling = low_half.simd_lt(splat(0xe000_0000));
+    (t & splat(0x2aa)).simd_gt(i32x4::ZERO) | (from_bit_11 ^ middling)
 }
