@@ -98,13 +98,39 @@ pub struct Vu0 {
     pub vu1_started: u64,
 }
 
+/// From the bottom: the MAC flags, every MAC bit raised since the status register was written, and
+/// the clip flags. They are one word because each operation copies them, and the host would make
+/// that copy wait for a narrower store by the operation before.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct VectorFlags {
-    pub clip: u32,
-    pub mac: u16,
-    /// Every MAC bit raised since the status register was written.
-    pub sticky_mac: u16,
+#[repr(transparent)]
+pub struct VectorFlags(u64);
+
+impl VectorFlags {
+    fn new(mac: u16, sticky_mac: u16, clip: u32) -> Self {
+        Self(u64::from(mac) | u64::from(sticky_mac) << 16 | u64::from(clip & 0x00ff_ffff) << 32)
+    }
+
+    fn mac(self) -> u16 {
+        self.0 as u16
+    }
+
+    fn sticky_mac(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
+
+    pub fn clip(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    /// Replaces the MAC flags. They stick, and so do `passing` ones.
+    #[inline(always)]
+    pub fn set_mac(&mut self, mac: u16, passing: u16) {
+        self.0 = self.0 & !0xffff | Self::new(mac, mac | passing, 0).0;
+    }
+
+    pub fn set_clip(&mut self, clip: u32) {
+        *self = Self::new(self.mac(), self.sticky_mac(), clip);
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -215,11 +241,11 @@ impl Vu0 {
         match register {
             0..16 => self.vi[register].into(),
             16 => {
-                let sticky = u32::from(divider.sticky) | summary(flags.sticky_mac);
-                summary(flags.mac) | u32::from(divider.causes) | sticky << 6
+                let sticky = u32::from(divider.sticky) | summary(flags.sticky_mac());
+                summary(flags.mac()) | u32::from(divider.causes) | sticky << 6
             }
-            17 => flags.mac.into(),
-            18 => flags.clip,
+            17 => flags.mac().into(),
+            18 => flags.clip(),
             19 => 0x2e30,
             20 => self.r,
             21 => self.i,
@@ -234,8 +260,11 @@ impl Vu0 {
     pub fn set_control(&mut self, register: usize, value: u32) {
         match register {
             0..16 => self.set_integer(register, value as u16),
-            16 => (self.divider.sticky, self.flags.sticky_mac) = ((value >> 6 & 0x3f) as u16, 0),
-            18 => self.flags.clip = value & 0x00ff_ffff,
+            16 => {
+                self.divider.sticky = (value >> 6 & 0x3f) as u16;
+                self.flags = VectorFlags::new(self.flags.mac(), 0, self.flags.clip());
+            }
+            18 => self.flags.set_clip(value),
             20 => self.r = value & 0x007f_ffff,
             21 => self.i = value,
             22 => self.divider.q = value,

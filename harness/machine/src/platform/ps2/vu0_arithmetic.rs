@@ -163,9 +163,6 @@ fn sources<const SOURCE: u8>(vu: &Vu0, w: Word) -> ([u32; 4], [u32; 4]) {
     }
 }
 
-/// The results of an instruction, and the underflow and overflow nibbles of their MAC flags.
-type Results = (Lanes, u16);
-
 #[inline(always)]
 fn arithmetic<A: Arithmetic, const OP: u8, const SOURCE: u8, const TO_ACC: bool>(
     cpu: &mut Cpu,
@@ -176,91 +173,102 @@ fn arithmetic<A: Arithmetic, const OP: u8, const SOURCE: u8, const TO_ACC: bool>
     }
     let (now, vu) = (cpu.now, vu(cpu));
     vu.remember_flags(now);
-    let selected = w.field(21) as u16 & 15;
+    match at_once::<A, OP, SOURCE>(vu, w) {
+        Some(results) => finish(vu, w, TO_ACC, results),
+        None => lane_by_lane::<A, SOURCE>(vu, w, OP, TO_ACC),
+    }
+}
+
+/// What an instruction gives. The flags are MAC flags, of unselected lanes too.
+struct Results {
+    lanes: Lanes,
+    flags: u16,
+    /// Those of the products that it added, which are only sticky.
+    product_flags: u16,
+}
+
+/// Declines if any selected lane is near the ends of the range.
+#[inline(always)]
+fn at_once<A: Arithmetic, const OP: u8, const SOURCE: u8>(vu: &Vu0, w: Word) -> Option<Results> {
     // Whatever the other lanes hold must not force the slow way.
     let used = |lanes| merge(w, lanes, [0; 4]);
     let (s, t) = sources::<SOURCE>(vu, w);
-    let (s, t) = (used(s), used(t));
-    let flip = |lanes: Lanes| {
-        if matches!(OP, SUB | MSUB) {
-            lanes.map(A::subtrahend)
-        } else {
-            lanes
-        }
-    };
-    let mac = |(lanes, range): Results| (zeros_and_signs(lanes) | range) & (selected * 0x1111);
-    let quiet = |lanes| (lanes, 0);
-
-    let results = if matches!(OP, ADD | SUB) {
-        let t = flip(t);
-        A::add_lanes(s, t).map_or_else(|| lane_by_lane(|i| A::add(s[i], t[i])), quiet)
-    } else {
-        let products =
-            A::mul_lanes(s, t).map_or_else(|| lane_by_lane(|i| A::mul(s[i], t[i])), quiet);
-        if OP == MUL {
-            products
-        } else {
-            vu.flags.sticky_mac |= mac(products);
-            let (acc, terms) = (used(vu.acc), flip(products.0));
-            let overflows = products.1 >> 12;
-            let at_once = if (overflows | vu.acc_overflowed) == 0 {
-                A::add_lanes(acc, terms)
-            } else {
-                None
+    let (s, t, mut product_flags) = (used(s), used(t), 0);
+    let lanes = match OP {
+        ADD => A::add_lanes(s, t)?,
+        SUB => A::add_lanes(s, t.map(A::subtrahend))?,
+        MUL => A::mul_lanes(s, t)?,
+        _ if vu.acc_overflowed != 0 => return None,
+        _ => {
+            let products = A::mul_lanes(s, t)?;
+            product_flags = zeros_and_signs(products);
+            let flip = |lane| {
+                if OP == MSUB {
+                    A::subtrahend(lane)
+                } else {
+                    lane
+                }
             };
-            at_once.map_or_else(
-                || accumulate::<A>(acc, vu.acc_overflowed, terms, overflows),
-                quiet,
-            )
+            A::add_lanes(used(vu.acc), products.map(flip))?
         }
     };
-    vu.flags.mac = mac(results);
-    vu.flags.sticky_mac |= vu.flags.mac;
-    if TO_ACC {
-        vu.acc = merge(w, results.0, vu.acc);
-        vu.acc_overflowed = vu.acc_overflowed & !selected | vu.flags.mac >> 12;
-    } else {
-        vu.set_lanes(w.fd(), w, results.0);
-    }
+    Some(Results {
+        lanes,
+        flags: zeros_and_signs(lanes),
+        product_flags,
+    })
 }
 
 #[cold]
 #[inline(never)]
-fn lane_by_lane(operation: impl Fn(usize) -> Outcome) -> Results {
-    let outcomes: [Outcome; 4] = from_fn(operation);
+fn lane_by_lane<A: Arithmetic, const SOURCE: u8>(vu: &mut Vu0, w: Word, op: u8, to_acc: bool) {
+    let ((s, t), mut product_flags) = (sources::<SOURCE>(vu, w), 0);
+    let outcomes = match op {
+        ADD => from_fn(|lane| A::add(s[lane], t[lane])),
+        SUB => from_fn(|lane| A::sub(s[lane], t[lane])),
+        MUL => from_fn(|lane| A::mul(s[lane], t[lane])),
+        _ => {
+            let products = from_fn(|lane| A::mul(s[lane], t[lane]));
+            product_flags = mac_flags(products);
+            from_fn(|lane| {
+                let mut term = products[lane];
+                if op == MSUB {
+                    term.bits = A::subtrahend(term.bits);
+                }
+                A::accumulate(vu.acc[lane], vu.acc_overflowed & 8 >> lane != 0, term)
+            })
+        }
+    };
+    let results = Results {
+        lanes: outcomes.map(|outcome| outcome.bits),
+        flags: mac_flags(outcomes),
+        product_flags,
+    };
+    finish(vu, w, to_acc, results);
+}
+
+fn mac_flags(outcomes: [Outcome; 4]) -> u16 {
     let nibble = |flag| {
         outcomes.iter().fold(0, |bits, outcome| {
             bits << 1 | u16::from(outcome.flags.contains(flag))
         })
     };
-    (
-        outcomes.map(|outcome| outcome.bits),
-        nibble(Flags::UNDERFLOW) << 8 | nibble(Flags::OVERFLOW) << 12,
-    )
+    zeros_and_signs(outcomes.map(|outcome| outcome.bits))
+        | nibble(Flags::UNDERFLOW) << 8
+        | nibble(Flags::OVERFLOW) << 12
 }
 
-/// Adds finished products to ACC. The nibbles say which lanes of each have overflowed.
-fn accumulate<A: Arithmetic>(
-    acc: Lanes,
-    acc_overflows: u16,
-    products: Lanes,
-    overflows: u16,
-) -> Results {
-    lane_by_lane(|lane| {
-        let flags = if overflows & 8 >> lane != 0 {
-            Flags::OVERFLOW
-        } else {
-            Flags::NONE
-        };
-        A::accumulate(
-            acc[lane],
-            acc_overflows & 8 >> lane != 0,
-            Outcome {
-                bits: products[lane],
-                flags,
-            },
-        )
-    })
+#[inline(always)]
+fn finish(vu: &mut Vu0, w: Word, to_acc: bool, results: Results) {
+    let selected = w.field(21) as u16 & 15;
+    let [mac, passing] = [results.flags, results.product_flags].map(|it| it & (selected * 0x1111));
+    vu.flags.set_mac(mac, passing);
+    if to_acc {
+        vu.acc = merge(w, results.lanes, vu.acc);
+        vu.acc_overflowed = vu.acc_overflowed & !selected | mac >> 12;
+    } else {
+        vu.set_lanes(w.fd(), w, results.lanes);
+    }
 }
 
 fn choose<const SOURCE: u8>(cpu: &mut Cpu, w: Word, pick: impl Fn(u32, u32) -> u32) {
@@ -285,5 +293,6 @@ fn clip<A: Arithmetic>(cpu: &mut Cpu, w: Word) {
         );
         (u32::from(above) | u32::from(below) << 1) << (2 * lane)
     };
-    vu.flags.clip = (vu.flags.clip << 6 | judge(0) | judge(1) | judge(2)) & 0x00ff_ffff;
+    let clip = vu.flags.clip() << 6 | judge(0) | judge(1) | judge(2);
+    vu.flags.set_clip(clip);
 }
