@@ -21,7 +21,7 @@ impl Machine {
     ///
     /// On a big-endian console, each of its numbers is put in the host's order. A struct must then be
     /// known from `guest_struct!` or [`declare_fields!`](crate::declare_fields).
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Pod>(&self, pointer: Ptr<T>) -> Result<T> {
         self.in_other_order(pod_read_unaligned(
             self.bytes(pointer.address(), size_of::<T>())?,
@@ -29,7 +29,7 @@ impl Machine {
     }
 
     /// The host's `value` as the guest stores it, or the reverse.
-    #[inline]
+    #[inline(always)]
     fn in_other_order<T: Pod>(&self, mut value: T) -> Result<T> {
         if self.cpu.memory.is_big_endian() {
             reverse_numbers::<T>(bytes_of_mut(&mut value))?;
@@ -38,7 +38,7 @@ impl Machine {
     }
 
     /// As [`read`](Self::read), with what [`last_writer`](Self::last_writer) needs.
-    #[inline]
+    #[inline(always)]
     pub fn sample<T: Pod>(&self, pointer: Ptr<T>) -> Result<Sample<T>> {
         Ok(Sample {
             value: self.read(pointer)?,
@@ -67,7 +67,7 @@ impl Machine {
     }
 
     /// `length` bytes of guest memory, in the guest's order.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self, address: u32, length: usize) -> Result<&[u8]> {
         let offsets = self.offsets(address, length, Access::Read)?;
         self.cpu.memory.note_host_read(offsets.clone());
@@ -121,7 +121,7 @@ impl Machine {
         self.cpu.memory.conceal();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn offsets(
         &self,
         address: u32,

@@ -56,6 +56,13 @@ impl MemoryMap {
         })
     }
 
+    /// The usual addresses of RAM after the last of `reserved` that lies in it.
+    pub fn ram_past(&self, reserved: &[Range<u32>]) -> Range<u32> {
+        let ram = self.areas[0].starts[0]..self.areas[0].starts[0] + self.areas[0].size;
+        let inside = reserved.iter().filter(|it| it.start < ram.end);
+        inside.map(|it| it.end).fold(ram.start, u32::max)..ram.end
+    }
+
     /// The usual address of the same byte.
     #[inline]
     pub fn unmirrored(&self, address: u32) -> u32 {

@@ -50,6 +50,8 @@ pub struct Memory {
     pub map: &'static MemoryMap,
     /// What is in force of the map's reserved addresses.
     reserved: Vec<Range<u32>>,
+    /// The usual addresses of RAM past those, which is where nearly every access goes.
+    plain: Range<u32>,
     /// Hardware pages whose writes are dropped.
     sinks: Vec<u32>,
     readable: Tlb,
@@ -83,6 +85,7 @@ impl Memory {
             ram,
             map,
             reserved: map.reserved.to_vec(),
+            plain: map.ram_past(map.reserved),
             sinks: Vec::new(),
             readable: Tlb::new(),
             writable: Tlb::new(),
@@ -125,6 +128,7 @@ impl Memory {
         for range in &mut self.reserved {
             range.end = range.end.min(range.start.saturating_add(kept));
         }
+        self.plain = self.map.ram_past(&self.reserved);
     }
 
     /// Says where calls keep their stack, whose changes are no effects.
@@ -138,8 +142,12 @@ impl Memory {
     }
 
     /// The offsets from `address` to the end of its area.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, address: u32, access: Access) -> Result<Range<usize>, FaultKind> {
+        if self.plain.contains(&address) {
+            let start = self.map.areas[0].starts[0];
+            return Ok((address - start) as usize..(self.plain.end - start) as usize);
+        }
         let (into_arena, mapped) = (
             address.wrapping_sub(ARENA) as usize,
             self.arena.used.next_multiple_of(PAGE),
@@ -147,6 +155,11 @@ impl Memory {
         if into_arena < mapped {
             return Ok(ARENA_OFFSET + into_arena..ARENA_OFFSET + mapped);
         }
+        self.locate_elsewhere(address, access)
+    }
+
+    #[cold]
+    fn locate_elsewhere(&self, address: u32, access: Access) -> Result<Range<usize>, FaultKind> {
         match self.map.offsets(address) {
             Some(area) if !self.reserved.iter().any(|it| it.contains(&address)) => Ok(area),
             _ if access == Access::Write
@@ -165,7 +178,7 @@ impl Memory {
     }
 
     /// The offsets of `length` bytes at `address`.
-    #[inline]
+    #[inline(always)]
     pub fn offsets(
         &self,
         address: u32,

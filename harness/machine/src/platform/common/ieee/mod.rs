@@ -5,8 +5,6 @@ mod format;
 mod unit;
 mod variant;
 
-use std::cmp::Ordering;
-
 use rustc_apfloat::Round::{self, NearestTiesToEven, TowardNegative, TowardPositive, TowardZero};
 
 use self::arithmetic::Operation::{self, Add, Divide, Multiply, SquareRoot, Subtract};
@@ -237,13 +235,14 @@ fn to_word<V: Variant, F: Format>(cpu: &mut Cpu, w: Word, mode: Round) {
 /// makes any NaN invalid.
 fn compare<V: Variant, F: Format>(cpu: &mut Cpu, w: Word) {
     let (s, t) = (F::get(cpu, w.fs()), F::get(cpu, w.ft()));
-    let (relation, is_invalid) = match s.partial_cmp(&t) {
-        None => (1, w.0 & 8 != 0 || s.signals() || t.signals()),
-        Some(Ordering::Equal) => (2, false),
-        Some(Ordering::Less) => (4, false),
-        Some(Ordering::Greater) => (0, false),
-    };
-    if raise::<V>(cpu, w, Causes::from(is_invalid) * INVALID) {
+    // The order follows no pattern, so nothing branches on it.
+    let (mut relation, mut causes) = (u32::from(s == t) << 1 | u32::from(s < t) << 2, 0);
+    if s.is_nan() || t.is_nan() {
+        std::hint::cold_path();
+        let is_invalid = w.0 & 8 != 0 || s.signals() || t.signals();
+        (relation, causes) = (1, Causes::from(is_invalid) * INVALID);
+    }
+    if raise::<V>(cpu, w, causes) {
         cpu.state_mut::<Unit>().conditions[w.field(8) & 7] = (w.0 & relation != 0).into();
     }
 }
