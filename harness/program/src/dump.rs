@@ -5,7 +5,6 @@ use std::path::Path;
 
 use zip::ZipArchive;
 
-use crate::Console;
 use crate::elf::Executable;
 use crate::error::{Error, Parsed, Result};
 use crate::input;
@@ -34,12 +33,12 @@ impl Dump {
     pub fn read(path: &Path, executable: &Executable) -> Result<Self> {
         let bytes = input::read(path, "a RAM dump or save state", MAX_FILE)?;
         let (console, other) = (executable.abi.console(), vec![]);
-        let has_states = console.dump_sizes() == Console::Ps2.dump_sizes();
+        let facts = console.facts();
         let dump = match bytes.len() {
-            _ if has_states && bytes.starts_with(b"PK\x03\x04") => Self::unpack(&bytes),
-            length if !console.dump_sizes().contains(&length) => {
-                let sizes = Vec::from_iter(console.dump_sizes().iter().map(usize::to_string));
-                let states = match has_states {
+            _ if facts.has_save_states && bytes.starts_with(b"PK\x03\x04") => Self::unpack(&bytes),
+            length if !facts.dump_sizes.contains(&length) => {
+                let sizes = Vec::from_iter(facts.dump_sizes.iter().map(usize::to_string));
+                let states = match facts.has_save_states {
                     true => "a save state is a zip".into(),
                     false => format!("no save state of the {console} loads"),
                 };
@@ -48,7 +47,7 @@ impl Dump {
                     "{length} bytes, but a RAM dump has exactly {sizes}, and {states}"
                 ))
             }
-            _ if console == Console::N64 => {
+            _ if facts.dumps_may_be_reversed => {
                 in_order(bytes, executable).map(|ram| Self { ram, other })
             }
             _ => Ok(Self { ram: bytes, other }),
@@ -84,11 +83,11 @@ impl Dump {
     }
 }
 
-/// Many N64 emulators keep RAM as little-endian words. The executable's own bytes show which this is.
+/// Many emulators keep big-endian RAM as little-endian words. The executable's own bytes show which this is.
 fn in_order(mut ram: Vec<u8>, executable: &Executable) -> Parsed<Vec<u8>> {
     let (mut straight, mut reversed) = (0, 0);
     for (address, bytes) in &executable.segments {
-        let offset = address.wrapping_sub(Console::N64.ram().start) as usize;
+        let offset = address.wrapping_sub(executable.abi.console().ram().start) as usize;
         let dumped = ram.get(offset..).unwrap_or_default();
         for (&ours, &theirs) in bytes.as_chunks().0.iter().zip(dumped.as_chunks().0) {
             let (word, as_is) = (u32::from_be_bytes(ours), ours == theirs);

@@ -133,7 +133,7 @@ impl Executable {
         let is_dynamic = [PT_DYNAMIC, PT_TLS]
             .iter()
             .any(|&it| file.program_header(it).is_some());
-        if matches!(console, Console::Ps1 | Console::N64) && (is_dynamic || !libraries.is_empty()) {
+        if !console.facts().links_dynamically && (is_dynamic || !libraries.is_empty()) {
             return Err(invalid(format!(
                 "the {console} has no dynamic linking and no thread-local storage; link with -static -nostdlib"
             )));

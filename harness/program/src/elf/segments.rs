@@ -7,8 +7,7 @@ use super::file::File;
 use super::overlays::Overlays;
 use super::{Executable, ProgramHeader, SHT_MIPS_ABIFLAGS, SHT_MIPS_REGINFO};
 use crate::error::Parsed;
-use crate::layout::{RAM_SIZE, SCRATCHPAD};
-use crate::{Console, psx_exe};
+use crate::layout::RAM_SIZE;
 
 impl Executable {
     pub(super) fn load_segments(&mut self, file: &File, overlays: &Overlays) -> Parsed<()> {
@@ -23,11 +22,7 @@ impl Executable {
                 file_size: file_size as u32,
                 memory_size: size as u32,
             });
-            let scratchpad = match console {
-                Console::Ps1 => 0x1f80_0000..0x1f80_0400,
-                Console::N64 => 0..0,
-                _ => SCRATCHPAD,
-            };
+            let scratchpad = &console.facts().scratchpad;
             let in_scratchpad =
                 address >= scratchpad.start.into() && address + size <= scratchpad.end.into();
             if header.p_type != PT_LOAD || file_size == 0 && (size == 0 || in_scratchpad) {
@@ -43,7 +38,7 @@ impl Executable {
             let range = console.place(address, size);
             let is_astray = range.is_err() || address < console.ram().start.into();
             if is_astray && only_describes_the_file(file, header)
-                || is_for_the_medium(console, header, bytes, range.is_ok())
+                || (console.facts().is_for_the_medium)(header, bytes, range.is_ok())
             {
                 continue;
             }
@@ -74,28 +69,6 @@ impl Executable {
             }
         }
         Ok(())
-    }
-}
-
-/// A decompilation's ELF file holds all that goes on the disc or the cartridge: a header at address
-/// 0, the N64's boot code in the RSP's memory, and assets at addresses that only the RSP resolves.
-fn is_for_the_medium(
-    console: Console,
-    header: &goblin::elf::ProgramHeader,
-    bytes: &[u8],
-    fits: bool,
-) -> bool {
-    const RSP_MEMORY: std::ops::Range<u64> = 0xa400_0000..0xa400_2000;
-    let address = header.p_vaddr;
-    match console {
-        Console::Ps1 => address == 0 && bytes.starts_with(psx_exe::MAGIC) && bytes.len() <= 0x800,
-        Console::N64 if fits => false,
-        Console::N64 => {
-            address < 0x1000
-                || RSP_MEMORY.contains(&address)
-                || !header.is_executable() && address < 0x1000_0000
-        }
-        _ => false,
     }
 }
 

@@ -1,22 +1,16 @@
 //! The machines that programs are for, and where each puts a program.
 
+mod facts;
+
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::Parsed;
-use crate::layout::{IMPORT_BASE, RAM_MIRRORS, RAM_SIZE};
+use crate::layout::IMPORT_BASE;
 
 /// Where code for the PS1 and the N64 sees RAM.
 pub(crate) const KSEG0: u32 = 0x8000_0000;
-/// What an N64 game cannot map: a null pointer's reach, the harness's blocks and imports, and the
-/// addresses that bypass the TLB, less those at which games link overlays that they relocate.
-const UNMAPPABLE: [Range<u64>; 4] = [
-    0..0x1_0000,
-    0x0900_0000..0x1000_0000,
-    0x83f0_0000..0xc000_0000,
-    0xffff_f000..u64::MAX,
-];
 
 /// The machine that a program is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,18 +63,12 @@ impl Console {
 
     /// How it stores numbers.
     pub fn byte_order(self) -> ByteOrder {
-        match self {
-            Self::N64 => ByteOrder::Big,
-            _ => ByteOrder::Little,
-        }
+        self.facts().order
     }
 
     /// The usual addresses of the most RAM that it can have.
     pub const fn ram(self) -> Range<u32> {
-        match self {
-            Self::Ps2 | Self::Mips32 => 0..RAM_SIZE,
-            Self::Ps1 | Self::N64 => KSEG0..KSEG0 + (8 << 20),
-        }
+        self.facts().ram.start..self.facts().ram.end
     }
 
     /// The address of the first imported function, which a `jal` in RAM can reach.
@@ -88,52 +76,36 @@ impl Console {
         self.ram().start + IMPORT_BASE
     }
 
-    /// The sizes that a dump of its RAM may have.
-    pub(crate) fn dump_sizes(self) -> &'static [usize] {
-        match self {
-            Self::Ps2 | Self::Mips32 => &[RAM_SIZE as usize],
-            Self::Ps1 => &[2 << 20, 8 << 20],
-            Self::N64 => &[4 << 20, 8 << 20],
-        }
-    }
-
-    /// The usual addresses of `size` bytes at `address`, which may lie in a mirror of RAM or, on
-    /// the N64, wherever the game would map them.
+    /// The usual addresses of `size` bytes at `address`, which may lie in a mirror of RAM or
+    /// wherever the game would map them.
     pub(crate) fn place(self, address: u64, size: u64) -> Parsed<Range<u32>> {
         let (ram, end) = (self.ram(), address + size);
-        let mirrors: &[u32] = match self {
-            Self::Ps2 | Self::Mips32 => &RAM_MIRRORS,
-            Self::Ps1 => &[0, 0xa000_0000],
-            Self::N64 => &[0xa000_0000],
-        };
-        let offset = (mirrors.iter().chain([&ram.start]))
+        let offset = (self.facts().mirrors.iter().chain([&ram.start]))
             .filter_map(|&mirror| address.checked_sub(mirror.into()))
             .find(|offset| offset + size <= ram.len() as u64);
-        let meets = |it: &Range<u64>| address < it.end && it.start < end;
-        let is_taken = UNMAPPABLE.iter().any(meets) || meets(&(ram.start.into()..ram.end.into()));
-        let what = format!("{size:#x} bytes at {address:#010x}");
-        match offset.map(|offset| ram.start + offset as u32) {
-            Some(start) => Ok(start..start + size as u32),
-            None if self != Self::N64 => Err(format!(
-                "{what} do not fit in the {} MB of RAM",
-                ram.len() >> 20
-            )),
-            None if !is_taken => Ok(address as u32..end as u32),
-            None => Err(format!(
-                "{what} are neither in the 8 MB of RAM nor where memory can be mapped"
-            )),
+        if let Some(start) = offset.map(|offset| ram.start + offset as u32) {
+            return Ok(start..start + size as u32);
         }
+        let (what, megabytes) = (
+            format!("{size:#x} bytes at {address:#010x}"),
+            ram.len() >> 20,
+        );
+        let Some(unmappable) = self.facts().unmappable else {
+            return Err(format!("{what} do not fit in the {megabytes} MB of RAM"));
+        };
+        let meets = |it: &Range<u64>| address < it.end && it.start < end;
+        if unmappable.iter().any(meets) || meets(&(ram.start.into()..ram.end.into())) {
+            return Err(format!(
+                "{what} are neither in the {megabytes} MB of RAM nor where memory can be mapped"
+            ));
+        }
+        Ok(address as u32..end as u32)
     }
 }
 
 impl fmt::Display for Console {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Ps2 => "PS2",
-            Self::Mips32 => "MIPS32",
-            Self::Ps1 => "PS1",
-            Self::N64 => "N64",
-        })
+        f.pad(self.facts().name)
     }
 }
 
