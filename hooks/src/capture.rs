@@ -1,9 +1,10 @@
 //! Recording what a function was given.
 
 use std::marker::PhantomData;
+use std::slice::ChunksExactMut;
 
-use bytemuck::Pod;
-use shakedown_machine::{Args, Machine, Origin, Place, Ptr, Result, Sample};
+use bytemuck::{Pod, bytes_of, pod_read_unaligned};
+use shakedown_machine::{Args, Machine, Origin, Place, Result, Sample};
 
 use crate::state::State;
 use crate::{HookError, finish};
@@ -32,6 +33,7 @@ pub struct Capture<T, const N: usize = 1> {
 
 impl<T: Pod, const N: usize> Capture<T, N> {
     const RECORD: usize = size_of::<StoredOrigin>() + size_of::<T>();
+    const SIZE: usize = size_of::<u32>() + N * Self::RECORD;
 
     /// Records what the pointer arguments at these positions point to, at the time of the call.
     ///
@@ -66,29 +68,36 @@ impl<T: Pod, const N: usize> Capture<T, N> {
     ) -> Result<Self> {
         let capture = Self {
             function: place.resolve(machine.program())?,
-            state: State::new(machine, size_of::<u32>() + N * Self::RECORD)?,
+            state: State::new(machine, Self::SIZE)?,
             values: PhantomData,
         };
         machine.hook(capture.function, move |machine| {
-            let calls = capture.state.contents::<u32>(machine)?;
-            for (index, Sample { value, origin }) in read(machine)?.into_iter().enumerate() {
-                let record = Self::record(calls, index);
-                machine.write(record, [origin.address.into(), origin.moment as u64])?;
-                machine.write(record.at(1).cast(), value)?;
+            let (samples, calls) = (read(machine)?, capture.calls(machine)?);
+            let (counter, records) = capture.bytes(machine)?;
+            *counter = calls.saturating_add(1).to_ne_bytes();
+            for (Sample { value, origin }, record) in samples.iter().zip(records) {
+                let origin: StoredOrigin = [origin.address.into(), origin.moment as u64];
+                let (head, rest) = record.split_at_mut(size_of::<StoredOrigin>());
+                head.copy_from_slice(bytes_of(&origin));
+                rest.copy_from_slice(bytes_of(value));
             }
-            machine.write(calls, machine.read(calls)?.saturating_add(1))?;
             finish(machine, 0)
         })?;
         Ok(capture)
     }
 
-    fn record(calls: Ptr<u32>, index: usize) -> Ptr<StoredOrigin> {
-        calls.at(1).field(index * Self::RECORD)
+    /// The counter and the records. No guest reads them, so they are in the host's byte order.
+    #[inline]
+    fn bytes(self, machine: &mut Machine) -> Result<(&mut [u8; 4], ChunksExactMut<'_, u8>)> {
+        let address = self.state.contents::<u8>(machine)?.address();
+        let bytes = machine.bytes_mut(address, Self::SIZE)?;
+        let (counter, records) = bytes.split_first_chunk_mut().expect("it has a counter");
+        Ok((counter, records.chunks_exact_mut(Self::RECORD)))
     }
 
     /// How often the function has been called since the values were last taken.
     pub fn calls(self, machine: &Machine) -> Result<u32> {
-        machine.read(self.state.contents(machine)?)
+        (machine.read(self.state.contents(machine)?)).map(u32::from_ne_bytes)
     }
 
     /// The values of the one call since they were last taken. No call, or several, is an error.
@@ -104,18 +113,18 @@ impl<T: Pod, const N: usize> Capture<T, N> {
 
     /// The number of calls since the values were last taken, and the values of the last, if any.
     pub fn take_last(self, machine: &mut Machine) -> Result<(u32, Option<[Sample<T>; N]>)> {
-        let counter = self.state.contents::<u32>(machine)?;
-        let calls = machine.read(counter)?;
-        machine.write(counter, 0)?;
-        let samples = try_array(|index| {
-            let record = Self::record(counter, index);
-            let [address, moment] = machine.read(record)?;
+        let (counter, mut records) = self.bytes(machine)?;
+        let calls = u32::from_ne_bytes(std::mem::take(counter));
+        let samples = std::array::from_fn(|_| {
+            let record = records.next().expect("there is one for each value");
+            let (head, rest) = record.split_at(size_of::<StoredOrigin>());
+            let [address, moment]: StoredOrigin = pod_read_unaligned(head);
             let (address, moment) = (address as u32, moment as usize);
-            Ok(Sample {
-                value: machine.read(record.at(1).cast())?,
+            Sample {
+                value: pod_read_unaligned(rest),
                 origin: Origin { address, moment },
-            })
-        })?;
+            }
+        });
         Ok((calls, (calls > 0).then_some(samples)))
     }
 }

@@ -1,13 +1,28 @@
 //! The random generators of the C libraries that games link.
 
 use bytemuck::{Pod, Zeroable};
-use shakedown_machine::{Console, Machine, Place, Ptr, Result};
+use shakedown_machine::{Machine, Place, Ptr, Result};
 
+use crate::kernel::System;
 use crate::state::State;
 use crate::{HookError, finish};
 
 /// The offset of the generator's state in newlib's `struct _reent`.
 const STATE_IN_REENT: usize = 168;
+
+/// Gives the state that follows one, and the number that goes with it.
+pub(crate) type Step = fn(u64) -> (u64, i32);
+
+pub(crate) fn newlib(state: u64) -> (u64, i32) {
+    let state = (state.wrapping_mul(6_364_136_223_846_793_005)).wrapping_add(1);
+    (state, (state >> 32) as i32 & i32::MAX)
+}
+
+/// The C standard's example.
+pub(crate) fn ansi(state: u64) -> (u64, i32) {
+    let state = (state as u32).wrapping_mul(0x41c6_4e6d).wrapping_add(12345);
+    (state.into(), (state >> 16) as i32 & 0x7fff)
+}
 
 /// newlib's `rand`, which PS2 games link. On the PS1 it is the BIOS's.
 #[derive(Clone, Copy, Debug)]
@@ -75,17 +90,8 @@ impl Rand {
 
     /// The next number, from 0 to 2^31 - 1, or on the PS1 to 2^15 - 1.
     pub fn draw(self, machine: &mut Machine) -> Result<i32> {
-        if machine.program().console() == Console::Ps1 {
-            let state = (self.state(machine)? as u32)
-                .wrapping_mul(0x41c6_4e6d)
-                .wrapping_add(12345);
-            self.set_state(machine, state.into())?;
-            return Ok((state >> 16) as i32 & 0x7fff);
-        }
-        let product = self.state(machine)?.wrapping_mul(6_364_136_223_846_793_005);
-        let state = product.wrapping_add(1);
-        self.set_state(machine, state)?;
-        Ok((state >> 32) as i32 & i32::MAX)
+        let (state, drawn) = (System::of(machine).rand)(self.state(machine)?);
+        self.set_state(machine, state).map(|()| drawn)
     }
 }
 

@@ -6,6 +6,8 @@ mod ps2;
 
 use shakedown_machine::{Console, Error, Machine, Result};
 
+use crate::random::{Step, ansi, newlib};
+
 /// Runs the program from its entry to its exit, with [`serve_kernel`], and gives its status.
 ///
 /// An entry function that returns has its result as the status.
@@ -25,10 +27,25 @@ pub fn run_program(machine: &mut Machine) -> Result<i32> {
 /// Linux's for output, exit and a lone thread. On the PS1 they are the BIOS's string, memory and
 /// random functions. The N64 has no kernel.
 pub fn serve_kernel(machine: &mut Machine) -> Result<()> {
-    match machine.program().console() {
-        Console::Ps2 => ps2::serve(machine),
-        Console::Mips32 => linux::serve(machine),
-        Console::Ps1 => ps1::serve(machine),
-        Console::N64 => Ok(()),
+    (System::of(machine).serve)(machine)
+}
+
+/// The software that a console's programs find beneath them.
+pub(crate) struct System {
+    serve: fn(&mut Machine) -> Result<()>,
+    /// The `rand` that its games call.
+    pub rand: Step,
+}
+
+impl System {
+    pub fn of(machine: &Machine) -> Self {
+        let (serve, rand): (fn(&mut Machine) -> Result<()>, Step) =
+            match machine.program().console() {
+                Console::Ps2 => (ps2::serve, newlib),
+                Console::Mips32 => (linux::serve, newlib),
+                Console::Ps1 => (ps1::serve, ansi),
+                Console::N64 => (|_| Ok(()), newlib),
+            };
+        Self { serve, rand }
     }
 }
