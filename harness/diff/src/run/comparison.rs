@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use shakedown_machine::Model;
 
 use super::play::{Pair, Played, Watcher};
-use super::{audit, schedule};
+use super::schedule;
 use crate::scenario::Case;
 use crate::side::{Findings, Maker};
 use crate::suite::{Generator, Rules};
@@ -39,6 +39,15 @@ pub(crate) struct Tally<E> {
 impl<'a, E: Event> Comparison<'a, E> {
     pub fn pair(&self) -> Result<Pair<'a, E>> {
         self.pair_with([self.model; 2])
+    }
+
+    /// The same with no port.
+    pub fn alone(&self) -> Self {
+        let port = Maker::Mirror;
+        Self {
+            port,
+            ..self.clone()
+        }
     }
 
     /// With a float model for the original, and one for the port.
@@ -90,12 +99,8 @@ impl<E> Default for Tally<E> {
 impl<E: Event> Tally<E> {
     /// Plays one case.
     pub fn play(pair: &mut Pair<E>, case: Case<E>, watcher: &mut impl Watcher<E>) -> Result<Self> {
-        audit::start(pair.machine(), &case);
-        let mut played = pair.play_case(&case, watcher)?;
-        audit::stop(pair.machine());
+        let (mut played, mut findings) = pair.play_in_full(&case, watcher)?;
         let mut runs = (played.failure.is_some() || !played.interrupted).into();
-        let mut findings = pair.original.take_findings(&case.scenario);
-        findings.account.reasons.retain(|_| !case.is_cut);
         let mut searched = SearchCount::default();
         if case.source.is_none() {
             (searched.scenarios, searched.frames) = (take(&mut runs), take(&mut played.frames));

@@ -2,9 +2,10 @@
 
 use shakedown_machine::Machine;
 
+use super::audit;
 use super::calls::{Declared, with_calls};
 use crate::scenario::{Case, Position};
-use crate::side::Player;
+use crate::side::{Findings, Player};
 use crate::suite::Rules;
 use crate::values::{Comparer, Mismatch};
 use crate::{Cancel, Error, Event, Observations, Result, Scenario, Side};
@@ -91,6 +92,20 @@ impl<'a, E: Event> Pair<'a, E> {
         self.play(&case.scenario, watcher)
     }
 
+    /// The same, with all that the original found out.
+    pub fn play_in_full(
+        &mut self,
+        case: &Case<E>,
+        watcher: &mut impl Watcher<E>,
+    ) -> Result<(Played, Findings)> {
+        audit::start(self.machine(), case);
+        let played = self.play_case(case, watcher)?;
+        audit::stop(self.machine());
+        let mut findings = self.original.take_findings(&case.scenario);
+        findings.account.reasons.retain(|_| !case.is_cut);
+        Ok((played, findings))
+    }
+
     /// Plays `scenario` from the start state, and compares after every event.
     pub fn play(
         &mut self,
@@ -128,6 +143,7 @@ impl<'a, E: Event> Pair<'a, E> {
         let (mut played, mut at) = (Played::default(), Position::default());
         let (nothing, mut next_uncounted) = (Observations::default(), 0);
         let (omits, mut declared) = (!self.port.omits().is_empty(), Declared::default());
+        let agrees = self.port.always_agrees();
 
         for (frame, events) in scenario.frames().enumerate() {
             for (index, event) in events.iter().enumerate() {
@@ -156,6 +172,7 @@ impl<'a, E: Event> Pair<'a, E> {
                 let theirs = self.port.observed();
                 let differing = declared.compare(&mut *self.original, theirs);
                 let ours = reduced.as_ref().unwrap_or(self.original.observed());
+                let theirs = if agrees { ours } else { theirs };
                 let with_calls =
                     (!differing.is_empty()).then(|| with_calls([ours, theirs], differing));
                 let [ours, theirs] = with_calls

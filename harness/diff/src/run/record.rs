@@ -6,10 +6,11 @@ use std::path::Path;
 use shakedown_machine::Program;
 
 use super::comparison::Comparison;
-use super::{audit, schedule};
+use super::play::{Cause, Failure, Pair, Watcher};
+use super::schedule;
 use crate::files::{Recorder, pack};
-use crate::scenario::{self, Case, Searched};
-use crate::side::{Observed, Player};
+use crate::scenario::{self, Case, Position, Searched};
+use crate::side::Observed;
 use crate::suite::Generator;
 use crate::{Error, Event, Executable, Observations, Options, Recording, Result, Shard};
 
@@ -25,12 +26,8 @@ pub(super) fn record<E: Event>(
         shard: Shard::WHOLE,
         ..comparison.options.clone()
     };
-    let hire = || {
-        comparison
-            .original
-            .make(comparison.model, comparison.options)
-    };
-    let mut original = hire()?;
+    let alone = comparison.alone();
+    let mut pair = alone.pair()?;
     let mut recording = Recording {
         suite: comparison.rules.name().into(),
         executable: Executable::from(program).without_folder(),
@@ -40,7 +37,7 @@ pub(super) fn record<E: Event>(
         frames: options.frames,
         search: options.search,
         found: 0,
-        waived: original.waived(),
+        waived: pair.original.waived(),
     };
     if let Ok(earlier) = Recording::open(path)
         && (&earlier.suite, &earlier.executable.sha256)
@@ -72,8 +69,8 @@ pub(super) fn record<E: Event>(
             options.runs.saturating_add(recording.found),
         ),
         options,
-        (&mut original, hire),
-        |original, case| play(&mut **original, case()?, options),
+        (&mut pair, || alone.pair()),
+        |pair, case| play(pair, case()?),
         |(block, count)| {
             numbers += count;
             recorder.add(&block).map(Continue)
@@ -87,44 +84,33 @@ pub(super) fn record<E: Event>(
 }
 
 /// One scenario as the file holds it, and how many numbers its layouts have.
-fn play<E: Event>(
-    original: &mut dyn Player<E>,
-    case: Case<E>,
-    options: &Options,
-) -> Result<(Vec<u8>, usize)> {
-    let (mut observed, nothing) = (Observed::default(), Observations::default());
-    audit::start(original.machine(), &case);
-    original.start(&case.scenario)?;
-    for (frame, events) in case.scenario.frames().enumerate() {
-        let located = |error: Error| match error.exit_status() {
-            3 => Error::Fault(match &case.source {
-                Some(seed) => {
-                    format!("the original faulted at seed {seed}, frame {frame}: {error}")
-                }
-                None => format!(
-                    "the original faulted in a scenario that search found, which `run` saves: {error}"
-                ),
-            }),
-            _ => error,
+fn play<E: Event>(pair: &mut Pair<E>, case: Case<E>) -> Result<(Vec<u8>, usize)> {
+    let mut observed = Observed::default();
+    let (played, findings) = pair.play_in_full(&case, &mut observed)?;
+    if let Some(Failure {
+        at,
+        cause: Cause::Fault(_, error),
+    }) = played.failure
+    {
+        let place = match &case.source {
+            Some(seed) => format!("at seed {seed}, frame {}", at.frame),
+            None => "in a scenario that search found, which `run` saves".into(),
         };
-        if options.cancel.is_raised() {
-            return Err(Error::Interrupted);
-        }
-        for event in events {
-            original.apply(event, &nothing).map_err(located)?;
-            observed.push(original.observed());
-        }
+        return Err(Error::Fault(format!(
+            "the original faulted {place}: {error}"
+        )));
     }
-    original.finish()?;
-    audit::stop(original.machine());
-    let (numbers, mut account) = (
-        observed.numbers(),
-        original.take_findings(&case.scenario).account,
-    );
-    account.reasons.retain(|_| !case.is_cut);
-    let effects = original.recorded_calls().map(|calls| (account, calls));
-    Ok((
-        pack(original.opening(), case.scenario, observed, effects)?,
-        numbers,
-    ))
+    if !played.passed() {
+        return Err(Error::Interrupted);
+    }
+    let (numbers, original) = (observed.numbers(), &pair.original);
+    let effects = (original.recorded_calls()).map(|calls| (findings.account, calls));
+    let block = pack(original.opening(), case.scenario, observed, effects)?;
+    Ok((block, numbers))
+}
+
+impl<E> Watcher<E> for Observed {
+    fn after(&mut self, _: Position, _: &E, [original, _]: [&Observations; 2]) {
+        self.push(original);
+    }
 }

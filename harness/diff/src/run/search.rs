@@ -44,10 +44,7 @@ impl<'a, E: Event> Comparison<'a, E> {
 
     /// Searches the original with no port. Its tally fails only if the original faults.
     pub fn search_alone(&self, seeded: Option<&Coverage>) -> Result<Searched<E>> {
-        let alone = Self {
-            port: Maker::Mirror,
-            ..self.clone()
-        };
+        let alone = self.alone();
         match self.options.search {
             0 => Ok(Searched::default()),
             _ => alone.search_with(&mut alone.pair()?, seeded, true),
@@ -82,9 +79,8 @@ impl<'a, E: Event> Comparison<'a, E> {
             Some(known) => known.clone(),
             None => {
                 let alone = Comparison {
-                    port: Maker::Mirror,
                     options,
-                    ..self.clone()
+                    ..self.alone()
                 };
                 let seeds = scenario::seeds(generator, options);
                 alone

@@ -11,9 +11,12 @@ impl<E> Player<E> for Mirror {
         Ok(())
     }
 
-    fn apply(&mut self, _: &E, other: &Observations) -> Result {
-        self.0.clone_from(other);
+    fn apply(&mut self, _: &E, _: &Observations) -> Result {
         Ok(())
+    }
+
+    fn always_agrees(&self) -> bool {
+        true
     }
 
     fn observed(&self) -> &Observations {

@@ -66,6 +66,11 @@ pub(crate) trait Player<E> {
     /// What the last event left to compare.
     fn observed(&self) -> &Observations;
 
+    /// Whether it has no observations of its own, and stands for the other side's.
+    fn always_agrees(&self) -> bool {
+        false
+    }
+
     /// Ends a scenario that was played to its last event.
     fn finish(&mut self) -> Result {
         Ok(())
