@@ -126,7 +126,7 @@ def test_an_event_that_cannot_be_saved_is_refused(frame, message, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_comparing_nothing_is_never_equal():
+def test_comparing_nothing_is_never_equal(tmp_path):
     class Idle(Game):
         def apply(self, *_): ...
 
@@ -135,6 +135,8 @@ def test_comparing_nothing_is_never_equal():
     Idle.is_silent = lambda *_: True
     with pytest.raises(AssertionError):
         shakedown.assert_equal(Idle(lambda _: Idle()))
+    with pytest.raises(shakedown.Error, match="observed nothing"):
+        shakedown.record(Idle(lambda _: Idle()), tmp_path / "idle.rec")
 
 
 def test_the_machine_and_out_are_lent_for_one_call():

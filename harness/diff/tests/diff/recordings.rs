@@ -221,7 +221,7 @@ fn a_recording_that_fails_leaves_the_earlier_one_whole() {
         .original(|_, _, (), _| Ok(()));
     assert_refused(
         blind.port((), |_, _, _| {}).record(&path, &sized(1, 1)),
-        "observed nothing",
+        "neither side observes anything",
     );
 
     assert_eq!(
