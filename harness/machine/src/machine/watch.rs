@@ -85,12 +85,6 @@ impl Machine {
         self.executor.trace.as_ref().map_or(&[], |it| &it.events)
     }
 
-    /// Removes and gives the events recorded so far. The record of writes stays.
-    pub fn take_trace(&mut self) -> Vec<Event> {
-        let trace = self.executor.trace.as_mut();
-        trace.map_or_else(Vec::new, |trace| std::mem::take(&mut trace.events))
-    }
-
     /// Ends tracing and drops the record.
     pub fn stop_trace(&mut self) {
         (self.executor.trace, self.cpu.memory.log) = (None, None);

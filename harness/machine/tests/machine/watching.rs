@@ -53,7 +53,7 @@ fn a_trace_lists_calls_hooks_and_returns() {
     };
     let hook = Event::Hook { address: CODE + 40 };
     assert_eq!(
-        machine.take_trace(),
+        machine.trace(),
         [
             call(None, 0),
             call(Some(4), 32),
@@ -65,6 +65,7 @@ fn a_trace_lists_calls_hooks_and_returns() {
         ]
     );
 
+    machine.start_trace();
     machine.trace_instructions(true);
     machine.call("f", &[]).unwrap();
     let results = vec![(Register::Gpr(16), 0xffff_ffff_ffff_fff0)];
