@@ -81,10 +81,15 @@ impl Copies {
     }
 
     /// Those of `offsets` at which memory differs from a copy.
-    pub fn differing(&self, ram: &[u8], offsets: Range<usize>) -> impl Iterator<Item = usize> {
-        let copied = by_page(offsets)
-            .filter_map(|(page, part)| Some((&self.watched[self.position(page)?].bytes.0, part)));
-        copied.flat_map(move |(copy, part)| part.filter(move |&at| ram[at] != copy[at % PAGE]))
+    pub fn differing(&self, ram: &[u8], offsets: Range<usize>) -> Vec<usize> {
+        let mut differing = Vec::new();
+        for (page, part) in by_page(offsets) {
+            if let Some(position) = self.position(page) {
+                let copy = &self.watched[position].bytes.0;
+                differing.extend(part.filter(|&at| ram[at] != copy[at % PAGE]));
+            }
+        }
+        differing
     }
 
     /// Gives the offset of each line that differs, and the bits that do. Then the copies agree.
