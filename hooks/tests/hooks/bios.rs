@@ -1,7 +1,7 @@
 //! The PS1's BIOS, with the quirks that its specification lists.
 
 use shakedown_hooks::Startup;
-use shakedown_machine::{Abi, Machine, args};
+use shakedown_machine::{Abi, Machine, Ptr, args};
 
 use crate::asm::{self, DATA};
 use crate::support::{failure, int};
@@ -31,11 +31,21 @@ fn strings_and_memory() {
         (0x1b, [second, 0, 0], 4, TEXT),
         (0x1b, [0, 0, 0], 0, TEXT),
         (0x1e, [first, 0, 0], first + 3, TEXT),
+        (0x20, [second, first + 1, 0], second + 1, TEXT),
+        (0x20, [first, second + 3, 0], first, TEXT),
+        (0x20, [first + 3, first, 0], 0, TEXT),
+        (0x21, [second, first, 0], 2, TEXT),
+        (0x22, [second, second + 3, 0], 3, TEXT),
+        (0x24, [first, first + 1, 0], first + 1, TEXT),
+        (0x24, [second, first, 0], 0, TEXT),
         (0x25, [0x61, 0, 0], 0x41, TEXT),
         (0x27, [first, second, 3], first, b"abc\0abcz\0..."),
         (0x28, [first, 2, 0], first, b"\0\0c\0ab\xe9z\0..."),
         (0x2a, [first + 1, first, 3], first + 1, b"aaaaab\xe9z\0..."),
         (0x2b, [first, 0x78, 0], 0, TEXT),
+        (0x2c, [first + 1, first, 2], first + 1, b"aabcab\xe9z\0..."),
+        (0x2c, [first, first + 1, 2], first, b"bcc\0ab\xe9z\0..."),
+        (0x2c, [second, first + 1, 2], second, b"abc\0bc\xe9z\0..."),
         (0x2d, [first, second, 3], -0x7a, TEXT),
         (0x2e, [first, 0x7a, 12], first + 7, TEXT),
     ] {
@@ -47,6 +57,62 @@ fn strings_and_memory() {
         );
         assert_eq!(machine.bytes(DATA, 12).unwrap(), after, "{number:x}");
     }
+}
+
+/// The examples are the specification's.
+#[test]
+fn strtok_and_strstr_have_their_faults() {
+    let mut machine = ps1();
+    machine
+        .write_bytes(DATA, b",,TEXT,,,END\0,.\0,\0aaab\0")
+        .unwrap();
+    assert_eq!(
+        int(&mut machine, "a", args![DATA + 18, DATA + 19, 0, 0x24]),
+        0
+    );
+    for (list, expected) in [(16, "|TEXT|END"), (13, "||TEXT|||END")] {
+        let sources = [DATA].into_iter().chain([0; 8]);
+        let tokens = sources.map_while(|source| {
+            let token = int(&mut machine, "a", args![source, DATA + list, 0, 0x23]) as u32;
+            (token != 0).then(|| machine.c_string(token).unwrap().to_vec())
+        });
+        assert_eq!(Vec::from_iter(tokens).join(&b'|'), expected.as_bytes());
+    }
+    assert_eq!(machine.c_string(DATA).unwrap(), b",,TEXT,,,END");
+    machine.write_bytes(DATA, &[b'x'; 256]).unwrap();
+    assert!(failure(&mut machine, "a", args![DATA, DATA, 0, 0x23]).contains("strtok"));
+}
+
+#[test]
+fn numbers_are_read_with_its_own_prefixes() {
+    let (mut machine, end) = (ps1(), DATA + 32);
+    for (number, text, base, value, length) in [
+        (0x0d, " \t-12z", 10, -12, 5),
+        (0x0d, "+1", 10, 0, 0),
+        (0x0d, "0b11", 16, 3, 4),
+        (0x0d, "o55", 36, 0o55, 3),
+        (0x0d, "0XfF", 0, 255, 4),
+        (0x0d, "019", 0, 19, 3),
+        (0x0c, "-1", 10, 0, 0),
+        (0x10, "-017", 0, -15, 0),
+    ] {
+        machine
+            .write_bytes(DATA, &[text.as_bytes(), &[0]].concat())
+            .unwrap();
+        machine.write(Ptr::new(end), DATA).unwrap();
+        assert_eq!(
+            int(&mut machine, "a", args![DATA, end, base, number]),
+            value,
+            "{text}"
+        );
+        assert_eq!(
+            machine.read(Ptr::<u32>::new(end)).unwrap(),
+            DATA + length,
+            "{text}"
+        );
+    }
+    let digits = [b'z', b'-'].map(|it| int(&mut machine, "a", args![it, 0, 0, 0x0a]));
+    assert_eq!(digits, [35, 9_999_999]);
 }
 
 /// It is the generator that the C standard gives as an example.
