@@ -42,6 +42,8 @@ pub enum Action {
     Run(Handler, Native),
     Branch(Branch),
     Syscall,
+    /// Goes on at the address that it gives, with no delay slot.
+    Resume(fn(&mut Cpu) -> u32),
 }
 
 #[derive(Clone)]

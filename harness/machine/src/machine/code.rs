@@ -66,6 +66,9 @@ impl Machine {
             Flow::Next => Executed::Next,
             Flow::Syscall => self.serve_syscall(pc).map(|()| Executed::Next)?,
             Flow::Jump(to) | Flow::Indirect(to) | Flow::Taken(to) => Executed::Branch(to),
+            Flow::Resume(_) => {
+                return Err(self.fault(FaultKind::Unsupported("running `eret` by itself"), pc));
+            }
             Flow::NotTaken => Executed::NotTaken,
             Flow::Annul => Executed::Annul,
         })

@@ -54,6 +54,21 @@ fn a_conditional_store_needs_a_linked_load() {
 }
 
 #[test]
+fn eret_has_no_delay_slot_and_breaks_the_link() {
+    // Status chooses between the two registers that may hold the address.
+    for (status, register, after) in [(2, 14, 0), (6, 30, 2)] {
+        let source = format!(
+            "f: ll v1, 0(gp); li a0, .on; mtc0 a0, {register}; ori a0, zero, {status}; mtc0 a0, 12
+             0x42000018; break; .on: sc a0, 0(gp); mfc0 v0, 12; jr ra; addu v0, v0, a0"
+        );
+        let left = machine(Abi::O32Big, &source).call("f", &[]).unwrap().int();
+        assert_eq!(left, after);
+    }
+    let unprepared = machine(Abi::O32Big, "f: 0x42000018").call("f", &[]);
+    assert!(unprepared.unwrap_err().to_string().contains("exception"));
+}
+
+#[test]
 fn the_high_word_of_a_pair_comes_first() {
     let mut machine = machine(
         Abi::O32Big,

@@ -16,12 +16,8 @@ const BOOT: u32 = 0x8070_0000;
 /// More than any takes before its endless last loop.
 const STEPS: u64 = 12_000_000;
 
-/// Two count the instructions that fit in a frame, and the last case of the third needs `eret`.
-const OUT_OF_REACH: [&str; 3] = [
-    "CP1TIMINGNTSC: 40 failures",
-    "LL_LLD_SC_SCD: 8 passes, 0 failures, and a kernel's TLB or exception instruction, which is not emulated",
-    "CPUTIMINGNTSC: 42 failures",
-];
+/// They count the instructions that fit in a frame, which takes the cycles of each.
+const OUT_OF_REACH: [&str; 2] = ["CP1TIMINGNTSC: 40 failures", "CPUTIMINGNTSC: 42 failures"];
 
 /// Stands in for the video hardware, and counts the verdicts.
 #[derive(Default)]

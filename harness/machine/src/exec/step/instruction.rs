@@ -17,6 +17,8 @@ pub enum Flow {
     NotTaken,
     /// Not taken, and the delay slot is skipped.
     Annul,
+    /// At once to this address.
+    Resume(u32),
 }
 
 /// If the instruction fails, `cpu.fault` says why.
@@ -29,6 +31,7 @@ pub fn run(cpu: &mut Cpu, row: &Row, word: Word) -> Flow {
         }
         Action::Branch(branch) => take(cpu, branch, word),
         Action::Syscall => Flow::Syscall,
+        Action::Resume(resume) => Flow::Resume(resume(cpu)),
     }
 }
 

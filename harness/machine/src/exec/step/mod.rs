@@ -134,6 +134,7 @@ impl Stepper<'_> {
                 match flow {
                     Flow::Next => jumped = was_slot && next != here.wrapping_add(4),
                     Flow::Syscall => break 'run Exit::Syscall(here),
+                    Flow::Resume(target) => (pc, jumped) = (target, true),
                     Flow::Jump(target) => then = Some(target),
                     Flow::Indirect(target) => {
                         entry.vote(target);

@@ -209,7 +209,7 @@ impl Reader<'_> {
                 Ok(pc.wrapping_add(4))
             }
             Action::Branch(branch) => self.branch(draft, instruction, branch, taken),
-            Action::Syscall => Err(End::Leave(pc)),
+            Action::Syscall | Action::Resume(_) => Err(End::Leave(pc)),
         }
     }
 

@@ -29,12 +29,16 @@ impl Cop0 {
         self.known |= 1 << register & !MOVING;
     }
 
+    pub fn known(&self, register: usize) -> Option<u32> {
+        (self.known >> register & 1 == 1).then_some(self.registers[register])
+    }
+
     /// `mfc0`.
     pub fn read(self, cpu: &mut Cpu, w: Word) {
-        match w.fs() {
-            at if self.known >> at & 1 == 1 => cpu.set32(w.rt(), self.registers[at]),
-            COUNT => cpu.raise(Unsupported("a read of the cycle counter")),
-            _ => cpu.raise(Unsupported("a read of the kernel's COP0 state")),
+        match self.known(w.fs()) {
+            Some(value) => cpu.set32(w.rt(), value),
+            None if w.fs() == COUNT => cpu.raise(Unsupported("a read of the cycle counter")),
+            None => cpu.raise(Unsupported("a read of the kernel's COP0 state")),
         }
     }
 }

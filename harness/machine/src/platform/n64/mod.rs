@@ -16,13 +16,18 @@ use super::common::{self, access, branches, ieee, o32, stack, wide};
 use crate::cpu::{Cpu, V0};
 use crate::fault::FaultKind::Unsupported;
 use crate::isa::word::Word;
-use crate::isa::{Isa, row};
+use crate::isa::{Action, Isa, Row, row};
 use crate::memory::{Area, MemoryMap};
 use crate::register::Register;
 
 /// The bits of Status that give the FPU 32 doubles, and that reverse user code's byte order.
 const WIDE_FLOATS: u32 = 1 << 26;
 const REVERSE_ORDER: u32 = 1 << 25;
+/// Those that say what `eret` returns from, and the registers that say where to.
+const EXCEPTION_LEVEL: u32 = 1 << 1;
+const ERROR_LEVEL: u32 = 1 << 2;
+const EXCEPTION_PC: usize = 14;
+const ERROR_PC: usize = 30;
 
 pub static PLATFORM: Platform = Platform {
     name: "N64",
@@ -68,6 +73,11 @@ static ISA: LazyLock<Isa> = LazyLock::new(|| {
             c.state::<State>().cop0.read(c, w)
         }),
         row("mtc0 rt, cs", MTC0, write_cop0),
+        Row::new(
+            "eret",
+            COP0 | 1 << 25 | 0x18,
+            Action::Resume(leave_exception),
+        ),
     ];
     let rows = [
         integer::rows(),
@@ -97,6 +107,23 @@ fn write_cop0(cpu: &mut Cpu, w: Word) {
         ieee::set_wide(cpu, value & WIDE_FLOATS != 0);
     }
     cpu.state_mut::<State>().cop0.write(w.fs(), value);
+}
+
+/// `eret`. Nothing here raises an exception, so the code must have given the address itself.
+fn leave_exception(cpu: &mut Cpu) -> u32 {
+    let state = cpu.state_mut::<State>();
+    let status = state.cop0.registers[STATUS];
+    let (level, place) = match status & ERROR_LEVEL {
+        0 => (EXCEPTION_LEVEL, EXCEPTION_PC),
+        _ => (ERROR_LEVEL, ERROR_PC),
+    };
+    let Some(target) = state.cop0.known(place) else {
+        cpu.raise(Unsupported("a kernel's TLB or exception instruction"));
+        return 0;
+    };
+    state.cop0.write(STATUS, status & !level);
+    state.is_linked = 0;
+    target
 }
 
 /// The state in which libultra starts a thread: it flushes tiny results, and traps on invalid ones.
