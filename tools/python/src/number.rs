@@ -48,7 +48,7 @@ pub fn signed(py: Python, value: i128) -> Bound<PyInt> {
     }
 }
 
-/// A subclass of `int` or `float`, which the stable ABI lets only Python define.
+/// A class that is defined in Python, as the stable ABI demands of a subclass of `int` or `float`.
 pub struct Class(&'static str, PyOnceLock<Py<PyType>>);
 
 pub static DOUBLE: Class = Class("Double", PyOnceLock::new());
@@ -68,6 +68,12 @@ impl Class {
     pub fn has(&self, object: &Bound<PyAny>) -> PyResult<bool> {
         Ok(object.is_exact_instance(self.get(object.py())?))
     }
+}
+
+/// Whether it is an `int`, or a float's pattern, which counts as one where bits are wanted.
+#[inline]
+pub fn is_integer(object: &Bound<PyAny>) -> PyResult<bool> {
+    Ok(object.is_instance_of::<PyInt>() || PATTERN.has(object)?)
 }
 
 /// As `int.from_bytes` spells it.

@@ -2,6 +2,7 @@
 
 import ctypes
 import pickle
+import struct
 from ctypes import c_double, c_float, c_int16, c_int64, c_uint32
 
 import pytest
@@ -236,6 +237,13 @@ def test_floats_and_models_pickle():
     "mistake",
     [
         lambda three: three * 0.5,
+        lambda three: 0.5 * three,
+        lambda three: 0.5 + three,
+        lambda three: 6.0 / three,
+        lambda three: 2.0**three,
+        lambda three: three // 2,
+        lambda three: 2.5 < three,  # noqa: SIM300
+        lambda three: three == 3.0,
         lambda three: 1 + three,
         lambda three: three - console.add(three, three),
         lambda three: -three,
@@ -253,6 +261,20 @@ def test_a_pattern_is_its_float_beside_a_float_and_else_bits():
     assert console(2) < three < console(4)
     assert (three, three >> 23, int(three) + 1) == (0x40400000, 128, 0x40400001)
     assert console.from_bits(console.mul(three, three)) == 9
+
+
+def test_a_pattern_serves_wherever_bits_are_wanted():
+    three, bits = console.from_int(3), 0x40400000
+    assert (three & 0xFFFFFF, 1 << 31 | three, three ^ three) == (0x400000, 0xC0400000, 0)
+    assert (hex(three), f"{three:08x}", {bits: 1}[three]) == ("0x40400000", "40400000", 1)
+    assert struct.pack("<I", three) == three.to_bytes(4, "little") == b"\0\0\x40\x40"
+    assert pickle.loads(pickle.dumps(three)) == c_uint32(three).value == bits
+    m = machine([jr(RA), move(V0, 4)])
+    address = m.alloc(c_uint32())
+    m.store(address, 4, three)
+    assert m.load(address, 4) == m.call(CODE, [three]) == bits
+    assert m.call(CODE, registers={"a0": three}) == bits
+    assert compare(three, bits)
 
 
 def test_a_double_keeps_its_width_in_calls_memory_and_observations():

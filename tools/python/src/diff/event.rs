@@ -6,7 +6,7 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyList, PyString, PyTuple};
 use pythonize::pythonize;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use shakedown_machine::Model;
 
 use super::MAX_DEPTH;
 use crate::float::Float;
-use crate::number::DOUBLE;
+use crate::number::{DOUBLE, is_integer};
 
 const CLASSES: [&str; 3] = ["$Float", "$Double", "$float"];
 
@@ -38,7 +38,7 @@ pub fn to_json(part: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
         Ok(Value::Null)
     } else if let Ok(flag) = part.cast::<PyBool>() {
         Ok(flag.is_true().into())
-    } else if part.is_instance_of::<PyInt>() {
+    } else if is_integer(part)? {
         let signed = part.extract::<i64>().map(Value::from);
         let either = signed.or_else(|_| part.extract::<u64>().map(Value::from));
         either.map_err(|_| refuse("it has more than 64 bits"))

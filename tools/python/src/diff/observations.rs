@@ -7,14 +7,14 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyTuple};
+use pyo3::types::{PyByteArray, PyBytes, PyDict, PyFloat, PyList, PyTuple};
 use shakedown_diff::{Kind, Member, Observe, Shape};
 use shakedown_machine::Origin;
 
 use super::{Layout, MAX_DEPTH};
 use crate::error::invalid;
 use crate::float::Float;
-use crate::number::{DOUBLE, QUAD};
+use crate::number::{DOUBLE, QUAD, is_integer};
 
 /// What one side reports after an event.
 #[pyclass(module = "shakedown")]
@@ -173,7 +173,7 @@ impl Reader<'_> {
     }
 
     fn number(&self, value: &Bound<PyAny>) -> PyResult<Option<(Kind, u64)>> {
-        Ok(Some(if value.is_instance_of::<PyInt>() {
+        Ok(Some(if is_integer(value)? {
             let signed = value.extract().map(|it: i64| (Kind::Int, it as u64));
             let either = signed.or_else(|_| value.extract().map(|it| (Kind::Unsigned, it)));
             either.map_err(|_| {

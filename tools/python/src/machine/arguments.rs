@@ -8,7 +8,7 @@ use shakedown_machine::{Machine, Model, Register, Result, Returned, Value};
 
 use super::state::Core;
 use crate::float::{Bits, Float};
-use crate::number::{DOUBLE, QUAD, Wrapped};
+use crate::number::{DOUBLE, QUAD, Wrapped, is_integer};
 
 /// A guest address, or a name for one.
 pub enum Place {
@@ -76,7 +76,7 @@ pub fn registers(core: &Bound<Core>, given: &Bound<PyDict>) -> PyResult<Vec<Valu
             Ok(number @ ..32) => Register::Gpr(number),
             _ => register(&name.to_string())?,
         };
-        let bits = if object.is_instance_of::<PyInt>() {
+        let bits = if is_integer(&object)? {
             quad(&object)?
         } else if object.is_instance_of::<PyString>() {
             (address(core, &object)? as i32 as u64).into()
@@ -149,7 +149,7 @@ pub fn quad(object: &Bound<PyAny>) -> PyResult<u128> {
 /// An argument, or a hook's result.
 #[inline]
 pub fn value(object: &Bound<PyAny>) -> PyResult<Value> {
-    if object.is_instance_of::<PyInt>() {
+    if is_integer(object)? {
         return match QUAD.has(object)? {
             true => quad(object).map(Value::Quad),
             false => word(object, false),
