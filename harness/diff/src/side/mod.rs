@@ -21,6 +21,7 @@ pub(crate) use self::emulated::{Emulated, Findings};
 pub(crate) use self::external::serve;
 pub use self::external::{JsonLines, Protocol, Replies, Served};
 pub(crate) use self::local::LocalPort;
+pub(crate) use self::native::sharing_processes;
 pub use self::native::{CFunction, CScenario, c_function};
 pub(crate) use self::panic::catch;
 pub(crate) use self::recorded::{Changes, Layouts, Observed, Recorded};

@@ -10,16 +10,16 @@ use shakedown_diff::{CFunction, Function, Side, SideFault};
 
 use crate::support::*;
 
-const GUESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest");
+pub const GUESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest");
 
-struct Built(Scratch, PathBuf);
+pub struct Built(Scratch, pub PathBuf);
 
 impl Built {
     fn new() -> Self {
         Self::of(&format!("{GUESTS}/ports.c"))
     }
 
-    fn of(source: &str) -> Self {
+    pub fn of(source: &str) -> Self {
         let scratch = Scratch::new();
         let library = scratch.path("libport.so");
         let mut cc = Command::new("cc");
@@ -120,6 +120,25 @@ fn globals_the_heap_and_the_c_library_start_afresh_in_each_scenario() {
         });
         assert_eq!(counts, [110, 221, 332]);
     }
+}
+
+#[test]
+fn a_search_blames_no_scenario_for_what_an_earlier_one_left() {
+    let built = Built::new();
+    assert_equal(built.function("twice", "int forgets(int n)"));
+    assert_equal(
+        built
+            .function("twice", "int lingers(int n)")
+            .options(brief()),
+    );
+    let slips = built
+        .function("twice", "int slips(int n)")
+        .options(Options {
+            search: 100,
+            save_in: built.0.path("saved"),
+            ..sized(1, 1)
+        });
+    assert_eq!(slips.run().unwrap().status, Status::Diverged);
 }
 
 #[test]

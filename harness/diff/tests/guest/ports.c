@@ -42,3 +42,11 @@ int hangs(int n) { for (volatile int at = n; at == 1000;); return twice(n); }
 int tires(int n) { static int calls; return ++calls == 3 ? crashes(1000) : twice(n); }
 int overruns(int *items, int count, int value) { return fill(items, count + (count == 8), value) - (count == 8); }
 int underruns(int *items, int count, int value) { items[-1] = 0; return fill(items, count, value); }
+
+/* Ports of `twice` that go wrong unless a scenario starts afresh, or only in a rare one. */
+int forgets(int n) { static int calls; return ++calls > 100 ? 0 : twice(n); }
+int lingers(int n) {
+    static int has_run;
+    return !has_run++ && (getenv("PORT_HAS_RUN") || setenv("PORT_HAS_RUN", "1", 1)) ? 1 : twice(n);
+}
+int slips(int n) { return n == 1 << 29 ? 0 : twice(n); }

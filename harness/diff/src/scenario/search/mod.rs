@@ -90,6 +90,7 @@ impl Search {
             frames: self.frames,
             tally: Tally::default(),
             finds: Vec::new(),
+            shares_processes: true,
         };
         self.run_on(&mut sides, seeded, wants_finds)?;
         let Sides {

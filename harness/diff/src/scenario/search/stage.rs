@@ -6,7 +6,7 @@ use super::tracer::Tracer;
 use crate::run::{Pair, Tally, Watcher};
 use crate::scenario::number::Number;
 use crate::scenario::{Case, Position, Tape};
-use crate::side::Player;
+use crate::side::{Player, sharing_processes};
 use crate::suite::Generator;
 use crate::{Event, Reason, Result, Scenario};
 
@@ -43,6 +43,8 @@ pub(super) struct Sides<'s, 'a, E> {
     pub frames: usize,
     pub tally: Tally<E>,
     pub finds: Vec<Case<E>>,
+    /// Whether a port in C may keep its process. That ends once something is seen to linger there.
+    pub shares_processes: bool,
 }
 
 impl<E: Event> Stage for Sides<'_, '_, E> {
@@ -60,7 +62,16 @@ impl<E: Event> Stage for Sides<'_, '_, E> {
             return Ok(Outcome::Refused);
         };
         let (events, mut meter) = (scenario.events().len() as u64, Meter::default());
-        let played = self.pair.play(&scenario, &mut meter)?;
+        let mut play = || self.pair.play(&scenario, &mut meter);
+        let (played, was_shared) = match self.shares_processes {
+            true => sharing_processes(&mut play),
+            false => (play(), false),
+        };
+        let mut played = played?;
+        if was_shared && played.failure.is_some() {
+            played = play()?;
+            self.shares_processes = played.failure.is_some();
+        }
         let mut account = self.pair.original.take_account(&scenario);
         if played.failure.is_some() {
             // Asking costs a suite in Python as much as playing, so only a failure is checked.

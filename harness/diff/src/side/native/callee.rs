@@ -19,7 +19,7 @@ pub(super) fn load(
     path: &Path,
     prototype: &Prototype,
     model: Model,
-) -> Result<impl FnMut(&mut [u8]), String> {
+) -> Result<impl FnMut(&mut [u8], bool), String> {
     let library = Library::open(path, model)?;
     let function = library.function(&prototype.name)?;
     let result = prototype.result.as_ref().map(|it| by_value("result", it));
@@ -35,7 +35,11 @@ pub(super) fn load(
         places.push((input.way, size, pointee));
     }
 
-    Ok(move |message: &mut [u8]| {
+    let globals = function.globals();
+    Ok(move |message: &mut [u8], rewinds: bool| {
+        if rewinds {
+            globals.restore();
+        }
         let (mut integers, mut floats) = (Arguments::default(), Arguments::default());
         let mut rest = &*message;
         for (way, size, pointee) in &mut places {

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::mem::{self, MaybeUninit};
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{ptr, slice};
@@ -17,6 +18,8 @@ const OWN_SYMBOLS_FIRST: i32 = libc::RTLD_DEEPBIND;
 #[cfg(not(target_env = "gnu"))]
 const OWN_SYMBOLS_FIRST: i32 = 0;
 
+/// Copying more than this takes as long as a fork.
+const MOST_RESTORED: usize = 4 << 20;
 /// No page is larger.
 const PAGE: usize = 64 << 10;
 /// How many bytes before a pointee are watched, and what they hold.
@@ -98,6 +101,53 @@ impl Library {
 pub(super) struct Function(*mut c_void);
 
 impl Function {
+    /// A copy of its library's variables as they are now. Very large ones are left out.
+    pub fn globals(&self) -> Globals {
+        type Found = (usize, Vec<Range<usize>>);
+        unsafe extern "C" fn look(
+            info: *mut libc::dl_phdr_info,
+            _: usize,
+            found: *mut c_void,
+        ) -> i32 {
+            // SAFETY: the loader describes an object, and passes on the pointer that it was given.
+            let (info, (function, writable)) = unsafe { (&*info, &mut *found.cast::<Found>()) };
+            // SAFETY: it has that many headers.
+            let headers = unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
+            let segments = |kind, flags| {
+                let fitting =
+                    (headers.iter()).filter(move |it| it.p_type == kind && it.p_flags & flags != 0);
+                fitting.map(|it| {
+                    let start = info.dlpi_addr.wrapping_add(it.p_vaddr) as usize;
+                    start..start + it.p_memsz as usize
+                })
+            };
+            if segments(libc::PT_LOAD, libc::PF_X).any(|it| it.contains(function)) {
+                // The loader has made the first of those bytes read-only.
+                let sealed = segments(libc::PT_GNU_RELRO, libc::PF_R)
+                    .next()
+                    .map_or(0, |it| it.end);
+                writable.extend(
+                    segments(libc::PT_LOAD, libc::PF_W).map(|it| it.start.max(sealed)..it.end),
+                );
+            }
+            0
+        }
+
+        let mut found: Found = (self.0.addr(), Vec::new());
+        // SAFETY: `look` takes the pointer for what it is.
+        unsafe { libc::dl_iterate_phdr(Some(look), (&raw mut found).cast()) };
+        let small = (found.1.into_iter()).filter(|it| (1..=MOST_RESTORED).contains(&it.len()));
+        let copies = small.map(|it| {
+            let start = ptr::with_exposed_provenance_mut::<u8>(it.start);
+            // SAFETY: the segment is loaded, and the port is not running.
+            (
+                start,
+                unsafe { slice::from_raw_parts(start, it.len()) }.to_vec(),
+            )
+        });
+        Globals(copies.collect())
+    }
+
     /// Gives the bits of the result's register.
     pub fn call(
         &self,
@@ -118,6 +168,18 @@ impl Function {
             // The process ends without flushing what the port has printed.
             libc::fflush(ptr::null_mut());
             bits
+        }
+    }
+}
+
+/// Where a library's variables lie, and what they held.
+pub(super) struct Globals(Vec<(*mut u8, Vec<u8>)>);
+
+impl Globals {
+    pub fn restore(&self) {
+        for (start, bytes) in &self.0 {
+            // SAFETY: the library is never closed, and the port is not running.
+            unsafe { start.copy_from(bytes.as_ptr(), bytes.len()) };
         }
     }
 }

@@ -5,6 +5,7 @@ mod declarations;
 #[allow(unsafe_code)]
 mod library;
 mod prototype;
+mod sharing;
 #[allow(unsafe_code)]
 mod worker;
 
@@ -17,6 +18,7 @@ use std::time::Duration;
 use shakedown_machine::Model;
 
 use self::prototype::{Prototype, Way};
+pub(crate) use self::sharing::sharing_processes;
 use self::worker::{Failure, Worker};
 use super::local::PATIENCE;
 use super::watchdog::time_limit;
@@ -36,7 +38,6 @@ pub struct CFunction {
     library: PathBuf,
     prototype: Prototype,
     has_hung: AtomicBool,
-    /// Each has a new caller waiting.
     idle: Mutex<Vec<(Model, Worker)>>,
 }
 
@@ -73,7 +74,8 @@ impl CFunction {
             idle: Mutex::default(),
         };
         let model = Model::default();
-        function.give_back(model, function.take(model)?);
+        let worker = function.take(model)?;
+        function.idle().push((model, worker));
         Ok(function)
     }
 
@@ -94,7 +96,13 @@ impl CFunction {
         let mut idle = self.idle();
         // A fork of this process, as Python's `multiprocessing` makes, needs workers of its own.
         if let Some(index) = idle.iter().position(|it| it.0 == model && it.1.is_ours()) {
-            return Ok(idle.swap_remove(index).1);
+            let mut worker = idle.swap_remove(index).1;
+            match worker.scenarios {
+                0 => {}
+                ..sharing::MOST_SHARES if sharing::take_share() => worker.rewind(),
+                _ => worker.renew(),
+            }
+            return Ok(worker);
         }
         drop(idle);
         let sizes = self
@@ -110,11 +118,6 @@ impl CFunction {
             Err(error) => format!("no process could be started for it: {error}"),
         };
         Err(Error::file(&self.library, cause))
-    }
-
-    fn give_back(&self, model: Model, mut worker: Worker) {
-        worker.renew();
-        self.idle().push((model, worker));
     }
 }
 
@@ -209,8 +212,9 @@ impl CScenario {
 
 impl Drop for CScenario {
     fn drop(&mut self) {
-        if let Some(worker) = self.worker.take() {
-            self.function.give_back(self.model, worker);
+        if let Some(mut worker) = self.worker.take() {
+            worker.scenarios += 1;
+            self.function.idle().push((self.model, worker));
         }
     }
 }

@@ -19,7 +19,8 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 /// The first byte of a message.
 const CALL: u8 = 0;
-const RENEW: u8 = 1;
+const REWIND_AND_CALL: u8 = 1;
+const RENEW: u8 = 2;
 /// The exit status of a caller that makes way for the next.
 const RETIRED: i32 = 213;
 
@@ -40,12 +41,16 @@ pub(super) struct Worker {
     news: UnixStream,
     /// A tag, and then the request or its answer.
     message: Vec<u8>,
+    next_tag: u8,
+    /// How many scenarios the present caller has served.
+    pub scenarios: u32,
 }
 
 impl Worker {
-    /// `load` runs in the keeper, and gives what turns a request of `size` bytes into its answer.
+    /// `load` runs in the keeper, and gives what turns a request of `size` bytes into its answer,
+    /// told whether to put the globals back first.
     /// Other threads' locks stay taken in a fork, so neither may use more than memory and libc.
-    pub fn start<F: FnMut(&mut [u8])>(
+    pub fn start<F: FnMut(&mut [u8], bool)>(
         size: usize,
         timeout: Duration,
         load: impl FnOnce() -> Result<F, String>,
@@ -68,6 +73,8 @@ impl Worker {
             calls,
             news,
             message: vec![0; 1 + size],
+            next_tag: CALL,
+            scenarios: 0,
         };
         Ok(worker.receive(timeout).map(|()| worker))
     }
@@ -82,12 +89,19 @@ impl Worker {
     }
 
     pub fn call(&mut self, timeout: Duration) -> Result<(), Failure> {
-        self.send(CALL);
+        let tag = std::mem::replace(&mut self.next_tag, CALL);
+        self.send(tag);
         self.receive(timeout)
     }
 
-    /// Leaves the next call to a new caller, which is forked meanwhile.
+    /// Has the same caller put the library's globals back before the next call.
+    pub fn rewind(&mut self) {
+        self.next_tag = REWIND_AND_CALL;
+    }
+
+    /// Leaves the next call to a new caller.
     pub fn renew(&mut self) {
+        self.scenarios = 0;
         self.send(RENEW);
     }
 
@@ -126,15 +140,16 @@ fn keep(
     mut calls: &UnixStream,
     news: &UnixStream,
     size: usize,
-    mut answer: impl FnMut(&mut [u8]),
+    mut answer: impl FnMut(&mut [u8], bool),
 ) -> io::Result<String> {
     let mut message = vec![0; 1 + size];
     calls.write_all(&message)?;
     loop {
         let (ended, alive) = io::pipe()?;
         let caller = fork(|| {
-            while calls.read_exact(&mut message).is_ok() && message[0] == CALL {
-                answer(&mut message[1..]);
+            while calls.read_exact(&mut message).is_ok() && message[0] != RENEW {
+                let rewinds = message[0] == REWIND_AND_CALL;
+                answer(&mut message[1..], rewinds);
                 _ = calls.write_all(&message);
             }
             RETIRED
