@@ -2,8 +2,12 @@
 
 #![allow(dead_code)]
 
+#[path = "diff/arguments.rs"]
+mod arguments;
 #[path = "diff/bit_fields.rs"]
 mod bit_fields;
+#[path = "diff/calls.rs"]
+mod calls;
 #[path = "diff/effects.rs"]
 mod effects;
 #[path = "diff/mirror.rs"]

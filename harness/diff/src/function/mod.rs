@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
-use shakedown_machine::{Machine, Model, Program, Value};
+use shakedown_machine::{Console, Machine, Model, Program, Value};
 
 pub use self::callable::{Call, Callable};
 pub use self::draw::Limit;
@@ -158,10 +158,19 @@ impl Function {
         self
     }
 
+    /// Names the console, for an executable that does not say.
+    pub fn console(mut self, console: Console) -> Self {
+        self.options.console = Some(console);
+        self
+    }
+
     /// Sets the options of [`test`](Self::test) and [`run`](Self::run).
     pub fn options(mut self, options: Options) -> Self {
-        let float = options.float.or(self.options.float);
-        self.options = Options { float, ..options };
+        self.options = Options {
+            float: options.float.or(self.options.float),
+            console: options.console.or(self.options.console),
+            ..options
+        };
         self
     }
 
@@ -208,7 +217,7 @@ impl Suite for Function {
     }
 
     fn program(&self) -> Result<Program> {
-        Ok(Program::open(&self.executable)?)
+        Ok(Program::open_for(&self.executable, self.options.console)?)
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<Self::Guest> {

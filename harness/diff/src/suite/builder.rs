@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use shakedown_machine::{Machine, Program, Value};
+use shakedown_machine::{Console, Machine, Program, Value};
 
 use crate::{Diff, Event, Observations, Port, Random, Result, Suite};
 
@@ -30,6 +30,7 @@ type Apply<G, E> = dyn Fn(&mut G, &mut Machine, &E, &mut Observations) -> Result
 pub struct SuiteBuilder<G = ()> {
     name: String,
     executable: PathBuf,
+    console: Option<Console>,
     stubs: Vec<(String, Value)>,
     ignored: Vec<String>,
     set_up: Box<SetUp<G>>,
@@ -42,6 +43,7 @@ impl SuiteBuilder {
         Self {
             name: name.into(),
             executable: executable.into(),
+            console: None,
             stubs: Vec::new(),
             ignored: Vec::new(),
             set_up: Box::new(|_| Ok(())),
@@ -58,6 +60,7 @@ impl SuiteBuilder {
         SuiteBuilder {
             name: self.name,
             executable: self.executable,
+            console: self.console,
             stubs: self.stubs,
             ignored: self.ignored,
             set_up: Box::new(move |machine| earlier(machine).and_then(|()| set_up(machine))),
@@ -66,6 +69,12 @@ impl SuiteBuilder {
 }
 
 impl<G> SuiteBuilder<G> {
+    /// Names the console, for an executable that does not say.
+    pub fn console(mut self, console: Console) -> Self {
+        self.console = Some(console);
+        self
+    }
+
     /// Makes a guest function do nothing but return `value`.
     pub fn stub(mut self, function: impl Into<String>, value: impl Into<Value>) -> Self {
         self.stubs.push((function.into(), value.into()));
@@ -153,7 +162,10 @@ impl<G: Clone, E: Event> Suite for ClosureSuite<G, E> {
     }
 
     fn program(&self) -> Result<Program> {
-        Ok(Program::open(&self.guest.executable)?)
+        Ok(Program::open_for(
+            &self.guest.executable,
+            self.guest.console,
+        )?)
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<G> {

@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use shakedown_diff::Report;
 use shakedown_diff::hooks::Rand;
-use shakedown_diff::machine::Value;
 use shakedown_diff::prelude::*;
 
 use crate::mirror::*;
@@ -235,45 +234,6 @@ fn a_block_that_is_given_back_lasts_for_any_number_of_frames() {
     assert_says(run(false).fault.unwrap(), "free");
 }
 
-fn declaring(name: &'static str, times: fn(i32) -> Option<usize>) -> impl Harness {
-    let suite = suite(|m, n, out| {
-        out.add("n", m.call("roll_if_odd", args![n])?.int());
-        Ok(())
-    });
-    suite.port((), move |_, &n, out| {
-        out.add("n", n);
-        times(n)
-            .into_iter()
-            .for_each(|times| out.calls(name, times));
-    })
-}
-
-#[test]
-fn declared_calls_are_compared_with_or_without_the_executable() {
-    let scratch = Scratch::new();
-    let (path, options) = (scratch.path("calls.rec"), ignoring(&[]));
-    declaring("roll", |_| None).record(&path, &options).unwrap();
-    let both = |times| {
-        let diff = declaring("roll", times);
-        [
-            diff.run(&options).unwrap(),
-            diff.check(&path, &options).unwrap(),
-        ]
-    };
-    for report in both(|n| Some(n as usize % 2)) {
-        assert_eq!((report.status, report.stubs.len()), (Status::Equal, 0));
-    }
-    for report in both(|_| None) {
-        assert_says(report, "waived        calls of roll\n");
-    }
-    let wrong: [fn(i32) -> _; 3] = [|_| Some(0), |_| Some(1), |n| (n == 3).then_some(1)];
-    for report in wrong.into_iter().flat_map(both) {
-        assert_eq!(report.divergence.unwrap().field, "calls of roll");
-    }
-    let unhooked = declaring("half", |_| Some(0)).run(&options).unwrap();
-    assert_eq!(subjects(&unhooked), ["calls of half"]);
-}
-
 #[test]
 fn a_run_without_guest_code_is_inconclusive_whatever_is_ignored() {
     let suite = suite(|m, _, out| {
@@ -289,27 +249,6 @@ fn a_run_without_guest_code_is_inconclusive_whatever_is_ignored() {
         (Status::Inconclusive, None)
     );
     assert_says(report, "no guest code ran");
-}
-
-#[test]
-fn an_argument_of_the_wrong_type_is_noticed_and_an_unused_one_is_not() {
-    let (int, float, double) = (Value::Int(1), Value::from(1.0_f32), Value::from(1.0_f64));
-    for (function, arguments, is_wrong) in [
-        ("half", vec![float], false),
-        ("half", vec![int], true),
-        ("half", vec![double], true),
-        ("half_of_half", vec![int], true),
-        ("second", vec![int, int], false),
-        ("second", vec![int, int, float], false),
-        ("second", vec![int, float], true),
-    ] {
-        let original = move |m: &mut Machine, _, out: &mut Observations| {
-            out.add("n", m.call(function, &arguments)?.int());
-            Ok(())
-        };
-        let subject = format!("arguments of {function}");
-        assert_missed(original, &[subject.as_str()][..is_wrong.into()]);
-    }
 }
 
 #[test]

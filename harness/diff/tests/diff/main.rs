@@ -1,9 +1,12 @@
 //! The harness, on small suites for the program in `tests/guest`.
 
+mod arguments;
 mod bit_fields;
 mod builder;
 mod c_ports;
+mod calls;
 mod commands;
+mod consoles;
 mod effects;
 mod explaining;
 mod external;

@@ -212,3 +212,37 @@ fn lists_of_empty_lists_differ_in_their_length() {
     assert_eq!(report.status, Status::Diverged);
     assert_says(&report, "! rows[2].length: original 0, port has none");
 }
+
+#[test]
+fn a_float_in_an_event_is_saved_and_shown_with_all_its_bits() {
+    for (bits, text) in [(0x3fc0_0000, "1.5"), (0x7fff_ffff, r#""0x7fffffff""#)] {
+        assert_eq!(serde_json::to_string(&F32(bits)).unwrap(), text);
+        assert_eq!(serde_json::from_str::<F32>(text).unwrap(), F32(bits));
+    }
+    let load = |text| serde_json::from_str::<F32>(text).map(F32::get);
+    assert_eq!([load("-2").unwrap(), load("3").unwrap()], [-2.0, 3.0]);
+    for text in ["1e39", r#""0x7f""#, "null"] {
+        assert_says(load(text).unwrap_err(), "a number that fits 32-bit floats");
+    }
+    assert_eq!(format!("{:?}", F32::from(1.5)), "1.5 (0x3fc00000)");
+    let passed = shakedown_diff::machine::Value::from(F32(5));
+    assert!(matches!(passed, shakedown_diff::machine::Value::Float(5)));
+}
+
+#[test]
+fn values_that_once_paired_in_another_order_are_not_compared_by_position() {
+    let suite = SuiteBuilder::new("values", GUEST)
+        .draw_frames(|_, frame, events| events.push(frame))
+        .original(|_, m, &frame, out| {
+            m.call("fill", args![0])?;
+            out.add("x", frame);
+            out.add("y", 0);
+            Ok(())
+        });
+    let swapped = suite.port((), |_, &frame, out| {
+        out.add("y", frame);
+        out.add("x", 0);
+    });
+    let report = swapped.run(&sized(1, 2)).unwrap();
+    assert_eq!(report.status, Status::Diverged);
+}

@@ -54,8 +54,9 @@ class Function(Suite):
         insert: Mapping[int, object] | None = None,
         hooks: Mapping[Any, Hook] | None = None,
         ignore: Sequence[str] = (),
+        console: str | None = None,
     ) -> None:
-        self.program, self.name = program, name
+        self.program, self.name, self.console = program, name, console
         self._insert, self._hooks, self._ranges = insert or {}, hooks or {}, ranges or {}
         self._ways: dict[str, _Way] = {"result": ("index", [result_in])} if result_in else {}
         self._ways |= {value: ("global", [it]) for value, it in (globals or {}).items()}

@@ -33,7 +33,9 @@ class Session:
 
     def image(self) -> Image:
         program = self.suite.program
-        return (program if isinstance(program, Program) else Program(program))._image
+        if not isinstance(program, Program):
+            program = Program(program, console=self.suite.console)
+        return program._image
 
     def files(self) -> tuple[list[str], list[StrPath]]:
         overlays = path_list(self.suite.overlay or None)

@@ -28,6 +28,8 @@ class Suite(ABC):
     """The name in reports and saved files."""
     program: Program | StrPath
     """The executable, unless the option `elf` names another."""
+    console: str | None = None
+    """The console of a `program` that is a path, if the file does not say."""
     overlay: Paths = None
     """One or more overlays to load with whichever executable is used."""
     library: Paths = None

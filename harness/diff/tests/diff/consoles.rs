@@ -1,0 +1,182 @@
+//! Suites on the PS1 and the N64. Each test is written once, and runs on both.
+
+use shakedown_diff::hooks::Capture;
+use shakedown_diff::machine::Console;
+use shakedown_diff::prelude::*;
+use shakedown_diff::{Function, Source, Trace, View};
+
+use crate::c_ports::{Built, GUESTS};
+use crate::support::*;
+
+fn on_both(test: impl Fn(&str)) {
+    for console in ["ps1", "n64"] {
+        test(&format!("{GUESTS}/{console}.elf"));
+    }
+}
+
+guest_struct! {
+    struct Enemy {
+        hp: i16,
+        kind: u8,
+        _unused: u8,
+        speed: [i32; 2],
+    }
+
+    struct Point {
+        x: i16,
+        y: i16,
+    }
+}
+
+const START: Enemy = Enemy {
+    hp: 100,
+    kind: 2,
+    _unused: 0,
+    speed: [0x0102_0304, -5],
+};
+
+fn hurt(enemy: &mut Enemy, damage: i32) {
+    let left = i32::from(enemy.hp).wrapping_sub(damage) as i16;
+    enemy.hp = if i32::from(enemy.hp) > damage {
+        left
+    } else {
+        100
+    };
+}
+
+#[track_caller]
+fn assert_same(function: Function) {
+    assert_equal(&function.into_diff());
+}
+
+#[test]
+fn numbers_and_structs_travel_by_the_consoles_convention() {
+    on_both(|elf| {
+        let mix = |tag: i32, a: i64, b: i8| if tag == 0 { a } else { a ^ i64::from(b) };
+        assert_same(function(elf, "mix", mix));
+        assert_same(function(elf, "narrow", |a: u16| {
+            a.wrapping_add(0x8001) as i16
+        }));
+        assert_same(function(elf, "pass_float", |_: i32, x: f32| x));
+        assert_same(function(elf, "pass_double", |x: f64| x));
+        assert_same(function(elf, "hurt", hurt));
+        assert_same(function(elf, "make", |x: i16| Point { x, y: x ^ 0x0102 }));
+        let length = |it: Point| i32::from(it.x) * 2 - i32::from(it.y);
+        assert_same(function(elf, "length", length).registers("arg0", &["a0"]));
+    });
+}
+
+#[test]
+fn a_port_in_c_has_the_hosts_bit_fields_and_the_original_its_own() {
+    let built = Built::of(&format!("{GUESTS}/consoles.c"));
+    let actor = "typedef struct { u8 alive : 1, _dirty : 1, mode : 3; u8 kind; short hp;
+                 unsigned level : 12, score : 20; long long total; } Actor;";
+    on_both(|elf| {
+        let test = |name, parameters| {
+            let port = c_function(&built.1, &format!("{actor} void {name}({parameters});"));
+            function(elf, name, port).into_diff()
+        };
+        assert_equal(&test("promote", "Actor *it, int by"));
+        assert_withheld(&test("touch", "Actor *it"), "it._dirty");
+        assert_withheld(&test("clean", "Actor *it"), "it._dirty");
+    });
+}
+
+#[test]
+fn a_search_finds_a_constant_and_a_flag_that_is_always_clear() {
+    on_both(|elf| {
+        let options = Options {
+            search: 100,
+            ..sized(1, 10)
+        };
+        let rare = function(elf, "rare", |_: i32, _: i16| 0).options(options);
+        assert_says(rare.run().unwrap(), "{arg0: 305419896, arg1: -1234}");
+        assert_withheld(&function(elf, "unmark", |x: i32| x).into_diff(), "flags");
+    });
+}
+
+#[test]
+fn a_result_that_stays_in_the_gte_is_noticed() {
+    let elf = &format!("{GUESTS}/ps1.elf");
+    let idle = function(elf, "set_origin", |x: i32| x).into_diff();
+    assert_withheld(&idle, "registers of set_origin");
+    assert_same(function(elf, "set_origin", |x: i32| x).registers("result", &["gte56"]));
+}
+
+/// `hits` is added as a plain number, unless it is forgotten. The port multiplies by `factor`.
+fn hitting(elf: &str, forgets: bool, factor: i32) -> impl Harness + use<> {
+    SuiteBuilder::new("enemy", elf)
+        .set_up(|m| Ok(Capture::<Enemy>::pointees(m, "show", [0])?))
+        .draw(|random| random.random_range(0..60))
+        .original(move |shown, m, &damage, out| {
+            m.call("hit", args![damage])?;
+            out.add("enemy", m.get::<Enemy>("enemy")?);
+            out.add("shown", shown.take(m)?[0]);
+            let hits = m.get::<u16>("hits")?.value;
+            out.add("hits", if forgets { 0 } else { hits });
+            Ok(())
+        })
+        .port((START, 0_u16), move |(enemy, hits), &damage, out| {
+            hurt(enemy, damage);
+            enemy.speed[1] = enemy.speed[1].wrapping_mul(factor).wrapping_add(damage);
+            *hits = hits.wrapping_add(0x0101);
+            out.add("enemy", *enemy);
+            out.add("shown", *enemy);
+            out.add("hits", if forgets { 0 } else { *hits });
+        })
+}
+
+#[test]
+fn a_whole_suite_is_run_recorded_and_checked() {
+    on_both(|elf| {
+        assert_equal(&hitting(elf, false, 3));
+        assert_says(assert_withheld(&hitting(elf, true, 3), "hits"), ": sh $");
+        let scratch = Scratch::new();
+        let path = scratch.path("enemy.rec");
+        hitting(elf, false, 3).record(&path, &brief()).unwrap();
+        let check = |factor| hitting(elf, false, factor).check(&path, &brief()).unwrap();
+        assert_eq!(check(3).status, Status::Equal);
+        assert_eq!(check(2).divergence.unwrap().field, "enemy.speed[1]");
+    });
+}
+
+#[test]
+fn a_difference_is_traced_to_its_store() {
+    on_both(|elf| {
+        let report = hitting(elf, false, 2).run(&sized(1, 5)).unwrap();
+        assert_says(
+            &report,
+            if elf.ends_with("ps1.elf") {
+                "PS1"
+            } else {
+                "N64"
+            },
+        );
+        assert_says(&report, "hit+0x");
+        let view = View {
+            trace: Trace::Instructions,
+            ..View::default()
+        };
+        let replay = hitting(elf, false, 2).replay(&Source::Seed(0), view, &sized(1, 1));
+        assert_says(replay.unwrap(), "lh $v0");
+    });
+}
+
+#[test]
+fn a_suite_may_name_the_console_of_a_file_that_does_not_say() {
+    let object = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../program/tests/files/r3000.o"
+    );
+    let twice = || function(object, "twice", |n: i16| 2 * i32::from(n)).options(brief());
+    assert_refused(twice().run(), "PS1 or for MIPS32");
+    assert_same(twice().console(Console::Ps1));
+    let suite = SuiteBuilder::new("twice", object)
+        .console(Console::Ps1)
+        .draw(|random| random.random_range(0..9))
+        .original(|_, m, &n, out| {
+            out.add("n", m.call("twice", args![n])?.int());
+            Ok(())
+        });
+    assert_equal(&suite.port((), |_, n, out| out.add("n", 2 * n)));
+}
