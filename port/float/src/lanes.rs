@@ -46,24 +46,26 @@ fn is_small(value: i32x4, bound: u32) -> i32x4 {
 pub(crate) fn add<const ONE_GUARD_BIT: bool>(s: Lanes, t: Lanes) -> Option<Lanes> {
     let [s, t]: [i32x4; 2] = cast([s, t]);
     let swap = (s ^ t) & exponent(t).simd_gt(exponent(s));
-    let (larger, mut smaller) = (s ^ swap, t ^ swap);
+    let (larger, smaller) = (s ^ swap, t ^ swap);
     let size = larger & splat(MAX);
     if (is_small(size, LEAST_TERM) | size.simd_gt(splat(GREATEST_TERM))).any() {
         return None;
     }
-    let mut is_lost = exponent(smaller).simd_eq(i32x4::ZERO);
+    // Each sum waits for the last, so the steps are laid side by side wherever they can be.
+    let [es, et] = [s, t].map(|term| float(exponent(term)));
+    let [high, low]: [i32x4; 2] = cast([es.fast_max(et), es.fast_min(et)]);
+    let (mut is_lost, mut kept) = (low.simd_eq(i32x4::ZERO), splat(u32::MAX));
     if ONE_GUARD_BIT {
-        let gap = exponent(larger) - exponent(smaller);
-        is_lost |= gap.simd_gt(splat(24 << 23));
+        is_lost |= (high - low).simd_gt(splat(24 << 23));
         // The float -2^gap as an integer: a shift by a different amount in each lane.
-        smaller &= float(gap + splat(SIGN | 127 << 23)).fast_trunc_int() >> 1 | splat(SIGN);
+        kept = float(high - low + splat(SIGN | 127 << 23)).fast_trunc_int() >> 1;
     }
-    let (larger, smaller) = (float(larger), float(vanish(smaller, is_lost)));
-    // Dekker's two-sum.
-    let sum = larger + smaller;
-    let [sum, error]: [i32x4; 2] = cast([sum, smaller - (sum - larger)]);
-    let inward = float(error ^ sum & splat(SIGN));
-    Some(cast(sum + cast::<_, i32x4>(inward.simd_lt(f32x4::ZERO))))
+    let smaller = vanish(smaller, is_lost);
+    let sum: i32x4 = cast(float(larger) + float(smaller & kept));
+    // Dekker's two-sum, on terms that are turned so that the larger is positive.
+    let (size, turned) = (float(size), float((smaller ^ larger & splat(SIGN)) & kept));
+    let too_large: i32x4 = cast((size + turned - size).simd_gt(turned));
+    Some(cast(sum + too_large))
 }
 
 #[inline(always)]
@@ -78,13 +80,13 @@ pub(crate) fn mul<const LOSSY: bool>(s: Lanes, t: Lanes) -> Option<Lanes> {
     let rounded: i32x4 = product << 23;
     let under_two: i32x4 = (product ^ s ^ t) << 8 >> 31;
     let error = significand(s) * significand(t) - rounded - (rounded & !under_two);
-    let mut too_large = error;
+    // The rounded product is too large where the error is below this.
+    let mut bound = is_zero & splat(SIGN);
     if LOSSY {
         declined |= is_small(error, 1 << 15);
-        too_large |= error.simd_eq(i32x4::ZERO) & round_product_loses_carry(t);
+        bound |= (round_product_loses_carry(t) & !is_zero) >> 31 & splat(1);
     }
-    let step: i32x4 = (too_large & !is_zero) >> 31;
-    (!declined.any()).then_some(cast(vanish(product, is_zero) + step))
+    (!declined.any()).then_some(cast(vanish(product, is_zero) + error.simd_lt(bound)))
 }
 
 /// The multiplier's rule of the same name, in each lane's sign bit.
