@@ -140,6 +140,10 @@ impl Executor {
                     self.code
                         .warm(entry, &cpu.memory, |_| hot.saturating_sub(PATIENCE));
                 }
+                // Translated code mostly ends at a hook or a return, and the stepper is slow to start.
+                if steps > 0 && self.code.stops.contains(&pc) {
+                    return Ok((Exit::Stop, steps));
+                }
             }
         }
     }
