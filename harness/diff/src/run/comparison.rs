@@ -65,6 +65,17 @@ impl<'a, E: Event> Comparison<'a, E> {
         source: impl Iterator<Item = impl FnOnce() -> Result<Case<E>> + Send> + Send,
         planned: u64,
     ) -> Result<Tally<E>> {
+        self.play_all_watched(pair, source, planned, |_| ())
+    }
+
+    /// The same, and shows `look` the sum after each case.
+    pub fn play_all_watched(
+        &self,
+        pair: &mut Pair<'a, E>,
+        source: impl Iterator<Item = impl FnOnce() -> Result<Case<E>> + Send> + Send,
+        planned: u64,
+        mut look: impl FnMut(&Tally<E>) + Send,
+    ) -> Result<Tally<E>> {
         let mut sum = Tally::default();
         schedule::in_order(
             (source, planned),
@@ -73,6 +84,7 @@ impl<'a, E: Event> Comparison<'a, E> {
             |pair, case| Tally::play(pair, case()?, &mut ()),
             |tally| {
                 sum.add(tally);
+                look(&sum);
                 Ok(if sum.played.passed() {
                     Continue(())
                 } else {

@@ -9,7 +9,7 @@ use shakedown_machine::{Model, Program};
 
 use super::comparison::{Comparison, Tally};
 use super::{Checker, ShowValues, check, record, replay, unrelated};
-use crate::scenario::{self, Case, Regressions};
+use crate::scenario::{Case, Regressions};
 use crate::side::{self, LocalPort, Maker};
 use crate::suite::Original;
 use crate::{
@@ -152,11 +152,7 @@ impl<S: Suite> Diff<S> {
     fn run_seeds(&self, program: &Program, options: &Options) -> Result<Report> {
         let comparison = self.comparison(Some(program), options, None);
         let (mut pair, numbers) = (comparison.pair()?, options.shard.range(options.runs));
-        let seeds = scenario::seeds(&self.suite, options);
-        let mut tally = comparison.play_all(&mut pair, seeds, numbers.end - numbers.start)?;
-        if tally.played.passed() && options.shard.is_last() {
-            tally.add(comparison.search(&mut pair, &tally.findings.coverage)?);
-        }
+        let tally = comparison.run(&mut pair, &self.suite)?;
         Ok(Report {
             seed: Some(options.seed.wrapping_add(numbers.start)),
             ..comparison.conclude(&mut pair, tally)

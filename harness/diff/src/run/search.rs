@@ -8,14 +8,30 @@ use super::comparison::{Comparison, Tally};
 use super::{Pair, schedule};
 use crate::scenario::{self, Search, Searched};
 use crate::side::Maker;
+use crate::suite::Generator;
 use crate::{Event, Options, Result};
 
 impl<'a, E: Event> Comparison<'a, E> {
-    /// Searches, up to the first scenario that fails. `reached` is the coverage of this shard's seeds.
-    pub fn search(&self, pair: &mut Pair<'a, E>, reached: &Coverage) -> Result<Tally<E>> {
+    /// Plays this shard's seeds and then, in the last shard, searches.
+    pub fn run(&self, pair: &mut Pair<'a, E>, generator: &dyn Generator<E>) -> Result<Tally<E>> {
         let (first, own) = (self.first_seeds(), self.options);
-        let is_same = (first.runs, first.frames, first.shard) == (own.runs, own.frames, own.shard);
-        let seeded = Some(reached).filter(|_| is_same);
+        let starts_alike = (first.frames, first.shard) == (own.frames, own.shard);
+        let (numbers, mut seeded) = (own.shard.range(own.runs), None);
+        let keep_coverage = |sum: &Tally<E>| {
+            if starts_alike && sum.runs == first.runs {
+                seeded = Some(sum.findings.coverage.clone());
+            }
+        };
+        let (seeds, planned) = (scenario::seeds(generator, own), numbers.end - numbers.start);
+        let mut tally = self.play_all_watched(pair, seeds, planned, keep_coverage)?;
+        if tally.played.passed() && own.shard.is_last() {
+            tally.add(self.search(pair, seeded.as_ref())?);
+        }
+        Ok(tally)
+    }
+
+    /// Searches, up to the first scenario that fails.
+    fn search(&self, pair: &mut Pair<'a, E>, seeded: Option<&Coverage>) -> Result<Tally<E>> {
         let Searched {
             mut tally,
             mut finds,
