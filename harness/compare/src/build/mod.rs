@@ -3,12 +3,14 @@
 //! Each side keeps its own addresses. The original's are the common ones: an access by the rebuilt
 //! code is translated by symbol and offset when it happens.
 
+mod identical;
 mod image;
 mod linking;
 mod matching;
 mod pair;
 mod pieces;
 mod same;
+mod study;
 
 pub(crate) use self::image::{Image, Piece};
 pub(crate) use self::linking::{Input, link_alone, link_pairs};

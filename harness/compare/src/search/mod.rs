@@ -5,13 +5,14 @@
 //! again what no comparison depends on. It is bounded by work and seeded, so it always gives the
 //! same result.
 
-mod conclude;
+mod alias;
 mod evaluate;
-mod explain;
 mod mutate;
 mod replay;
 mod shrink;
+mod solve;
 mod steer;
+mod verdict;
 
 use std::rc::Rc;
 

@@ -6,16 +6,17 @@
 //! it points into.
 
 mod access;
-mod arguments;
 mod bus;
 mod calls;
-mod difference;
+mod comparisons;
 mod draw;
 mod input;
+mod judge;
 mod library;
+mod locals;
 mod memory;
 mod names;
-mod routines;
+mod registers;
 mod run;
 mod source;
 mod stack;
@@ -23,14 +24,14 @@ mod step;
 mod tables;
 mod tag;
 mod trace;
-mod views;
+mod transfer;
 
 pub(crate) use self::bus::Bus;
-pub(crate) use self::difference::{Difference, Doubt, Judge, Shown, What};
+pub(crate) use self::comparisons::{Compared, Scale};
 pub(crate) use self::input::{Cell, Input, Key, Modes, Origin};
+pub(crate) use self::judge::{Difference, Doubt, Judge, Shown, What};
 pub(crate) use self::names::Name;
 pub(crate) use self::run::{Code, Hit, Trial, Wish};
 pub(crate) use self::source::{Source, slot};
 pub(crate) use self::stack::STACK;
-pub(crate) use self::step::{Compared, Scale};
 pub(crate) use self::trace::{Call, End, EventKind, Trace, Via};

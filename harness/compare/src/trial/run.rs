@@ -8,11 +8,11 @@ use shakedown_machine::{Executed, Machine};
 use shakedown_program::object::Content;
 
 use super::calls::Callee;
+use super::comparisons::Compared;
 use super::input::{Key, Origin};
 use super::memory::Memory;
 use super::names::Names;
 use super::stack::{ENTRY, Stack};
-use super::step::Compared;
 use super::tag::{Is, Tag};
 use super::{End, Source, Trace};
 use crate::build::{Found, Pair, Side};

@@ -10,19 +10,17 @@ use super::input::{Key, Origin};
 use super::memory::{joined, part, words};
 use super::run::Trial;
 use super::tag::{Is, Tag};
-use super::trace::{End, Store, Via, View};
-use crate::code::{Reg, Regs, Seen, Stored};
+use super::trace::{End, Store};
+use crate::code::{Reg, Seen, Stored};
 
 /// The stack pointer on entry.
 pub(super) const ENTRY: u32 = 0x6d5b_0000;
 pub(crate) const STACK: Range<u32> = ENTRY - (256 << 10)..ENTRY + 1024;
-/// How much of one local a callee is taken to see.
-const MAX_VIEW: u32 = 4096;
 
 pub(super) struct Stack {
     /// From the top down. Each byte has its index in the trace's stores.
-    bytes: Vec<(u8, u32)>,
-    tags: Vec<Tag>,
+    pub(super) bytes: Vec<(u8, u32)>,
+    pub(super) tags: Vec<Tag>,
 }
 
 impl Stack {
@@ -45,12 +43,12 @@ impl Stack {
     }
 
     #[inline]
-    fn index(address: u32) -> usize {
+    pub fn index(address: u32) -> usize {
         (STACK.end - 1).wrapping_sub(address) as usize
     }
 
     #[inline]
-    fn get(&self, address: u32) -> (u8, u32) {
+    pub(super) fn get(&self, address: u32) -> (u8, u32) {
         self.bytes
             .get(Self::index(address))
             .copied()
@@ -58,7 +56,7 @@ impl Stack {
     }
 
     #[inline]
-    fn tag(&self, address: u32) -> Tag {
+    pub fn tag(&self, address: u32) -> Tag {
         self.tags
             .get(Self::index(address) / 4)
             .copied()
@@ -66,7 +64,7 @@ impl Stack {
     }
 
     #[inline]
-    fn reach(&mut self, address: u32) {
+    pub fn reach(&mut self, address: u32) {
         let needed = Self::index(address & !15) + 1;
         if needed > self.bytes.len() {
             self.bytes.resize(needed, (0, 0));
@@ -170,7 +168,7 @@ impl Trial<'_> {
         }
     }
 
-    fn store_at(&self, address: u32) -> &Store {
+    pub(super) fn store_at(&self, address: u32) -> &Store {
         &self.trace.stores[self.stack.get(address).1 as usize]
     }
 
@@ -189,7 +187,7 @@ impl Trial<'_> {
     }
 
     /// For an address in a frame: the start of the next local whose address is taken, and the frame's end.
-    fn extent(&self, address: u32) -> (u32, u32) {
+    pub(super) fn extent(&self, address: u32) -> (u32, u32) {
         let Some(depth) = self.frames.iter().rposition(|it| address < it.top) else {
             return (STACK.end, STACK.end);
         };
@@ -247,139 +245,5 @@ impl Trial<'_> {
         }
         self.trace.is_vague |= is_indexed;
         Ok(Spot::Stack(address))
-    }
-
-    /// Records the stack from `address` to the saved registers. Gives the pointers to the stack in its first local.
-    fn view(&mut self, via: Via, address: u32, limit: u32) -> Vec<(u16, u32)> {
-        let (next, top) = self.extent(address);
-        let mut end = top.min(address + MAX_VIEW).min(limit);
-        end = (address..end)
-            .step_by(4)
-            .find(|it| self.store_at(*it).purpose == Stored::Saved)
-            .unwrap_or(end);
-        let start = self.trace.viewed.len();
-        self.trace
-            .viewed
-            .extend((address..end).map(|it| self.stack.get(it)));
-        let first = (next.min(end).max(address) - address) as usize;
-        for (_, store) in &self.trace.viewed[start..start + first] {
-            let store = &mut self.trace.stores[*store as usize];
-            (store.is_used, store.shown_at) = (true, store.shown_at.min(self.trace.events.len()));
-        }
-        self.trace.views.push(View {
-            via,
-            address,
-            bytes: start..self.trace.viewed.len(),
-            first,
-        });
-        let pointers = (0..first as u32 & !3)
-            .step_by(4)
-            .filter(|it| STACK.contains(&self.stack.tag(address + it).anchor));
-        let value = |offset: u32| {
-            self.pair.images[0]
-                .number([0, 1, 2, 3].map(|it| self.stack.get(address + offset + it).0))
-        };
-        pointers
-            .map(|offset| (offset as u16, value(offset)))
-            .filter(|it| STACK.contains(&it.1))
-            .collect()
-    }
-
-    /// Records all that a callee can see of the stack through `regs`, through the arguments there,
-    /// and through pointers that were stored elsewhere.
-    pub(super) fn view_stack(&mut self, regs: Regs) {
-        let convention = &self.pair.cpu.convention;
-        let mut inner = vec![];
-        for reg in ((regs & Regs::GENERAL) - self.stale - self.unread).iter() {
-            let pointer = self.get(reg) as u32;
-            if STACK.contains(&pointer) {
-                let found = self.view(Via::Register(reg), pointer, u32::MAX);
-                inner.extend(
-                    found
-                        .into_iter()
-                        .map(|(offset, pointer)| (Via::Inner(reg, offset), pointer)),
-                );
-            }
-        }
-        let start = (self.get(Reg::SP) as u32).wrapping_add(convention.stack_start);
-        let since = self
-            .trace
-            .events
-            .iter()
-            .rposition(|it| matches!(it.kind, super::EventKind::Call(_)))
-            .map_or(0, |it| it as u32 + 1);
-        let is_argument = |slot: &u32| {
-            let stores = (0..convention.slot_size).map(|byte| self.store_at(slot + byte));
-            stores
-                .clone()
-                .any(|it| it.through_sp >= Some(since) && it.purpose == Stored::Data)
-        };
-        if STACK.contains(&start) {
-            let slots = (start..self.extent(start - 1).0).step_by(convention.slot_size as usize);
-            if let Some(last) = slots.take_while(is_argument).last() {
-                let found = self.view(Via::Arguments, start, last + convention.slot_size);
-                inner.extend(
-                    found
-                        .into_iter()
-                        .map(|(offset, pointer)| (Via::Argument(offset), pointer)),
-                );
-            }
-        }
-        let escaped = std::mem::take(&mut self.memory.escaped)
-            .into_iter()
-            .filter(|it| STACK.contains(it));
-        inner.extend(
-            (0..8)
-                .zip(escaped)
-                .map(|(nth, pointer)| (Via::Stored(nth), pointer)),
-        );
-        for (via, pointer) in inner.into_iter().take(16) {
-            self.view(via, pointer, u32::MAX);
-        }
-    }
-
-    /// Lets a stub write behind the pointers of `views`: whatever has no value yet, and the first
-    /// number, which is surely the callee's to change. The rest may belong to another local.
-    pub(super) fn fill(&mut self, views: Range<usize>, certain: Regs, callee: u32, nth: u16) {
-        let mut views = self.trace.views[views].to_vec();
-        views.retain(|it| it.via != Via::Arguments);
-        views.sort_by_key(|it| std::cmp::Reverse(it.address));
-        let fresh = self.trace.stores.len() as u32;
-        for view in views {
-            let store = self.trace.stores.len() as u32;
-            let filled = Some((
-                Key::Filled {
-                    callee,
-                    nth,
-                    via: view.via,
-                    offset: 0,
-                },
-                view.address,
-            ));
-            self.trace.stores.push(Store {
-                pc: self.trace.pc,
-                purpose: Stored::Data,
-                is_pointer: false,
-                filled,
-                through_sp: None,
-                shown_at: usize::MAX,
-                is_used: true,
-            });
-            self.stack.reach(view.address);
-            let is_certain = match view.via {
-                Via::Register(reg) | Via::Inner(reg, _) => certain.has(reg),
-                _ => true,
-            };
-            let first = self.stack.get(view.address).1;
-            for offset in (0..view.bytes.len()).filter(|_| is_certain) {
-                let byte = &mut self.stack.bytes[Stack::index(view.address + offset as u32)];
-                let is_refilled = offset < view.first
-                    && byte.1 < fresh
-                    && self.trace.stores[byte.1 as usize].filled.is_some();
-                if byte.1 == 0 || is_refilled || byte.1 == first && offset < 4 {
-                    byte.1 = store;
-                }
-            }
-        }
     }
 }

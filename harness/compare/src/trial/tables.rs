@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::comparisons::Scale;
 use super::input::Origin;
 use super::run::Trial;
-use super::step::Scale;
 use super::tag::Tag;
 use crate::build::{Likeness, Side};
 

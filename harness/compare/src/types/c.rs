@@ -4,39 +4,38 @@
 
 use std::collections::HashMap;
 
-use shakedown_diff::{Declaration, Layout, Number, Packing};
 use tree_sitter::{Node, Parser};
 
-use super::{Field, Prototype, Type, TypeId, Types};
+use super::{Prototype, Type, TypeId, Types};
 
 const MAX_DEPTH: u32 = 100;
 
-struct Reader<'a> {
-    types: &'a mut Types,
-    text: &'a str,
+pub(super) struct Reader<'a> {
+    pub(super) types: &'a mut Types,
+    pub(super) text: &'a str,
     /// The size of a `long`.
-    long: u32,
-    typedefs: HashMap<&'a str, TypeId>,
-    tags: HashMap<&'a str, TypeId>,
-    constants: HashMap<&'a str, i64>,
-    alignments: HashMap<TypeId, u32>,
-    depth: u32,
+    pub(super) long: u32,
+    pub(super) typedefs: HashMap<&'a str, TypeId>,
+    pub(super) tags: HashMap<&'a str, TypeId>,
+    pub(super) constants: HashMap<&'a str, i64>,
+    pub(super) alignments: HashMap<TypeId, u32>,
+    pub(super) depth: u32,
 }
 
 /// What a declarator makes of a type.
-struct Declared<'a> {
-    name: &'a str,
-    kind: TypeId,
+pub(super) struct Declared<'a> {
+    pub(super) name: &'a str,
+    pub(super) kind: TypeId,
     /// If it declares a function, whose result is then `kind`.
-    parameters: Option<Node<'a>>,
+    pub(super) parameters: Option<Node<'a>>,
 }
 
-fn children<'a>(node: Node<'a>, field: &str) -> Vec<Node<'a>> {
+pub(super) fn children<'a>(node: Node<'a>, field: &str) -> Vec<Node<'a>> {
     node.children_by_field_name(field, &mut node.walk())
         .collect()
 }
 
-fn named(node: Node<'_>) -> Vec<Node<'_>> {
+pub(super) fn named(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).collect()
 }
 
@@ -78,7 +77,7 @@ impl Types {
 }
 
 impl<'a> Reader<'a> {
-    fn text(&self, node: Node) -> &'a str {
+    pub(super) fn text(&self, node: Node) -> &'a str {
         &self.text[node.byte_range()]
     }
 
@@ -148,7 +147,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn declarator(&mut self, mut node: Option<Node<'a>>, kind: TypeId) -> Declared<'a> {
+    pub(super) fn declarator(&mut self, mut node: Option<Node<'a>>, kind: TypeId) -> Declared<'a> {
         let mut declared = Declared {
             name: "",
             kind,
@@ -184,7 +183,7 @@ impl<'a> Reader<'a> {
         declared
     }
 
-    fn specifier(&mut self, node: Node<'a>) -> TypeId {
+    pub(super) fn specifier(&mut self, node: Node<'a>) -> TypeId {
         let text = self.text(node);
         let kind = match node.kind() {
             _ if let Some(id) = self.typedefs.get(text) => return *id,
@@ -270,117 +269,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn alignment(&self, mut id: TypeId) -> u32 {
-        while let Type::Array(item, _) = self.types.all[id] {
-            id = item;
-        }
-        self.alignments
-            .get(&id)
-            .copied()
-            .unwrap_or_else(|| self.types.size(id))
-            .max(1)
-    }
-
-    fn record(&mut self, node: Node<'a>) -> TypeId {
-        let tag = node.child_by_field_name("name").map(|it| self.text(it));
-        let id = tag
-            .and_then(|it| self.tags.get(it).copied())
-            .unwrap_or_else(|| self.types.add(Type::Unknown));
-        self.tags.extend(tag.map(|it| (it, id)));
-        if let Some(body) = node.child_by_field_name("body") {
-            self.depth += 1;
-            self.types.all[id] = self.lay_out(node, body, id).unwrap_or(Type::Unknown);
-            self.depth -= 1;
-        }
-        id
-    }
-
-    fn lay_out(&mut self, node: Node<'a>, body: Node<'a>, id: TypeId) -> Option<Type> {
-        let mut members = vec![];
-        for field in named(body)
-            .into_iter()
-            .filter(|it| it.kind() == "field_declaration")
-        {
-            let base = self.specifier(field.child_by_field_name("type")?);
-            let widths = named(field)
-                .into_iter()
-                .filter(|it| it.kind() == "bitfield_clause");
-            let widths = widths
-                .map(|it| u32::try_from(self.value(it.named_child(0)?, 0)?).ok())
-                .collect::<Option<Vec<_>>>()?;
-            let declarators = children(field, "declarator");
-            for index in 0..declarators.len().max(1) {
-                let declared = self.declarator(declarators.get(index).copied(), base);
-                members.push((declared.name, declared.kind, widths.get(index).copied()));
-            }
-        }
-        // With an attribute the compiler's rules are not the usual ones.
-        if self.text(node).contains("__attribute__")
-            || members
-                .iter()
-                .any(|it| self.types.all[it.1] == Type::Unknown)
-        {
-            return None;
-        }
-        let declarations = members.iter().map(|&(name, kind, width)| {
-            let (size, alignment) = (self.types.size(kind), self.alignment(kind));
-            let unit = |size| Layout::number(Number::Unsigned, size).ok();
-            let aligned = Packing {
-                align: Some(alignment),
-                ..Packing::default()
-            };
-            let bytes = Declaration {
-                name: name.into(),
-                layout: Layout::array(unit(1)?, size).ok()?,
-                width: None,
-            };
-            let layout = if width.is_some() {
-                unit(size)?
-            } else {
-                Layout::record(vec![bytes], aligned).ok()?
-            };
-            Some(Declaration {
-                name: name.into(),
-                layout,
-                width,
-            })
-        });
-        let is_union = node.kind() == "union_specifier";
-        let layout = Layout::record(
-            declarations.collect::<Option<_>>()?,
-            Packing {
-                is_union,
-                ..Packing::default()
-            },
-        )
-        .ok()?;
-        self.alignments.insert(
-            id,
-            members
-                .iter()
-                .map(|it| self.alignment(it.1))
-                .max()
-                .unwrap_or(1),
-        );
-        let whole = members
-            .into_iter()
-            .zip(layout.places())
-            .filter(|it| it.0.2.is_none());
-        let fields = whole
-            .map(|((name, kind, _), bit)| Field {
-                name: name.into(),
-                offset: (bit / 8) as u32,
-                kind,
-            })
-            .collect();
-        Some(Type::Record {
-            size: layout.size(),
-            fields,
-            is_union,
-        })
-    }
-
-    fn value(&self, node: Node, depth: u32) -> Option<i64> {
+    pub(super) fn value(&self, node: Node, depth: u32) -> Option<i64> {
         let part = |field| {
             self.value(
                 node.child_by_field_name(field)
@@ -409,7 +298,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn number(text: &str) -> Option<i64> {
+pub(super) fn number(text: &str) -> Option<i64> {
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
     let size = shakedown_program::parse_number(digits.trim_start_matches('-'))? as i64;
     Some(if digits.starts_with('-') {

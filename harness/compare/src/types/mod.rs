@@ -3,6 +3,7 @@
 
 mod c;
 mod dwarf;
+mod records;
 
 use std::collections::BTreeMap;
 

@@ -3,6 +3,9 @@
 //! A compiler adds and removes calls to its own helpers and to pure library routines as it sees
 //! fit, so these really run, even where neither build has their code.
 
+mod bytes;
+mod routines;
+
 /// A signature has a letter for each argument, then `>` and the result. The letters are `i` for 32
 /// bits, `l` for 64, `f` for a float and `d` for a double.
 #[derive(Clone, Copy)]

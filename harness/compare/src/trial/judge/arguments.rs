@@ -3,11 +3,11 @@
 //! A difference in one that is *sure* is a divergence. A difference in one that is only *possible*
 //! is a doubt, which a declaration settles.
 
-use super::library;
-use super::run::Trial;
-use super::trace::{Call, Datum, Trace};
 use crate::build::Likeness;
 use crate::code::{Reg, Regs};
+use crate::trial::library;
+use crate::trial::run::Trial;
+use crate::trial::trace::{Call, Datum, Trace};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wanted {

@@ -1,192 +1,14 @@
-//! Runs the compiler's helpers and the pure library routines, on the trial's own memory.
+//! Runs the library's memory and string routines, on the trial's own memory.
 
-use super::library::{Bytes, Routine, of_double};
-use super::run::{Hit, Trial};
-use super::step::Scale;
-use super::tag::{Is, Tag};
-use super::trace::End;
-use crate::code::{Place, Reg, Regs, Seen, Stored};
-
-/// A value and its tag.
-type Value = (u64, Tag);
+use super::Bytes;
+use super::routines::Value;
+use crate::code::{Seen, Stored};
+use crate::trial::comparisons::Scale;
+use crate::trial::run::{Hit, Trial};
+use crate::trial::tag::{Is, Tag};
+use crate::trial::trace::End;
 
 impl Trial<'_> {
-    fn argument(&mut self, place: Place, letter: char) -> Value {
-        let regs = place.registers();
-        self.read_inputs(regs);
-        let (value, tag) = match place {
-            Place::Register(reg) => (self.get(reg), self.tags[reg.index()]),
-            Place::Pair { low, high } => (
-                self.get(high) << 32 | self.get(low) & 0xffff_ffff,
-                self.tags[high.index()].with(&self.tags[low.index()]),
-            ),
-            Place::Stack(offset) => {
-                let (bytes, tag) = self.read_stack(
-                    (self.get(Reg::SP) as u32).wrapping_add(offset),
-                    8,
-                    Seen::empty(),
-                );
-                let mut words = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|it| u64::from(self.pair.images[0].number(*it)));
-                let (first, second) = (words.next().unwrap_or(0), words.next().unwrap_or(0));
-                (
-                    if letter != 'd' {
-                        first
-                    } else if self.pair.images[0].is_big_endian {
-                        first << 32 | second
-                    } else {
-                        second << 32 | first
-                    },
-                    tag,
-                )
-            }
-        };
-        let seen = match letter {
-            'd' => Seen::DOUBLE,
-            'l' => Seen::WIDE,
-            'f' => Seen::FLOAT,
-            _ => Seen::empty(),
-        };
-        regs.iter()
-            .for_each(|reg| self.show(self.tags[reg.index()], seen));
-        (value, tag)
-    }
-
-    pub(super) fn run_routine(&mut self, routine: Routine, limit: u64) -> Result<(), End> {
-        let convention = &self.pair.cpu.convention;
-        let signature = match routine {
-            Routine::Number(signature, _)
-            | Routine::Order(signature, _)
-            | Routine::Complex(signature) => signature,
-            Routine::Bytes(Bytes::Length) => "i>i",
-            Routine::Bytes(Bytes::Clear | Bytes::Append | Bytes::Find) => "ii>i",
-            Routine::Bytes(
-                Bytes::CopyText { is_bounded: false } | Bytes::CompareText { is_bounded: false },
-            ) => "ii>i",
-            Routine::Bytes(_) => "iii>i",
-        };
-        let (letters, result) = signature.split_once('>').unwrap_or_default();
-        let mut values = [Value::default(); 4];
-        for ((value, place), letter) in values
-            .iter_mut()
-            .zip(convention.places(letters))
-            .zip(letters.chars())
-        {
-            *value = self.argument(place, letter);
-        }
-        let [a, b, c, _] = values;
-        let mut second = None;
-        let (value, tag) = match routine {
-            Routine::Number(..) if result.ends_with('/') && b.0 == 0 => {
-                return Err(End::DividedByZero(b.1.origins[0]));
-            }
-            Routine::Number(_, compute) => (compute(a.0, b.0), a.1.with(&b.1)),
-            Routine::Order(_, answers) => {
-                let is_double = letters.starts_with('d');
-                let [left, right] = [a.0, b.0].map(|it| {
-                    if is_double {
-                        f64::from_bits(it)
-                    } else {
-                        f32::from_bits(it as u32).into()
-                    }
-                });
-                self.compare(
-                    if is_double {
-                        Scale::Double
-                    } else {
-                        Scale::Float
-                    },
-                    [a.0, b.0],
-                    [a.1, b.1],
-                    false,
-                );
-                let answer = answers[left
-                    .partial_cmp(&right)
-                    .map_or(3, |it| (it as i8 + 1) as usize)];
-                (
-                    answer as u64,
-                    Tag {
-                        is: Is::TRUTH,
-                        ..a.1.with(&b.1)
-                    },
-                )
-            }
-            Routine::Bytes(kind) => self.run_bytes(kind, [a, b, c], limit)?,
-            Routine::Complex(_) => {
-                let ([real, imaginary], tag) = (
-                    self.multiply(values.map(|it| it.0), result == "d")?,
-                    a.1.with(&c.1),
-                );
-                second = Some((imaginary, tag));
-                (real, tag)
-            }
-        };
-        let place = convention.result(result.chars().next().unwrap_or('i'));
-        match place {
-            Place::Pair { low, high } => {
-                self.set(low, (value as i32 as u64).into(), tag);
-                self.set(high, ((value >> 32) as i32 as u64).into(), tag);
-            }
-            Place::Register(reg) if result.starts_with(['i', 'f']) => {
-                self.set(reg, (value as i32 as u64).into(), tag)
-            }
-            Place::Register(reg) => self.set(reg, value.into(), tag),
-            Place::Stack(_) => (),
-        }
-        let mut results = place.registers();
-        if let Some(((value, tag), first)) = second.zip(results.iter().next()) {
-            let next = first.0 + if first.is_float() { 2 } else { 1 };
-            for (reg, shift) in (next..).map(Reg).zip([0, 32]).take(results.iter().count()) {
-                self.set(reg, (value >> shift).into(), tag);
-                results |= Regs::one(reg);
-            }
-        }
-        results
-            .iter()
-            .for_each(|reg| self.setters[reg.index()] = self.trace.pc);
-        self.stale = (self.stale | convention.scratch) - results;
-        self.unread -= convention.scratch;
-        Ok(())
-    }
-
-    /// Floats are multiplied by the console's own instructions, as inlined code would do it.
-    fn multiply(&mut self, [a, b, c, d]: [u64; 4], is_double: bool) -> Result<[u64; 2], End> {
-        if is_double {
-            let [a, b, c, d] = [a, b, c, d].map(f64::from_bits);
-            return Ok([a * c - b * d, a * d + b * c].map(of_double));
-        }
-        // `add.s`, `sub.s` and `mul.s`, from f4 and f6 into f4.
-        let [add, subtract, multiply] = [0x4606_2100, 0x4606_2101, 0x4606_2102];
-        let mut compute = |word: u32, left: u64, right: u64| {
-            let operands = if self.sorts_operands && word != subtract && left > right {
-                [right, left]
-            } else {
-                [left, right]
-            };
-            [36, 38]
-                .into_iter()
-                .zip(operands)
-                .for_each(|(reg, value)| self.set(Reg(reg), value.into(), Tag::default()));
-            self.machine
-                .execute(self.trace.pc, word)
-                .map(|_| self.get(Reg(36)))
-                .map_err(|error| End::Unsupported(error.to_string()))
-        };
-        let products = [
-            compute(multiply, a, c)?,
-            compute(multiply, b, d)?,
-            compute(multiply, a, d)?,
-            compute(multiply, c, b)?,
-        ];
-        Ok([
-            compute(subtract, products[0], products[1])?,
-            compute(add, products[2], products[3])?,
-        ])
-    }
-
     /// `length` is what decides how far the routine goes.
     fn at(
         &mut self,
@@ -194,7 +16,7 @@ impl Trial<'_> {
         offset: u32,
         length: Tag,
         limit: u64,
-    ) -> Result<super::access::Spot, End> {
+    ) -> Result<crate::trial::access::Spot, End> {
         self.trace.steps += 1;
         if length.is_tainted() && offset > 0 {
             self.last_compared = length.origins[0];
@@ -302,7 +124,12 @@ impl Trial<'_> {
             .extend((self.wishes.len() < MAX_LENGTH && !wish.is_empty()).then_some(wish));
     }
 
-    fn run_bytes(&mut self, kind: Bytes, [a, b, c]: [Value; 3], limit: u64) -> Result<Value, End> {
+    pub(super) fn run_bytes(
+        &mut self,
+        kind: Bytes,
+        [a, b, c]: [Value; 3],
+        limit: u64,
+    ) -> Result<Value, End> {
         let (count, zero) = (c.0 as u32, (0, Tag::default()));
         if let Bytes::Copy | Bytes::CopyFrom | Bytes::Fill | Bytes::Compare = kind {
             self.hits[self.number] |= if c.1.is_tainted() {

@@ -3,11 +3,11 @@
 //! The size of a local is not known. One ends, at the latest, where the next whose address is taken
 //! starts, but spilled registers may lie before that, and a struct may go on past it.
 
-use super::difference::{Difference, Doubt, Judge, Shown, What};
-use super::input::Key;
-use super::run::Trial;
-use super::trace::{Store, Trace, Via, View};
+use super::{Difference, Doubt, Judge, Shown, What};
 use crate::code::Stored;
+use crate::trial::input::Key;
+use crate::trial::run::Trial;
+use crate::trial::trace::{Store, Trace, Via, View};
 
 /// A byte of a view. `None` if nothing has written it.
 fn byte<'t>(trace: &'t Trace, view: &View, offset: usize) -> Option<(u8, &'t Store)> {
