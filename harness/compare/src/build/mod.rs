@@ -3,6 +3,7 @@
 //! Each side keeps its own addresses. The original's are the common ones: an access by the rebuilt
 //! code is translated by symbol and offset when it happens.
 
+mod align;
 mod identical;
 mod image;
 mod linking;
@@ -12,6 +13,7 @@ mod pieces;
 mod same;
 mod study;
 
+pub(crate) use self::align::align;
 pub(crate) use self::image::{Image, Piece};
 pub(crate) use self::linking::{Input, link_alone, link_pairs};
 pub(crate) use self::pair::{Found, Pair, Side};

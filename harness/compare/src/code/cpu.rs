@@ -288,8 +288,9 @@ impl Cpu {
             flow,
             access(word).filter(|_| usage.accesses_memory),
         );
-        let uses_gte = usage.reads.contains(Register::Gte(0));
-        if uses_gte || usage.accesses_memory && op.opcode() == 0x12 {
+        let bank = machine.platform().implied_registers;
+        op.uses_bank = bank.first().is_some_and(|it| usage.reads.contains(*it));
+        if usage.accesses_memory && op.opcode() == 0x12 {
             op.class = Class::Foreign;
         }
         op
@@ -303,6 +304,11 @@ impl Cpu {
     /// What [`Class::Foreign`] stands for on this console.
     pub fn foreign(&self) -> &'static str {
         self.platform.coprocessor_state
+    }
+
+    /// The registers that instructions use without naming them, such as the GTE's.
+    pub fn bank(&self) -> &'static [Register] {
+        self.platform.implied_registers
     }
 
     /// Whether a `nop` matters, by letting the load before it arrive.

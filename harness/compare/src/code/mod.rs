@@ -18,6 +18,6 @@ pub(crate) use self::addresses::{Address, Part};
 pub(crate) use self::cpu::{Convention, Cpu, Place};
 pub(crate) use self::facts::{Facts, Summary};
 pub(crate) use self::function::{Exit, Function};
-pub(crate) use self::op::{Class, Flow, Op, Seen, Stored};
+pub(crate) use self::op::{Class, Flow, Focus, Op, Seen, Stored};
 pub(crate) use self::outline::Outline;
 pub(crate) use self::registers::{Reg, Regs};

@@ -78,6 +78,16 @@ pub(crate) enum Stored {
     Saved,
 }
 
+/// How near an instruction is to what tells two similar builds apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Focus {
+    None,
+    /// It comes soon after a changed one.
+    After,
+    /// The other build has none like it.
+    Changed,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Op {
     pub reads: Regs,
@@ -94,6 +104,9 @@ pub(crate) struct Op {
     /// The bytes that a load or store moves, at most.
     pub size: u8,
     pub stored: Stored,
+    /// Whether it may use any of the platform's implied registers.
+    pub uses_bank: bool,
+    pub focus: Focus,
 }
 
 impl Op {
@@ -117,6 +130,8 @@ impl Op {
             class: Class::Other,
             size: access.map_or(0, |it| it.0),
             stored: Stored::Data,
+            uses_bank: false,
+            focus: Focus::None,
         };
         op.class = match access {
             Some((_, true)) => Class::Store,
@@ -234,6 +249,13 @@ impl Op {
             (0, 0) => i32::try_from(i64::from(rt) << (self.word >> 6 & 31)).is_err(),
             _ => false,
         }
+    }
+
+    /// The bits that a shift to the right drops.
+    pub fn dropped_bits(&self) -> Option<u32> {
+        matches!(self.special(), Some(2 | 3))
+            .then_some(self.word >> 6 & 31)
+            .filter(|it| *it > 0)
     }
 
     fn classify(&self) -> Class {

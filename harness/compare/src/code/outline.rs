@@ -160,6 +160,7 @@ impl Outline {
         for (index, op) in ops.iter().enumerate() {
             outline.writes |= op.writes;
             outline.stores |= op.class == Class::Syscall
+                || op.uses_bank
                 || op.class == Class::Store && !function.frame.is_base(op.rs());
             let (callee, used, forwarded) = match exits[index] {
                 Exit::Call(callee) => (callee, later(&live, index), later(&forwarded, index)),

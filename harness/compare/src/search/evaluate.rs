@@ -2,11 +2,9 @@
 //!
 //! An input that C forbids, such as a wild index or a division by zero, proves nothing either way.
 
-use rand::RngExt;
-
 use super::Search;
 use crate::code::Seen;
-use crate::trial::{Cell, Difference, End, Input, Origin, Shown, What, slot};
+use crate::trial::{Cell, Difference, End, Input, Origin, Shown, Trace, What, slot};
 
 /// How many times the original's steps the rebuilt code may take, at first and on a second try.
 const SLOWER: [u64; 2] = [16, 256];
@@ -21,16 +19,19 @@ pub(super) enum Outcome {
 }
 
 impl Search<'_> {
-    fn run(&mut self, index: usize, limit: u64) {
+    fn run(&mut self, index: usize, junk: u8, limit: u64) {
         const OVERHEAD: u64 = 40;
-        let junk = self.trial.source.input.modes.junk;
-        self.trial.run(
-            index % 2,
-            if index == 2 { !junk } else { junk },
-            limit,
-            &mut self.traces[index],
-        );
+        self.trial
+            .run(index % 2, junk, limit, &mut self.traces[index]);
         self.work += self.traces[index].steps + OVERHEAD;
+    }
+
+    /// Does `work` with runs that note what a difference is examined by.
+    pub(super) fn watch<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_watchful = std::mem::replace(&mut self.trial.is_watchful, true);
+        let outcome = work(self);
+        self.trial.is_watchful = was_watchful;
+        outcome
     }
 
     pub(super) fn evaluate(&mut self, input: Input) -> Outcome {
@@ -39,15 +40,30 @@ impl Search<'_> {
         self.trial.begin();
         self.traces[1].end = End::Returned;
         self.traces[1].stray = None;
-        self.run(0, self.trial.limit);
+        let junk = self.trial.source.input.modes.junk;
+        self.run(0, junk, self.trial.limit);
         let outcome = match self.traces[0].end {
             ref end if end.is_valid() => self.run_rebuilt(),
             End::Null(origin) if origin != Origin::NONE => self.run_rebuilt(),
-            _ => self.fail(0),
+            End::Wild(_) | End::Unrelated(..) => self.fail(0),
+            // A callee need not return, so what comes before a call counts whatever follows it.
+            _ if self.traces[0].events.is_empty() || self.trial.partners.is_empty() => self.fail(0),
+            _ => {
+                self.trial.most_events = self.traces[0].events.len();
+                let outcome = self.run_rebuilt();
+                self.trial.most_events = usize::MAX;
+                outcome
+            }
         };
         self.trial.source.learn();
         self.endless += u64::from(self.traces[0].is_cut);
-        outcome
+        let is_avoiding = self.avoids_overflow || self.avoids_collisions;
+        match outcome {
+            Outcome::Differs(_) if is_avoiding && !self.trial.is_watchful => {
+                self.watch(|it| it.evaluate(it.trial.source.input.clone()))
+            }
+            outcome => outcome,
+        }
     }
 
     fn fail(&mut self, side: usize) -> Outcome {
@@ -77,7 +93,8 @@ impl Search<'_> {
 
     fn run_rebuilt(&mut self) -> Outcome {
         let limit = |slower: u64, steps: u64| (steps + 200) * slower;
-        self.run(1, limit(SLOWER[0], self.traces[0].steps));
+        let junk = self.trial.source.input.modes.junk;
+        self.run(1, junk, limit(SLOWER[0], self.traces[0].steps));
         // An optimiser may turn a loop into a formula, so only a short one must end soon.
         let is_short = |it: &Cell| {
             !it.seen.contains(Seen::COMPARED)
@@ -88,12 +105,12 @@ impl Search<'_> {
         let must_end = self.traces[0].end == End::Returned
             && self.trial.source.input.cells.iter().all(is_short);
         if matches!(self.traces[1].end, End::Endless(_)) && must_end {
-            self.run(1, limit(SLOWER[1], self.traces[0].steps).max(ENDLESS));
+            self.run(1, junk, limit(SLOWER[1], self.traces[0].steps).max(ENDLESS));
         }
         let [original, rebuilt, _] = &self.traces;
         let is_fault_an_effect = match (&original.end, &rebuilt.end) {
             (End::Null(origin), end) if end.is_valid() && self.is_expected(*origin, 1) => true,
-            (End::Null(_), _) => return self.fail(0),
+            (end, _) if !end.is_valid() => false,
             (_, End::Null(origin) | End::DividedByZero(origin)) => self.is_expected(*origin, 0),
             (_, End::Far(origin) | End::Misaligned(origin)) => *origin == Origin::NONE,
             (_, End::Endless(_)) => must_end,
@@ -104,7 +121,9 @@ impl Search<'_> {
         }
         let mut found = self.judge.compare(&self.trial, [original, rebuilt], 1);
         if !is_fault_an_effect {
-            found.retain(|it| it.event < rebuilt.events.len());
+            let has_event =
+                |trace: &Trace, event| trace.end == End::Returned || event < trace.events.len();
+            found.retain(|it| has_event(original, it.event) && has_event(rebuilt, it.event));
         }
         if !found.is_empty()
             && (original.stray.is_some() || rebuilt.stray.is_some() && original.is_vague)
@@ -114,13 +133,16 @@ impl Search<'_> {
             }
             return Outcome::Invalid;
         }
-        if !found.is_empty()
-            && self.avoids_overflow
-            && (original.has_overflow || rebuilt.has_overflow)
+        let overflows = self.avoids_overflow && (original.has_overflow || rebuilt.has_overflow);
+        if !found.is_empty() && (overflows || self.avoids_collisions && self.collision().is_some())
         {
             return Outcome::Invalid;
         }
-        let is_stable = found.is_empty() || self.drop_unstable(&mut found);
+        let mut is_stable = true;
+        // A test of an unset local may go one way for a byte and for its inverse.
+        for other in [!junk, u8::from(junk == 0)] {
+            is_stable &= found.is_empty() || self.drop_unstable(&mut found, other);
+        }
         match (found.iter().find(|it| it.doubt.is_none()), found.first()) {
             (Some(difference), _) => return Outcome::Differs(*difference),
             (_, Some(doubt)) if self.doubt.is_none() => {
@@ -131,14 +153,16 @@ impl Search<'_> {
         match (is_fault_an_effect, is_stable) {
             (true, true) => Outcome::Agrees,
             (true, false) => Outcome::Invalid,
-            (false, _) => self.fail(1),
+            (false, _) => self.fail(usize::from(self.traces[0].end.is_valid())),
         }
     }
 
     /// Drops the differences in what the original itself leaves to chance, such as padding. Gives
     /// whether its course is the same with other junk.
-    fn drop_unstable(&mut self, found: &mut Vec<Difference>) -> bool {
-        self.run(2, self.trial.limit);
+    fn drop_unstable(&mut self, found: &mut Vec<Difference>, other: u8) -> bool {
+        let most_events = std::mem::replace(&mut self.trial.most_events, usize::MAX);
+        self.run(2, other, self.trial.limit);
+        self.trial.most_events = most_events;
         let unstable = self
             .judge
             .compare(&self.trial, [&self.traces[0], &self.traces[2]], 0);
@@ -190,50 +214,5 @@ impl Search<'_> {
                             && self.trial.pair.home(cell.value as u32).is_some()
                     }
                 })
-    }
-
-    /// The last input, with the value that spoiled it changed.
-    pub(super) fn repair(&mut self, kept: Origin) -> Option<Input> {
-        let [original, rebuilt, _] = &self.traces;
-        let stray = original.stray.or(rebuilt.stray).map(|it| End::Far(it.1));
-        let end = [&original.end, &rebuilt.end]
-            .into_iter()
-            .find(|it| !it.is_valid())
-            .cloned()
-            .or(stray)?;
-        let source = &mut self.trial.source;
-        let (End::Null(origin)
-        | End::Wild(origin)
-        | End::Unrelated(origin, _)
-        | End::DividedByZero(origin)
-        | End::Far(origin)
-        | End::Misaligned(origin)
-        | End::Endless(origin)) = end
-        else {
-            return None;
-        };
-        let cell = source.input.cells[origin.cell().filter(|it| Some(*it) != kept.cell())?];
-        let (old, is_pointer) = (
-            origin.get(&source.input.cells),
-            slot(cell.value).is_some() && source.seen(&cell).contains(Seen::POINTER),
-        );
-        let value = match end {
-            End::Null(_) | End::Wild(_) => source.new_object() as i64,
-            End::Unrelated(_, address) => address.into(),
-            End::DividedByZero(_) => self.random.random_range(1..9),
-            End::Misaligned(_) => old & !15,
-            // A list that goes on and on.
-            _ if is_pointer => 0,
-            _ => {
-                source.teach(&cell, Seen::SMALL);
-                if (0..5).contains(&old) && self.random.random_ratio(2, 3) {
-                    return None;
-                }
-                self.random.random_range(0..3)
-            }
-        };
-        let mut input = source.input.clone();
-        origin.set(&mut input.cells, value);
-        (value != old).then_some(input)
     }
 }

@@ -6,8 +6,11 @@
 //! same result.
 
 mod alias;
+mod collisions;
 mod evaluate;
+mod focus;
 mod mutate;
+mod repair;
 mod replay;
 mod shrink;
 mod solve;
@@ -23,6 +26,7 @@ use shakedown_diff::Cancel;
 
 use self::evaluate::Outcome;
 pub(crate) use self::replay::Case;
+use crate::code::Focus;
 use crate::trial::{Compared, Difference, Hit, Input, Judge, Modes, Origin, Trace, Trial, Wish};
 
 /// The least share of each side's instructions that `equal` needs.
@@ -41,6 +45,8 @@ struct Entry {
     wishes: Vec<Wish>,
     /// The original's writes: addresses, sizes, and whether each may be of a pointer.
     written: Vec<(u32, u8, bool)>,
+    /// What happened where similar builds differ.
+    events: Vec<(usize, Hit)>,
 }
 
 /// Why exploring stopped early.
@@ -81,6 +87,10 @@ pub(crate) struct Search<'a> {
     endless: u64,
     /// Whether a difference is passed over if arithmetic overflowed.
     avoids_overflow: bool,
+    /// The same, if accesses collided in a way that C may forbid.
+    avoids_collisions: bool,
+    /// What an instruction must do in a trial for its input to be kept.
+    event: Option<(usize, Hit)>,
 }
 
 impl<'a> Search<'a> {
@@ -107,6 +117,8 @@ impl<'a> Search<'a> {
             failures: FxHashMap::default(),
             endless: 0,
             avoids_overflow: false,
+            avoids_collisions: false,
+            event: None,
         }
     }
 
@@ -147,7 +159,8 @@ impl<'a> Search<'a> {
                 .coverage()
                 .iter()
                 .all(|it| it.share() >= ENOUGH_COVERAGE)
-                && self.agreed >= 100;
+                && self.agreed >= 100
+                && self.missed_change().is_none();
             let is_whole = self.coverage().iter().all(|it| it.covered == it.total);
             if is_covered
                 && (self.done == self.entries.len() && (is_whole || round >= 2) || round >= 4)
@@ -159,7 +172,7 @@ impl<'a> Search<'a> {
                 self.trial.limit = (self.trial.limit * 6).min(MAX_LIMIT);
             }
         }
-        None
+        self.focus()
     }
 
     fn round(&mut self, first: Vec<Input>) -> Result<(), Stop> {
@@ -174,8 +187,9 @@ impl<'a> Search<'a> {
             .iter()
             .map(|it| it.function.ops.len())
             .sum();
-        let patience = self.effort.saturating_mul(size as u64 + 300) / 200;
-        for nth in 0..8 {
+
+        let patience = self.share().saturating_mul(size as u64 + 300) / 200;
+        for nth in 0..self.event.map_or(8, |_| 0) {
             let modes = Modes {
                 junk: 0,
                 volatile: nth == 7,
@@ -231,6 +245,15 @@ impl<'a> Search<'a> {
     fn absorb(&mut self, agrees: bool) {
         const ALWAYS: u32 = 40;
         self.agreed += u64::from(agrees);
+        if agrees {
+            self.mark_parting();
+        }
+        if self
+            .event
+            .is_some_and(|(number, hit)| !self.trial.hits[number].contains(hit))
+        {
+            return;
+        }
         let trial = &mut self.trial;
         self.seen.resize(trial.hits.len(), Hit::empty());
         self.covered.resize(trial.hits.len(), Hit::empty());
@@ -257,11 +280,16 @@ impl<'a> Search<'a> {
         }
         if is_new && self.entries.len() < MAX_ENTRIES {
             let written = self.traces[0].written().take(64).collect();
+            let ops = trial.codes[..2].iter().flat_map(|it| &it.function.ops);
+            let events = (ops.zip(&trial.hits).enumerate())
+                .filter(|(_, (op, hit))| op.focus != Focus::None || hit.contains(Hit::PARTED))
+                .map(|(number, (_, hit))| (number, *hit));
             self.entries.push(Rc::new(Entry {
                 input: trial.source.input.clone(),
                 compared: trial.compared.clone(),
                 wishes: trial.wishes.clone(),
                 written,
+                events: events.collect(),
             }));
         }
     }

@@ -3,7 +3,7 @@
 use super::Search;
 use super::evaluate::Outcome;
 use crate::code::Seen;
-use crate::trial::{Difference, Input, Key, Modes, Origin, slot};
+use crate::trial::{Difference, End, Input, Key, Modes, Origin, slot};
 
 const MAX_TRIALS: u64 = 3000;
 const MAX_WORK: u64 = 20_000_000;
@@ -13,6 +13,7 @@ struct Shrinker<'s, 'a> {
     best: Input,
     /// Whether a difference that may be none is the one wanted.
     wants_doubt: bool,
+    is_whole: bool,
     trials: u64,
     last_work: u64,
 }
@@ -38,9 +39,11 @@ impl Search<'_> {
                 ..input
             },
             wants_doubt,
+            is_whole: false,
             trials: 0,
             last_work,
         };
+        shrinker.accepts(|_| ());
         for _ in 0..2 {
             shrinker.modes();
             shrinker.drop_cells();
@@ -59,7 +62,14 @@ impl Shrinker<'_, '_> {
         let mut input = self.best.clone();
         change(&mut input);
         let differs = self.search.difference(input, self.wants_doubt).is_some();
+        // An input that runs to its end is not given up for one on which both sides fault later.
+        let is_whole = self.search.traces[..2]
+            .iter()
+            .any(|it| it.end == End::Returned)
+            || self.search.traces[0].end.is_valid();
+        let differs = differs && (is_whole || !self.is_whole);
         if differs {
+            self.is_whole = is_whole;
             self.best = self.search.trial.source.input.clone();
         }
         differs

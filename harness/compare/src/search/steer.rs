@@ -65,7 +65,29 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// A difference of two pointers is an index, which no small change to either puts on its edge.
+    /// Both are made the same, and what they are compared with 0.
+    fn steer_index(&mut self, entry: &Entry, compared: &Compared) -> Result<(), Stop> {
+        let cells = &entry.input.cells;
+        for [first, second, other] in
+            [[0, 2, 1], [1, 3, 0]].map(|it| it.map(|it| compared.origins[it]))
+        {
+            let is_whole = |it: Origin| it.bits() == 32 && it.cell() < Some(cells.len());
+            let value = Some(second)
+                .filter(|it| is_whole(*it) && is_whole(first))
+                .map(|it| it.get(cells));
+            if let Some(value) = value.filter(|it| slot(*it as u64).is_some()) {
+                let mut input = self.child(&entry.input);
+                other.set(&mut input.cells, 0);
+                first.set(&mut input.cells, value);
+                self.attempt(input, first)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn steer(&mut self, entry: &Entry, compared: &Compared) -> Result<(), Stop> {
+        self.steer_index(entry, compared)?;
         for (index, origin) in compared.origins.into_iter().enumerate() {
             let Some(cell) = origin.cell().and_then(|it| entry.input.cells.get(it)) else {
                 continue;

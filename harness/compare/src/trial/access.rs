@@ -60,6 +60,15 @@ impl Trial<'_> {
 
     #[inline]
     pub(super) fn locate_op(&mut self, op: &Op) -> Result<(u32, Spot), End> {
+        let (address, spot, tag) = self.resolve(op)?;
+        if self.is_watchful {
+            self.note_access(spot, tag, Some(op));
+        }
+        Ok((address, spot))
+    }
+
+    #[inline]
+    fn resolve(&mut self, op: &Op) -> Result<(u32, Spot, Tag), End> {
         let (base, mut tag) = (self.get(op.rs()) as u32, self.tags[op.rs().index()]);
         let mut address = base.wrapping_add(op.immediate());
         if op.is_indexed() {
@@ -74,7 +83,7 @@ impl Trial<'_> {
         }
         let is_aligned = address & (u32::from(op.size) - 1) == 0 || op.is_unaligned();
         if tag.is == Is::BASE && STACK.contains(&address) && is_aligned {
-            return Ok((address, Spot::Stack(address)));
+            return Ok((address, Spot::Stack(address), tag));
         }
         if op.anchor != 0 {
             tag.anchor = if op.rs() == Reg::GP || self.is_got_load(op) {
@@ -87,7 +96,7 @@ impl Trial<'_> {
         }
         let spot = self.locate(address, tag)?;
         if is_aligned {
-            Ok((address, spot))
+            Ok((address, spot, tag))
         } else {
             Err(End::Misaligned(tag.origins[0]))
         }
@@ -319,7 +328,9 @@ impl Trial<'_> {
     pub(super) fn input_value(&self, cell: usize, origin: Origin) -> (u32, Tag) {
         let cell = &self.source.input.cells[cell];
         let may_point = origin.bits() == 32 && !self.source.seen(cell).contains(Seen::FLOAT);
-        let (value, anchor) = self.translate(self.side, cell.value as u32);
+        // Bytes that happen to spell an address are the same bytes in both builds.
+        let side = if cell.size < 4 { 0 } else { self.side };
+        let (value, anchor) = self.translate(side, cell.value as u32);
         (
             value,
             Tag::input(origin, if may_point { anchor } else { 0 }),

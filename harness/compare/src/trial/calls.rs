@@ -231,6 +231,8 @@ impl<'a> Trial<'a> {
             registers,
             views: views.clone(),
         };
+        let fills = callee.stores && !callee.is_fixed;
+        let certain = (fills && !views.is_empty()).then(|| self.certain(&call));
         if !callee.is_accepted && !callee.is_fixed {
             self.memory.flushed = self.trace.writes.len();
             self.trace.events.push(Event {
@@ -240,7 +242,8 @@ impl<'a> Trial<'a> {
             });
         }
         self.trace.is_cut = self.trace.events.len() as u64 > self.limit / STEPS_PER_CALL;
-        if callee.never_returns || self.trace.is_cut {
+        if callee.never_returns || self.trace.is_cut || self.trace.events.len() >= self.most_events
+        {
             return Err(End::Stopped);
         }
         if self.source.is_exhausted() {
@@ -252,16 +255,11 @@ impl<'a> Trial<'a> {
         } else {
             self.memory.take_turn(callee.common)
         };
-        if callee.stores && !callee.is_fixed {
-            self.fill(
-                views,
-                convention.up_to(explicit) | summary.reads,
-                callee.common,
-                nth,
-            );
-            if callee.is_opaque && self.source.input.modes.volatile {
-                self.memory.change();
-            }
+        if let Some(certain) = certain {
+            self.fill(views, certain, callee.common, nth);
+        }
+        if fills && callee.is_opaque && self.source.input.modes.volatile {
+            self.memory.change();
         }
         // A compiler that sees the callee keeps values in the registers that it leaves alone, so
         // the others are marked and keep their bits.

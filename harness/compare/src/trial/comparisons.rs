@@ -6,7 +6,7 @@ use super::stack::STACK;
 use super::step::NEAR;
 use super::tag::{Is, Tag};
 use super::trace::End;
-use crate::code::{Class, Op, Reg, Seen};
+use crate::code::{Class, Focus, Op, Reg, Seen};
 
 /// How many of one instruction's comparisons are kept in a trial.
 const KEPT: u8 = 4;
@@ -29,6 +29,8 @@ pub(crate) struct Compared {
     pub scale: Scale,
     pub operands: [u64; 2],
     pub origins: [Origin; 4],
+    /// Whether it is made up for the search, and the code compares nothing here.
+    pub is_probe: bool,
 }
 
 impl Compared {
@@ -127,16 +129,14 @@ impl Trial<'_> {
         tags: [Tag; 2],
         is_equality: bool,
     ) {
-        let origins = [
-            tags[0].origins[0],
-            tags[1].origins[0],
-            tags[0].origins[1],
-            tags[1].origins[1],
-        ];
-        for cell in origins.iter().filter_map(|it| it.cell()) {
+        let origins = origins_of(tags);
+        for (origin, cell) in origins.iter().filter_map(|it| Some((it, it.cell()?))) {
+            // A pointer that is measured against its own end has not been checked.
+            let is_check = !tags.iter().all(|it| it.origins.contains(origin));
             let cell = &mut self.source.input.cells[cell];
             cell.seen |= Seen::COMPARED;
-            cell.tested[self.side] |= is_equality || operands.contains(&0) || operands[1] == 1;
+            cell.tested[self.side] |=
+                is_check && (is_equality || operands.contains(&0) || operands[1] == 1);
         }
         let Some(origin) = origins.into_iter().find(|it| *it != Origin::NONE) else {
             return;
@@ -164,6 +164,29 @@ impl Trial<'_> {
                 }
             });
         }
+        let nth = self.keep(scale, operands, origins, false);
+        self.turns = nth;
+        let (input, constant) = if tags[0].is_tainted() {
+            (tags[0], tags[1])
+        } else {
+            (tags[1], tags[0])
+        };
+        let is_plain = is_equality && input.is.contains(Is::DIRECT) && !constant.is_tainted();
+        if let Some(cell) = origin.cell().filter(|_| nth == 0 && is_plain) {
+            let own = self.source.input.cells[cell].value;
+            self.source
+                .favour(cell, operands[usize::from(operands[0] == own)]);
+        }
+    }
+
+    /// Gives how many the instruction had made before.
+    fn keep(
+        &mut self,
+        scale: Scale,
+        operands: [u64; 2],
+        origins: [Origin; 4],
+        is_probe: bool,
+    ) -> u8 {
         let nth = self.counts[self.number];
         self.counts[self.number] = nth.saturating_add(1);
         let compared = Compared {
@@ -172,6 +195,7 @@ impl Trial<'_> {
             scale,
             operands,
             origins,
+            is_probe,
         };
         let edge = match compared.gap() {
             0 => Hit::EQUAL,
@@ -189,16 +213,47 @@ impl Trial<'_> {
         if nth < KEPT {
             self.compared.push(compared);
         }
-        let (input, constant) = if tags[0].is_tainted() {
-            (tags[0], tags[1])
-        } else {
-            (tags[1], tags[0])
+        nth
+    }
+
+    /// A change to arithmetic may hide behind an operand of 0, or in the bits that a division
+    /// drops. No branch shows either, so the search is given them as comparisons.
+    #[cold]
+    pub(super) fn probe(&mut self, op: &Op) {
+        let sources = op
+            .sources
+            .into_iter()
+            .filter(|it| it.is_general() && *it != Reg::ZERO);
+        let is_changed = op.focus == Focus::Changed;
+        if is_changed && sources.clone().all(|it| self.get(it) != 0) {
+            self.hit(self.number, Hit::BUSY);
+        }
+        let is_number =
+            |it: &Reg| self.tags[it.index()].is_tainted() && self.tags[it.index()].anchor == 0;
+        let word = |reg: Reg| i64::from(self.get(reg) as i32);
+        let is_sum = matches!(op.class, Class::Add | Class::Subtract);
+        let (reg, divisor) = match op.dropped_bits() {
+            Some(bits) => (Some(op.rt()), 1 << bits),
+            None if op.class == Class::Divide => (Some(op.rs()), word(op.rt()).abs().max(1)),
+            None if is_changed && is_sum => (
+                sources.filter(is_number).min_by_key(|it| word(*it) != 0),
+                1 << 32,
+            ),
+            None => return,
         };
-        let is_plain = is_equality && input.is.contains(Is::DIRECT) && !constant.is_tainted();
-        if let Some(cell) = origin.cell().filter(|_| nth == 0 && is_plain) {
-            let own = self.source.input.cells[cell].value;
-            self.source
-                .favour(cell, operands[usize::from(operands[0] == own)]);
+        if let Some(reg) = reg.filter(is_number) {
+            let rest = (word(reg) + divisor / 2).rem_euclid(divisor) - divisor / 2;
+            let origins = origins_of([self.tags[reg.index()], Tag::default()]);
+            self.keep(Scale::Signed, [rest as u64, 0], origins, true);
         }
     }
+}
+
+fn origins_of([left, right]: [Tag; 2]) -> [Origin; 4] {
+    [
+        left.origins[0],
+        right.origins[0],
+        left.origins[1],
+        right.origins[1],
+    ]
 }

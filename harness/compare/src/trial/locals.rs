@@ -104,8 +104,13 @@ impl Trial<'_> {
     /// number, which is surely the callee's to change. The rest may belong to another local.
     pub(super) fn fill(&mut self, views: Range<usize>, certain: Regs, callee: u32, nth: u16) {
         let mut views = self.trace.views[views].to_vec();
-        views.retain(|it| it.via != Via::Arguments);
+        views.retain(|it| match it.via {
+            Via::Register(reg) | Via::Inner(reg, _) => certain.has(reg),
+            via => via != Via::Arguments,
+        });
         views.sort_by_key(|it| std::cmp::Reverse(it.address));
+        // One build may have left a second pointer to the same local lying about.
+        views.dedup_by_key(|it| it.address);
         let fresh = self.trace.stores.len() as u32;
         for view in views {
             let store = self.trace.stores.len() as u32;
@@ -128,12 +133,9 @@ impl Trial<'_> {
                 is_used: true,
             });
             self.stack.reach(view.address);
-            let is_certain = match view.via {
-                Via::Register(reg) | Via::Inner(reg, _) => certain.has(reg),
-                _ => true,
-            };
+
             let first = self.stack.get(view.address).1;
-            for offset in (0..view.bytes.len()).filter(|_| is_certain) {
+            for offset in 0..view.bytes.len() {
                 let byte = &mut self.stack.bytes[Stack::index(view.address + offset as u32)];
                 let is_refilled = offset < view.first
                     && byte.1 < fresh

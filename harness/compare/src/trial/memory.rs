@@ -1,7 +1,5 @@
 //! Memory outside the stack, which comes into being as it is read.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use super::access::Spot;
@@ -21,7 +19,17 @@ struct Word {
     mask: u8,
     tag: Tag,
     /// Its latest entry in the trace's writes.
-    write: usize,
+    write: Option<usize>,
+}
+
+impl Word {
+    fn of(bytes: [u8; 4]) -> Self {
+        Self {
+            bytes,
+            mask: 15,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Default)]
@@ -49,6 +57,11 @@ impl Memory {
     pub fn change(&mut self) {
         self.words.clear();
         self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    /// Gives a word its value, which is no effect.
+    pub fn preset(&mut self, address: u32, bytes: [u8; 4]) {
+        self.words.insert(address, Word::of(bytes));
     }
 
     pub fn take_turn(&mut self, address: u32) -> u16 {
@@ -251,19 +264,11 @@ impl Trial<'_> {
                 } => Some(self.file_word(file).0),
                 _ => None,
             };
-            let (word, is_new) = match self.memory.words.entry(address) {
-                Entry::Occupied(entry) => (entry.into_mut(), false),
-                Entry::Vacant(entry) => (
-                    entry.insert(first.map_or_else(Word::default, |bytes| Word {
-                        bytes,
-                        mask: 15,
-                        ..Word::default()
-                    })),
-                    true,
-                ),
-            };
-            if is_new || word.write < self.memory.flushed {
-                word.write = self.trace.writes.len();
+            let word = self.memory.words.entry(address);
+            let word = word.or_insert_with(|| first.map_or_else(Word::default, Word::of));
+            let open = word.write.filter(|it| *it >= self.memory.flushed);
+            let index = *word.write.insert(open.unwrap_or(self.trace.writes.len()));
+            if open.is_none() {
                 let (before, known) = (word.bytes, word.mask);
                 self.trace.writes.push(Write {
                     address,
@@ -285,7 +290,7 @@ impl Trial<'_> {
             } else {
                 tag.with(&word.tag)
             };
-            let write = &mut self.trace.writes[word.write];
+            let write = &mut self.trace.writes[index];
             (write.bytes, write.size, write.is_pointer) =
                 (word.bytes, length as u8, tag.anchor != 0);
             write.mask |= mask(byte, length);

@@ -6,6 +6,8 @@
 //! it points into.
 
 mod access;
+mod accesses;
+mod bank;
 mod bus;
 mod calls;
 mod comparisons;
@@ -25,7 +27,9 @@ mod tables;
 mod tag;
 mod trace;
 mod transfer;
+mod walk;
 
+pub(crate) use self::accesses::{Access, Place};
 pub(crate) use self::bus::Bus;
 pub(crate) use self::comparisons::{Compared, Scale};
 pub(crate) use self::input::{Cell, Input, Key, Modes, Origin};

@@ -222,7 +222,8 @@ impl<'a> Names<'a> {
                 kind,
             };
         }
-        let raw = self.pair.describe_common(address);
+        let raw = super::bank::register_at(self.pair.cpu, address)
+            .map_or_else(|| self.pair.describe_common(address), |it| it.to_string());
         let field = self.pair.home(address).and_then(|(found, own)| {
             let name = found.piece.stem();
             self.types.within(

@@ -1,10 +1,10 @@
-//! The loop that takes one side through a function.
+//! What the trials of one function share, and the state of one run.
 
 use std::rc::Rc;
 
 use bitflags::bitflags;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shakedown_machine::{Executed, Machine};
+use shakedown_machine::Machine;
 use shakedown_program::object::Content;
 
 use super::calls::Callee;
@@ -12,16 +12,14 @@ use super::comparisons::Compared;
 use super::input::{Key, Origin};
 use super::memory::Memory;
 use super::names::Names;
-use super::stack::{ENTRY, Stack};
-use super::tag::{Is, Tag};
-use super::{End, Source, Trace};
+use super::stack::Stack;
+use super::tag::Tag;
+use super::{Source, Trace};
 use crate::build::{Found, Pair, Side};
-use crate::code::{Flow, Function, Outline, Reg, Regs};
+use crate::code::{Function, Outline, Reg, Regs};
 use crate::project::{Range, Rules};
 use crate::types::Types;
 
-/// Where the function returns to.
-const CALLER: u32 = 0x6d5f_fff0;
 const FIRST_LIMIT: u64 = 6000;
 
 bitflags! {
@@ -41,6 +39,10 @@ bitflags! {
         /// A branch depended on an input.
         const TAINTED = 1 << 12;
         const STRAYED = 1 << 13;
+        /// None of a changed instruction's operands was 0.
+        const BUSY = 1 << 14;
+        /// It is the first that ran while its partner in the other build did not.
+        const PARTED = 1 << 15;
     }
 }
 
@@ -71,13 +73,18 @@ pub(crate) struct Trial<'a> {
     pub source: Source<'a>,
     /// The first two are the original and the rebuilt function.
     pub codes: Vec<Rc<Code<'a>>>,
+    /// If the two are alike, the number of each instruction's partner in the other. Otherwise empty.
+    pub partners: Vec<Option<usize>>,
     /// Callees that run rather than being stubs, by the original's address.
     pub followed: FxHashSet<u32>,
     /// The instructions that the original may take.
     pub limit: u64,
     /// Whether both sides put the operands of float sums and products in one order.
     pub sorts_operands: bool,
-    pub watches_overflow: bool,
+    /// Whether runs note what a difference is examined by: overflows and accesses.
+    pub is_watchful: bool,
+    /// A run stops at the call that brings it to this many events.
+    pub most_events: usize,
     /// Whether the trial measured an input against an array that it does not point into, and
     /// whether that ends a run. It need not while both sides agree.
     pub has_loose_pointer: bool,
@@ -113,6 +120,9 @@ pub(crate) struct Trial<'a> {
     /// The number of the current instruction.
     pub(super) number: usize,
     pub(super) last_compared: Origin,
+    /// How often the last comparison of an input had been made before.
+    pub(super) turns: u8,
+    pub(super) bank: super::bank::Bank,
     /// The tag of the register that the last jump went through.
     pub(super) jumped: Tag,
 }
@@ -125,7 +135,8 @@ impl<'a> Trial<'a> {
         rules: &'a Rules,
         machine: &'a mut Machine,
     ) -> Self {
-        let decoded = functions.map(|it| pair.decode(it));
+        let mut decoded = functions.map(|it| pair.decode(it));
+        let partners = crate::build::align(pair, &mut decoded);
         let narrow = decoded.iter().flat_map(|it| &it.frame.narrow);
         let narrow = narrow
             .map(|(reg, size, is_signed)| (*reg, Range::of_integer((*size).into(), *is_signed)));
@@ -140,10 +151,12 @@ impl<'a> Trial<'a> {
             pair,
             source: Source::new(names, pair.cpu.convention.register_size > 4),
             codes: vec![],
+            partners,
             followed: FxHashSet::default(),
             limit: FIRST_LIMIT,
             sorts_operands: false,
-            watches_overflow: false,
+            is_watchful: false,
+            most_events: usize::MAX,
             has_loose_pointer: false,
             binds_pointers: false,
             hits: vec![],
@@ -172,6 +185,8 @@ impl<'a> Trial<'a> {
             stack: Stack::new(),
             number: 0,
             last_compared: Origin::NONE,
+            turns: 0,
+            bank: Default::default(),
             jumped: Tag::default(),
         };
         functions
@@ -236,154 +251,5 @@ impl<'a> Trial<'a> {
         self.wishes.clear();
         self.has_loose_pointer = false;
         self.tables.indexed.clear();
-    }
-
-    /// Runs one side on the source's input, for at most `limit` steps.
-    pub fn run(&mut self, side: Side, junk: u8, limit: u64, trace: &mut Trace) {
-        std::mem::swap(&mut self.trace, trace);
-        (self.side, self.junk) = (side, junk);
-        self.enter();
-        let Err(end) = self.go(limit);
-        self.trace.end = end;
-        self.trace.results = self.trace.registers.len();
-        let convention = &self.pair.cpu.convention;
-        let changed = self
-            .codes
-            .iter()
-            .fold(Regs::NONE, |all, it| all | it.outline.writes);
-        self.record(
-            convention.results | (convention.preserved | Regs::one(Reg::SP) | Regs::VU0) & changed,
-        );
-        std::mem::swap(&mut self.trace, trace);
-    }
-
-    fn enter(&mut self) {
-        let (code, convention) = (self.codes[self.side].clone(), &self.pair.cpu.convention);
-        self.trace.clear();
-        self.memory.clear();
-        self.stack.clear();
-        self.machine.reset();
-        self.tags = [Tag::default(); Reg::COUNT];
-        self.setters = [0; Reg::COUNT];
-        self.last_compared = Origin::NONE;
-        // Hand-written code may take a value in any register.
-        let taken =
-            (self.codes[0].outline.reads & self.codes[1].outline.reads) - convention.results;
-        self.unread =
-            (convention.arguments | Regs::VU0 | taken) - Regs::one(Reg::FLAGS) - convention.fixed;
-        self.stale = convention.scratch - self.unread;
-        for reg in self.unread.iter() {
-            self.keys[reg.index()] = Key::Register { reg, lane: 0 };
-        }
-        let used = self.codes.iter().fold(Regs::NONE, |all, it| {
-            all | it.outline.reads | it.outline.writes
-        });
-        for reg in
-            ((used & (Regs::GENERAL | Regs::FLOATS) | convention.preserved) - self.unread).iter()
-        {
-            self.set(reg, self.junk_for(self.junk, reg).into(), Tag::default());
-        }
-        let gp = self.pair.images[code.found.side].gp;
-        for (reg, value) in [
-            (Reg::GP, gp),
-            (Reg::RA, CALLER),
-            (Reg::T9, code.function.address),
-            (Reg::SP, ENTRY),
-        ] {
-            self.set(reg, (value as i32 as u64).into(), Tag::default());
-        }
-        self.tags[Reg::SP.index()] = Tag {
-            is: Is::BASE,
-            ..Tag::pointer(ENTRY)
-        };
-        self.frames.clear();
-        self.frames.push(Frame {
-            code,
-            top: ENTRY,
-            base: ENTRY,
-            resume: CALLER,
-        });
-    }
-
-    /// What a register holds on entry if that is no input.
-    pub(super) fn junk_for(&self, junk: u8, reg: Reg) -> u64 {
-        let own = if self.pair.cpu.convention.preserved.has(reg) {
-            u32::from(reg.0) << 4
-        } else {
-            0
-        };
-        (u32::from_ne_bytes([junk; 4]) ^ own) as i32 as u64
-    }
-
-    #[inline]
-    pub(super) fn hit(&mut self, number: usize, hit: Hit) {
-        if self.hits[number].is_empty() {
-            self.touched.push(number);
-        }
-        self.hits[number] |= hit;
-    }
-
-    fn go(&mut self, limit: u64) -> Result<std::convert::Infallible, End> {
-        let mut index = 0;
-        loop {
-            let code = self.frames[self.frames.len() - 1].code.clone();
-            let function = &code.function;
-            // A branch that waits for its delay slot: its target and its index.
-            let mut waiting: Option<(u32, usize)> = None;
-            let (target, from) = loop {
-                let Some(op) = function.ops.get(index) else {
-                    // Nothing follows a call that never returns.
-                    if index >= 2
-                        && function
-                            .ops
-                            .get(index - 2)
-                            .is_some_and(|it| matches!(it.flow, Flow::Call(_)))
-                    {
-                        return Err(End::Stopped);
-                    }
-                    break (function.pc(index), None);
-                };
-                self.trace.steps += 1;
-                if self.trace.steps > limit {
-                    return Err(End::Endless(self.last_compared));
-                }
-                (self.number, self.trace.pc) = (code.first + index, function.pc(index));
-                self.hit(self.number, Hit::RAN);
-                let executed = if op.word == 0 && self.pair.cpu.has_load_delay() {
-                    self.execute(op, 0)?
-                } else if op.word == 0 {
-                    Executed::Next
-                } else {
-                    self.step(op)?
-                };
-                let arrived = waiting.take();
-                index += 1;
-                match executed {
-                    Executed::Next => (),
-                    Executed::Branch(target) => waiting = Some((target, index - 1)),
-                    Executed::NotTaken => (),
-                    Executed::Annul => index += 1,
-                }
-                if let Flow::Branch { always: false, .. } = op.flow {
-                    self.hits[self.number] |= if waiting.is_some() {
-                        Hit::TAKEN
-                    } else {
-                        Hit::NOT_TAKEN
-                    };
-                }
-                if let Some((target, from)) = arrived {
-                    let branch = &function.ops[from];
-                    index = match (function.index(target), branch.flow) {
-                        (None, _) | (Some(0), Flow::Call(_)) => break (target, Some(from)),
-                        (_, Flow::Jump) if branch.rs() == Reg::RA => break (target, Some(from)),
-                        (Some(inside), _) if function.is_idle(from, inside) => {
-                            return Err(End::Trap);
-                        }
-                        (Some(inside), _) => inside,
-                    };
-                }
-            };
-            index = self.leave(&code, target, from, limit)?;
-        }
     }
 }

@@ -20,6 +20,7 @@ pub(super) enum Reader {
     Entry(Reg),
     Result(u32, Reg),
     Instruction(usize),
+    Bank(u32),
 }
 
 #[derive(Default)]
@@ -100,6 +101,12 @@ impl<'a> Source<'a> {
         self.lore[cell.site as usize].seen | cell.seen
     }
 
+    /// Whether what the instruction with this number loads has been used as a pointer.
+    pub(super) fn loads_pointers(&self, number: usize) -> bool {
+        let site = self.readers.get(&Reader::Instruction(number));
+        site.is_some_and(|it| self.lore[*it as usize].seen.contains(Seen::POINTER))
+    }
+
     pub fn is_as_in_ram(&self, cell: &Cell) -> bool {
         self.names.in_ram(cell.key) == Some(cell.value & 0xffff_ffff)
     }
@@ -118,6 +125,10 @@ impl<'a> Source<'a> {
         if favourites.len() < MAX_FAVOURITES && !favourites.contains(&value) {
             favourites.push(value);
         }
+    }
+
+    pub fn favourites(&self, cell: &Cell) -> &[u64] {
+        &self.lore[cell.site as usize].favourites
     }
 
     pub fn get(&self, key: Key) -> Option<u64> {

@@ -5,13 +5,15 @@
 
 use std::ops::Range;
 
+use shakedown_machine::Executed;
+
 use super::access::Spot;
 use super::input::{Key, Origin};
 use super::memory::{joined, part, words};
 use super::run::Trial;
 use super::tag::{Is, Tag};
 use super::trace::{End, Store};
-use crate::code::{Reg, Seen, Stored};
+use crate::code::{Op, Reg, Seen, Stored};
 
 /// The stack pointer on entry.
 pub(super) const ENTRY: u32 = 0x6d5b_0000;
@@ -218,6 +220,29 @@ impl Trial<'_> {
                 .min(frame.top),
             frame.top,
         )
+    }
+
+    /// Moves `sp` as `alloca` does. The block gets room to spare, so that neither an empty one nor
+    /// one that is overrun meets a local that each build has placed as it likes.
+    pub(super) fn allocate(&mut self, op: &Op) -> Result<Executed, End> {
+        const MAX_SIZE: u32 = 32 << 10;
+        const SPARE: u32 = 64;
+        let size = self.get(op.rt()) as u32;
+        let top = (self.get(op.rs()) as u32)
+            .wrapping_sub(size)
+            .wrapping_sub(SPARE);
+        if size > MAX_SIZE || !STACK.contains(&top) {
+            return Err(End::Far(self.tags[op.rt().index()].origins[0]));
+        }
+        self.set(
+            Reg::SP,
+            top.into(),
+            Tag {
+                is: Is::BASE,
+                ..Tag::pointer(top)
+            },
+        );
+        Ok(Executed::Next)
     }
 
     pub(super) fn locate_local(&mut self, address: u32, tag: Tag) -> Result<Spot, End> {

@@ -7,7 +7,7 @@ use super::bus::Bus;
 use super::run::{Hit, Trial};
 use super::tag::{Is, Tag};
 use super::trace::{End, Event, EventKind};
-use crate::code::{Class, Flow, Op, Reg};
+use crate::code::{Class, Flow, Focus, Op, Reg};
 
 /// Bit operations keep a pointer a pointer if they move it less than this.
 pub(super) const NEAR: u32 = 1 << 16;
@@ -32,9 +32,16 @@ impl Trial<'_> {
         let is_tainted = first.is_tainted()
             || second.is_tainted()
             || self.tags[op.sources[2].index()].is_tainted();
-        if self.watches_overflow && is_tainted {
+        if self.is_watchful {
             self.trace.has_overflow |=
-                op.overflows(self.get(op.rs()) as i32, self.get(op.rt()) as i32);
+                is_tainted && op.overflows(self.get(op.rs()) as i32, self.get(op.rt()) as i32);
+            self.note_stride(op, first);
+        }
+        if op.focus != Focus::None {
+            self.probe(op);
+        }
+        if op.uses_bank {
+            self.load_bank();
         }
         if is_tainted && !op.shows.is_empty() {
             self.show(first, op.shows);
@@ -52,6 +59,7 @@ impl Trial<'_> {
             }
             Class::AddImmediate => self.offset(op, first),
             Class::Add => first.plus(&second),
+            Class::Subtract if is_tainted && op.results[0] == Reg::SP => return self.allocate(op),
             Class::Subtract | Class::Order => self.relate(op)?,
             Class::Load => self.before_load(op)?,
             Class::Store => return self.store(op).map(|()| Executed::Next),
@@ -124,6 +132,10 @@ impl Trial<'_> {
             } else {
                 Is::TRUTH
             };
+        }
+        if op.uses_bank {
+            self.save_bank();
+            tag = tag.with(&self.tags[Reg::FLAGS.index()]);
         }
         if op.flow != Flow::Next {
             self.hits[self.number] |= if is_tainted {

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::accesses::Access;
 use super::input::{Key, Origin};
 use crate::code::{Reg, Regs, Stored};
 
@@ -183,10 +185,15 @@ pub(crate) struct Trace {
     pub stray: Option<(usize, Origin)>,
     /// Whether an input indexed something whose size is not known.
     pub is_vague: bool,
-    /// Whether arithmetic on an input passed 32 signed bits, if the trial watches for that.
+    /// Whether arithmetic on an input passed 32 signed bits, if the trial is watchful.
     pub has_overflow: bool,
     /// Whether it made as many calls as a trial may.
     pub is_cut: bool,
+    /// If the trial is watchful: its loads and stores, and variables with the steps of pointers into them.
+    pub accesses: Vec<Access>,
+    pub strides: FxHashSet<(u32, u32)>,
+    /// By instruction, the first address that it accessed.
+    pub(super) firsts: FxHashMap<usize, u32>,
     pub(super) writes: Vec<Write>,
     pub(super) registers: Vec<Datum>,
     /// Where in `registers` those at the end start.
@@ -200,6 +207,9 @@ pub(crate) struct Trace {
 impl Trace {
     pub(super) fn clear(&mut self) {
         self.events.clear();
+        self.accesses.clear();
+        self.strides.clear();
+        self.firsts.clear();
         self.writes.clear();
         self.registers.clear();
         self.views.clear();

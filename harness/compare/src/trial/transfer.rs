@@ -15,7 +15,7 @@ impl Trial<'_> {
     pub(super) fn before_load(&mut self, op: &Op) -> Result<Tag, End> {
         let (address, spot) = self.locate_op(op)?;
         let start = address & !(u32::from(op.size) - 1);
-        let hint = if op.results[0].is_general() {
+        let hint = if op.results[0].is_general() || op.uses_bank {
             Seen::empty()
         } else if op.size == 8 {
             Seen::DOUBLE

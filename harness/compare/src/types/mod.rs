@@ -140,6 +140,19 @@ impl Types {
         0
     }
 
+    /// Whether C lets pointers of these types reach one object, if both types are known.
+    pub fn may_share(&self, pointers: [TypeId; 2]) -> Option<bool> {
+        let [&Type::Pointer(a), &Type::Pointer(b)] = pointers.map(|it| self.get(it)) else {
+            return None;
+        };
+        match [a, b].map(|it| self.get(it)) {
+            [Type::Unknown | Type::Void, _] | [_, Type::Unknown | Type::Void] => None,
+            [a, b] if a == b => Some(true),
+            [Type::Record { .. }, Type::Record { .. }] => Some(false),
+            _ => None,
+        }
+    }
+
     /// A letter for each parameter, as [`Convention::places`] takes them. `None` if a struct is passed or returned.
     pub fn letters(&self, prototype: &Prototype) -> Option<String> {
         let is_plain = self.all[prototype.result] == Type::Void

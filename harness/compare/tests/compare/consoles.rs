@@ -1,8 +1,8 @@
 //! The builds of `guest/consoles.c` for the PS1 and the N64.
 
-use shakedown_compare::Verdict;
+use shakedown_compare::{Compare, Verdict};
 
-use crate::{Bench, assert_has, verdict};
+use crate::{Bench, assert_has, difference, verdict};
 
 #[test]
 fn optimised_builds_are_equal_and_wrong_ones_diverge() {
@@ -12,13 +12,6 @@ fn optimised_builds_are_equal_and_wrong_ones_diverge() {
             let files = bench.files(format!("{console}.o"), format!("{console}-{build}.o"));
             let report = files.run().unwrap();
             for name in ["heal", "share", "blend"] {
-                // With soft floats it ends in a call, so nothing shows that it has a result.
-                let is_unsure = (console, build, name) == ("ps1", "wrong", "blend");
-                let expected = if is_unsure {
-                    Verdict::Inconclusive
-                } else {
-                    expected
-                };
                 assert_eq!(verdict(&report, name), expected, "{console} {name}");
             }
         }
@@ -26,9 +19,33 @@ fn optimised_builds_are_equal_and_wrong_ones_diverge() {
 }
 
 #[test]
-fn a_missing_nop_diverges_and_the_gte_is_not_vouched_for() {
+fn a_missing_nop_diverges() {
     let report = Bench::new().files("ps1.o", "ps1-wrong.o").run().unwrap();
     assert_eq!(verdict(&report, "late"), Verdict::Diverged);
-    assert_eq!(verdict(&report, "set_depth"), Verdict::Inconclusive);
-    assert_has(report, &["the GTE"]);
+}
+
+#[test]
+fn the_registers_of_the_gte_are_inputs_and_effects() {
+    let bench = Bench::new();
+    let [plain, wrong] =
+        ["ps1-plain.o", "ps1-wrong.o"].map(|it| bench.files("ps1.o", it).run().unwrap());
+    for (name, effect) in [
+        ("set_depth", "gte39 on return"),
+        ("set_late", "gte39 when draw() is called"),
+        ("project", "gte"),
+    ] {
+        assert_eq!(verdict(&plain, name), Verdict::Equal, "{name}");
+        assert_eq!(verdict(&wrong, name), Verdict::Diverged, "{name}");
+        assert_has(&difference(wrong.function(name).unwrap()).effect, &[effect]);
+    }
+    assert_eq!(verdict(&wrong, "borrow"), Verdict::Equal);
+
+    let settings = Some(bench.write("shakedown.toml", r#"accept = ["gte38", "gte39"]"#));
+    let accepted = Compare {
+        settings,
+        ..bench.files("ps1.o", "ps1-wrong.o")
+    }
+    .run()
+    .unwrap();
+    assert_eq!(verdict(&accepted, "set_depth"), Verdict::Equal);
 }

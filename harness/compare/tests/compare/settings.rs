@@ -136,3 +136,18 @@ fn mistakes_are_named() {
         &["eabi64", "pic.o for o32"],
     );
 }
+
+#[test]
+fn the_remedies_for_collisions_settle_them() {
+    let bench = Bench::new();
+    for (name, settings) in [
+        ("doubt_sharing", r#"distinct = ["a0"]"#),
+        ("doubt_overrun", r#"ranges = { "a0->0x14" = [0, 19] }"#),
+    ] {
+        assert_eq!(
+            bench.decide(name, settings).finding.verdict,
+            Verdict::Equal,
+            "{name}"
+        );
+    }
+}

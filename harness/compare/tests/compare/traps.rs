@@ -73,6 +73,14 @@ fn two_objects() {
             &["100% of the original and 100% of the rebuilt"],
         ),
         ("doubt_coverage", &["of the original's instructions ran"]),
+        ("doubt_sharing", &["a0->0xc", "reach one object"]),
+        ("doubt_overrun", &["seems to overrun its array"]),
+        ("doubt_between", &["between two items"]),
+        (
+            "doubt_change",
+            &["differ in few instructions", "never took effect"],
+        ),
+        ("bad_beside_sharing", &["lives = 78"]),
     ] {
         assert_has(report.function(name).unwrap().summary(), parts);
     }
@@ -110,6 +118,9 @@ fn dwarf_names_fields_and_settles_doubts() {
         ("doubt_result", Verdict::Equal),
         ("doubt_argument", Verdict::Equal),
         ("doubt_bool", Verdict::Diverged),
+        ("doubt_sharing", Verdict::Diverged),
+        ("bad_types", Verdict::Inconclusive),
+        ("doubt_between", Verdict::Equal),
     ];
     assert_named_verdicts(&report, &settled);
     assert_has(
@@ -137,7 +148,7 @@ fn other_optimisation_raises_no_alarm() {
             "{original} {rebuilt}: {report}"
         );
         assert!(
-            report.count(Verdict::Inconclusive) <= 6,
+            report.count(Verdict::Inconclusive) <= 7,
             "{original} {rebuilt}: {report}"
         );
     }

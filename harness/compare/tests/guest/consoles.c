@@ -23,4 +23,26 @@ __asm__(".text; .globl late; .type late, @function; late: .set noreorder; move $
         PICK("nop;", "") "addu $2, $2, $5; jr $31; nop; .set reorder; .size late, . - late");
 
 void set_depth(int depth) { __asm__ volatile("ctc2 %0, $" PICK("7", "6") : : "r"(depth)); }
+
+/* The matrix is whatever the caller left in the GTE. */
+int project(const short *vertex, int *screen) {
+    int depth;
+    __asm__ volatile("lwc2 $0, 0(%0); lwc2 $1, 4(%0); nop; nop; cop2 " PICK("0x0180001", "0x0100001") : : "r"(vertex) : "memory");
+    __asm__ volatile("swc2 $14, 0(%1); mfc2 %0, $19; nop" : "=r"(depth) : "r"(screen) : "memory");
+    return depth > 100 ? depth >> 2 : -1;
+}
+
+/* The register keeps only 16 bits, and is left as it was found. */
+int borrow(void) {
+    int old;
+    __asm__ volatile("cfc2 %0, $27; nop" PICK("", "; ctc2 $0, $27; ctc2 %0, $27") : "=r"(old));
+    return old;
+}
+
+extern void draw(void);
+void set_late(int depth) {
+    PICK(, draw();)
+    __asm__ volatile("ctc2 %0, $7" : : "r"(depth));
+    PICK(draw();, )
+}
 #endif

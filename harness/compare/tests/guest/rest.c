@@ -1,6 +1,6 @@
 /* What traps.c leaves undefined, for the linked builds. */
 
-int difficulty, score, lives = 3, table[8], saved[2];
+int difficulty, score, lives = 3, table[8], saved[2], path[24], *path_end;
 static volatile int sink;
 
 int roll(void) { return sink; }

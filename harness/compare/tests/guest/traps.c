@@ -18,9 +18,11 @@
 struct Enemy { int hp, flags; float speed; struct Enemy *next; char alive; };
 struct Padded { char kind; int amount; };
 struct Vector { int x, y, z; };
+struct Line { char text[20]; int length; };
 
 extern int difficulty, score, lives, table[8];
 extern struct Padded saved;
+extern struct Vector path[8], *path_end;
 extern int roll(void), puts(const char *), strcmp(const char *, const char *);
 extern void play(int), print(const char *), aim(struct Vector *), show(struct Padded *), tick(void), unknown(void);
 extern void many(int, int, int, int, int, int, int, int, int, int);
@@ -55,6 +57,8 @@ __attribute__((noinline)) int triple(int n) { return 3 * n; }
 int ok_expanded(int n) { return OR(triple(n), 3 * n) - 1; }
 void ok_library(struct Vector *a) { struct Vector v = *a; OR(memcpy(table, &v, sizeof v), *(struct Vector *)table = v); }
 long long ok_helpers(long long a, int b) { return (OR(a / 8, (a + (a < 0 ? 7 : 0)) >> 3)) + (double)b * 0.5; }
+
+int ok_empty_block(int n) { OR(, volatile int spare[6]; spare[0] = 0;) struct Vector v; aim(&v); aim(__builtin_alloca(n)); return v.x; }
 
 /* Misses. */
 
@@ -101,6 +105,17 @@ int bad_password(const char *text) { return strcmp(text, "open sesame") ? 0 : OR
 int bad_width(long long a, long long b) { return OR(a < b, (int)a < (int)b); }
 int bad_vectors(float *v) { __asm__ volatile(VECTORS(OR("xyzw", "xyz")) : : "r"(v) : "memory"); return OR(0, WITHOUT_VU0); }
 void bad_rows(int x, int width, char **rows) { if (x >= 0 && x + width < 320) for (int y = 0; y < 2; y++) memcpy(table, rows[0] + x + OR(y, -y), width); }
+int bad_types(struct Enemy *e, struct Vector *v) { int hp = e->hp; v->x = 1; return OR(e->hp, hp); }
+int bad_beside_sharing(struct Enemy *e) { int hp = e->hp; e->next->hp = 1; return OR(e->hp, hp + (hp == 4242 && lives == 78)); }
+int bad_far_item(int *a, int i) { int old = a[12]; if (i < 11 || i > 13) return 0; a[i] = 1; return OR(a[12], old); }
+void bad_hidden_edge(int a, int b, int c, int d)
+{
+    int big = a OR(>, >=) 5000;
+    __asm__ volatile("" : "+r"(big));
+    if (b == 777 && c == 888 && d == 999) score = big;
+}
+int bad_rounding(int n) { return (n + OR(1000, 1001)) >> 24 == 3; }
+void bad_before_fault(int n) { play(n OR(<, <=) 4321); for (;;) ++*(volatile int *)&score; }
 int bad_sign(char *p) { return *(OR(signed, unsigned) char *)p; }
 float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s %0, %2, %1" : "=f"(c) : "f"(a), "f"(b)); c; })); }
 
@@ -110,6 +125,17 @@ int doubt_bool(struct Enemy *e) { return OR(e->alive ? 5 : 4, 4 + (unsigned char
 void doubt_result(int a) { __asm__ volatile("addiu $2, %0, " OR("1", "2") "\nsw $2, -8($sp)" : : "r"(a) : "$2"); }
 void doubt_argument(int a) { __asm__ volatile("addiu $4, %0, " OR("1", "2") "\nsw $4, -8($sp)" : : "r"(a) : "$4"); unknown(); }
 int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
+int doubt_sharing(struct Enemy *e) { int hp = e->hp; e->next->hp = 1; return OR(e->hp, hp); }
+int doubt_overrun(struct Line *line) { int n = line->length; if (n == 19) return 0; ((char *)line)[n] = 0; return OR(line->length, n); }
+int doubt_between(void) { for (struct Vector *v = path; OR(v < path_end, (char *)v + 11 < (char *)path_end); v++) v->x = 0; return 0; }
+int doubt_change(unsigned n, volatile int *p)
+{
+    for (int i = 0; i < 9; i++) n = (n ^ n >> 15) * 0x2c1b3c6d;
+    p[0] = p[1] * p[2] + p[3] * p[4] + p[5] * p[6] + p[7] * p[8] + p[9] * p[10] + p[11] * p[12];
+    p[2] = p[1] * p[3] + p[2] * p[4] + p[5] * p[7] + p[6] * p[8] + p[9] * p[11] + p[10] * p[12];
+    if (n == 12345) p[1] = OR(4, 5);
+    return 0;
+}
 int doubt_coverage(unsigned n)
 {
     for (int i = 0; i < 9; i++) n = (n ^ n >> 15) * 0x2c1b3c6d;

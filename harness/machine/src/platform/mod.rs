@@ -27,6 +27,9 @@ pub struct Platform {
     has_float_models: bool,
     /// What reports call the state that its coprocessors keep outside the usual registers.
     pub coprocessor_state: &'static str,
+    /// The registers that its instructions use without naming them, which a
+    /// [`RegisterSet`](crate::RegisterSet) has all together or not at all.
+    pub implied_registers: &'static [Register],
     /// The general register that holds a system call's number.
     pub syscall_register: usize,
     pub(crate) map: MemoryMap,

@@ -1,13 +1,15 @@
 //! What has run, and whether that is enough for `equal`.
 
 use crate::build::Piece;
-use crate::code::Flow;
+use crate::code::{Flow, Focus};
 use crate::report::{Covered, Finding, Verdict};
 use crate::search::{ENOUGH_COVERAGE, Search};
 use crate::trial::{Code, Hit};
 
 /// Fewer trials than this earn nothing, whatever they cover.
 const MIN_AGREED: u64 = 20;
+const REMEDY: &str =
+    "raise --search, give ranges in the settings, or start from a real state with --ram";
 
 impl<'a> Search<'a> {
     pub(super) fn is_covered(&self, code: &Code, index: usize) -> bool {
@@ -69,6 +71,31 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Where similar builds differ in an instruction that has not run, or whose result has not been used.
+    pub(in crate::search) fn missed_change(&self) -> Option<String> {
+        self.trial.codes[..2].iter().find_map(|code| {
+            let function = &code.function;
+            let is_missed = |index: &usize| {
+                let (written, mut users) = (function.ops[*index].writes, vec![]);
+                function.walk(*index, |later| {
+                    let op = &function.ops[later];
+                    users.extend(op.reads.meets(written).then_some(later));
+                    !written.is_empty() && !op.writes.meets(written)
+                });
+                let is_used = users.is_empty() || users.iter().any(|it| self.is_covered(code, *it));
+                !(self.is_covered(code, *index) && is_used)
+            };
+            let index = (0..function.ops.len())
+                .filter(|it| function.ops[*it].focus == Focus::Changed && function.counted[*it])
+                .find(is_missed)?;
+            Some(
+                self.trial
+                    .pair
+                    .describe(code.found.side, function.pc(index)),
+            )
+        })
+    }
+
     /// Nothing differed.
     pub(super) fn agreed(&self) -> Finding {
         let coverage = self.coverage();
@@ -76,6 +103,12 @@ impl<'a> Search<'a> {
             .filter(|it| coverage[*it].share() < ENOUGH_COVERAGE)
             .min_by(|a, b| coverage[*a].share().total_cmp(&coverage[*b].share()))
         else {
+            if let Some(place) = self.missed_change() {
+                let reason = format!(
+                    "the builds differ in few instructions, and the one at {place} never took effect"
+                );
+                return self.finding(Verdict::Inconclusive).because(reason, REMEDY);
+            }
             if let Some(place) = self.idle_copy() {
                 let reason =
                     format!("the library routine at {place} only ever ran with a length of 0");
@@ -107,8 +140,7 @@ impl<'a> Search<'a> {
             ["the original", "the rebuilt code"][side],
             place.unwrap_or_default()
         );
-        let mut remedy =
-            "raise --search, give ranges in the settings, or start from a real state with --ram";
+        let mut remedy = REMEDY;
         let worst = self
             .failures
             .iter()

@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
                 .trial
                 .compared
                 .iter()
-                .filter(|it| it.origins.iter().any(|it| it.cell() == Some(*index)))
+                .filter(|it| !it.is_probe && it.origins.iter().any(|it| it.cell() == Some(*index)))
                 .peekable();
             let is_tested = is_byte
                 && comparisons.peek().is_some()
@@ -185,26 +185,16 @@ impl<'a> Search<'a> {
     }
 
     /// C forbids signed overflow, and optimisers rely on that. Code cannot show whether a sum is signed.
-    pub(super) fn needs_overflow(&mut self, input: &Input) -> bool {
+    pub(super) fn needs_overflow(&self) -> bool {
         let source = &self.trial.source;
-        let is_number = |it: &&Cell| {
+        let is_huge = |it: &Cell| {
             it.read != 0
                 && it.size >= 4
                 && !source.is_wide(it)
                 && !source.seen(it).intersects(Seen::POINTER | Seen::FLOAT)
+                && (it.value as i32).unsigned_abs() >= 1 << 29
         };
-        if self.avoids_overflow
-            || !input
-                .cells
-                .iter()
-                .filter(is_number)
-                .any(|it| (it.value as i32).unsigned_abs() >= 1 << 29)
-        {
-            return false;
-        }
-        self.trial.watches_overflow = true;
-        self.evaluate(input.clone());
-        self.traces[..2].iter().any(|it| it.has_overflow)
+        source.input.cells.iter().any(is_huge) && self.traces[..2].iter().any(|it| it.has_overflow)
     }
 
     pub(super) fn is_order_alone(&mut self, input: &Input) -> bool {

@@ -81,6 +81,38 @@ impl Search<'_> {
                 ),
                 "give a range, or accept \"overflow\", in the settings".into(),
             ),
+            (Doubt::Sharing(own, other), _) => {
+                let name = |cell| {
+                    self.trial
+                        .source
+                        .names
+                        .of(cell)
+                        .map_or("a pointer", |it| &it.typed)
+                };
+                let how = other.map_or("points to a variable".into(), |it| {
+                    format!("and {} reach one object", name(it))
+                });
+                (
+                    format!(
+                        "{effect} differs only when {} {how}, which their types may forbid",
+                        name(own)
+                    ),
+                    format!(
+                        "if that cannot be, add \"{}\" to `distinct` in the settings",
+                        name(own)
+                    ),
+                )
+            }
+            (Doubt::Overrun, _) => (
+                format!(
+                    "{effect} differs only when an index or a count seems to overrun its array"
+                ),
+                "give it a range in the settings".into(),
+            ),
+            (Doubt::Misplaced, _) => (
+                format!("{effect} differs only when a pointer lies between two items of an array"),
+                "give it a range in the settings, or start from a real state with --ram".into(),
+            ),
             (Doubt::Extent, _) => (
                 format!("{effect} differs, but may belong to another local"),
                 format!("give the code of {callee}, or check by eye"),

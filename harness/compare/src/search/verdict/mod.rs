@@ -8,7 +8,7 @@ mod spell;
 use crate::build::Piece;
 use crate::report::{Coverage, Finding, Verdict};
 use crate::search::{Case, Search};
-use crate::trial::{Difference, Doubt};
+use crate::trial::Doubt;
 
 /// How many times callees are added to those that are followed.
 const MAX_FOLLOWS: usize = 24;
@@ -18,6 +18,7 @@ impl<'a> Search<'a> {
     pub fn decide(&mut self, case: Option<&Case>) -> Finding {
         // A value of 64 bits is cut short until its use has been seen, so the case runs twice.
         let mut first = case.map_or(vec![], |it| vec![it.input(&mut self.trial); 2]);
+        let rules = self.trial.source.names.rules;
         // Findings that stand unless something worse is found.
         let (mut order, mut doubtful) = (None, None);
         for round in 0.. {
@@ -29,13 +30,13 @@ impl<'a> Search<'a> {
                 break;
             };
             let input = self.shrink(input, is_doubt);
-            let Some(mut difference) = self.difference(input.clone(), is_doubt) else {
+            let Some(mut difference) = self.watch(|it| it.difference(input.clone(), is_doubt))
+            else {
                 // What was learned of its types since has made the input another.
                 if round < 2 * MAX_FOLLOWS {
                     continue;
-                } else {
-                    return self.unsettled();
                 }
+                return self.unsettled();
             };
             let callees = self.suspects(&difference);
             if round < MAX_FOLLOWS
@@ -50,64 +51,45 @@ impl<'a> Search<'a> {
             if !is_doubt && (self.has_unmatched() || !callees.is_empty() && round >= MAX_FOLLOWS) {
                 difference.doubt = Some(Doubt::Unmatched);
             }
-            if difference.doubt.is_none()
-                && round < 2 * MAX_FOLLOWS
-                && let Some(cell) = self.boolean()
-            {
-                doubtful.get_or_insert(self.explain(
-                    &input,
-                    Difference {
-                        doubt: Some(Doubt::Boolean),
-                        ..difference
-                    },
-                    false,
-                ));
-                self.trial.source.make_boolean(&cell);
-                continue;
+            if difference.doubt.is_some() {
+                return match order.filter(|_| is_doubt && !rules.accepts("operand order")) {
+                    Some(order) => order,
+                    None => self.explain(&input, difference, false),
+                };
             }
-            if difference.doubt.is_none()
-                && self.trial.has_loose_pointer
-                && !std::mem::replace(&mut self.trial.binds_pointers, true)
-            {
-                first = self.restart();
-                continue;
+            // The search goes on, for a difference that needs no excuse.
+            let boolean = self.boolean().filter(|_| round < 2 * MAX_FOLLOWS);
+            let binds = self.trial.has_loose_pointer && !self.trial.binds_pointers;
+            difference.doubt = match boolean {
+                Some(_) => Some(Doubt::Boolean),
+                None if binds => None,
+                None => self
+                    .collision()
+                    .or(self.needs_overflow().then_some(Doubt::Overflow)),
+            };
+            let is_accepted =
+                difference.doubt == Some(Doubt::Overflow) && rules.accepts("overflow");
+            if difference.doubt.is_some() && !is_accepted && doubtful.is_none() {
+                doubtful = Some(self.explain(&input, difference, false));
             }
-            if difference.doubt.is_none() && self.needs_overflow(&input) {
-                let finding = self.explain(
-                    &input,
-                    Difference {
-                        doubt: Some(Doubt::Overflow),
-                        ..difference
-                    },
-                    false,
-                );
-                doubtful = doubtful
-                    .or(Some(finding)
-                        .filter(|_| !self.trial.source.names.rules.accepts("overflow")));
-                self.avoids_overflow = true;
-                first = self.restart();
-                continue;
+            match (boolean, difference.doubt) {
+                (Some(cell), _) => {
+                    self.trial.source.make_boolean(&cell);
+                    continue;
+                }
+                _ if binds => self.trial.binds_pointers = true,
+                (_, Some(Doubt::Overflow)) => self.avoids_overflow = true,
+                (_, Some(_)) => self.avoids_collisions = true,
+                _ if self.is_order_alone(&input) => {
+                    order = Some(self.explain(&input, difference, true));
+                    self.trial.sorts_operands = true;
+                }
+                _ => return self.explain(&input, difference, false),
             }
-            if difference.doubt.is_none() && self.is_order_alone(&input) {
-                order = Some(self.explain(&input, difference, true));
-                self.trial.sorts_operands = true;
-                first = self.restart();
-                continue;
-            }
-            if is_doubt
-                && order.is_some()
-                && !self.trial.source.names.rules.accepts("operand order")
-            {
-                break;
-            }
-            return self.explain(&input, difference, false);
+            first = self.restart();
         }
-        let is_accepted = self.trial.source.names.rules.accepts("operand order");
-        match (order, doubtful) {
-            (Some(order), _) if !is_accepted => order,
-            (_, Some(doubtful)) => doubtful,
-            _ => self.agreed(),
-        }
+        let order = order.filter(|_| !rules.accepts("operand order"));
+        order.or(doubtful).unwrap_or_else(|| self.agreed())
     }
 
     fn finding(&self, verdict: Verdict) -> Finding {

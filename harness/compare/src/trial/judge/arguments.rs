@@ -3,7 +3,7 @@
 //! A difference in one that is *sure* is a divergence. A difference in one that is only *possible*
 //! is a doubt, which a declaration settles.
 
-use crate::build::Likeness;
+use crate::build::{Likeness, Side};
 use crate::code::{Reg, Regs};
 use crate::trial::library;
 use crate::trial::run::Trial;
@@ -52,7 +52,14 @@ impl Trial<'_> {
             .iter()
             .filter(|it| it.callee.is_some_and(is_void));
         let unset = leftovers.fold(original.outline.unset, |all, it| all | it.forwarded);
-        let sure = summary.used
+        // Nothing calls a pure routine but for its result.
+        let computed = original.outline.sites.iter().filter_map(|site| {
+            let letter =
+                library::routine(&self.pair.find(0, site.callee?)?.piece.name)?.result()?;
+            Some(convention.result(letter).registers() & site.forwarded)
+                .filter(|it| !it.meets(site.used))
+        });
+        let sure = computed.fold(summary.used, |all, it| all | it)
             | explicit(0)
             | declared.unwrap_or_default()
             | ((explicit(1) & convention.results) - unset);
@@ -77,6 +84,7 @@ impl Trial<'_> {
     /// The letters of the arguments that a declaration or a format gives a call.
     fn declared(
         &self,
+        side: Side,
         name: &str,
         is_variadic: bool,
         registers: &[Datum],
@@ -95,7 +103,7 @@ impl Trial<'_> {
                 .find(|it| reg.has(it.reg) && it.is_pointer)?;
             likeness.text(
                 self.pair
-                    .definition(0, datum.bits as u32)
+                    .definition(side, datum.bits as u32)
                     .filter(|it| it.0.piece.is_constant)?,
             )
         };
@@ -128,6 +136,26 @@ impl Trial<'_> {
         )))
     }
 
+    /// The registers that are surely arguments of the call that the running side is making.
+    pub(in crate::trial) fn certain(&self, call: &Call) -> Regs {
+        let (pair, registers) = (self.pair, &self.trace.registers[call.registers.clone()]);
+        let (own, original) = (
+            pair.summary(self.side, call.target),
+            pair.summary(0, call.callee),
+        );
+        let name = pair
+            .find(self.side, call.target)
+            .map_or("", |it| &it.piece.name);
+        let declared = self.declared(
+            self.side,
+            name,
+            original.is_variadic,
+            registers,
+            &Likeness::of_values(pair),
+        );
+        pair.cpu.convention.up_to(call.explicit) | own.reads | declared.unwrap_or_default()
+    }
+
     pub(super) fn arguments(
         &self,
         calls: [&Call; 2],
@@ -158,8 +186,12 @@ impl Trial<'_> {
         } else {
             original.reads
         } & (present[0] - convention.results);
-        if let Some(declared) = self.declared(name, original.is_variadic, registers[0], likeness) {
-            let unlisted = if original.has_code {
+        if let Some(declared) = self.declared(0, name, original.is_variadic, registers[0], likeness)
+        {
+            // The user's declaration may be wrong, unlike the C library's.
+            let is_trusted =
+                self.source.names.types.function(name).is_none() && library::known(name).is_some();
+            let unlisted = if original.has_code || is_trusted {
                 Regs::NONE
             } else {
                 calls[0].explicit

@@ -41,6 +41,12 @@ pub(crate) enum Doubt {
     Boolean,
     /// It needs a huge value, and arithmetic that overflows.
     Overflow,
+    /// It needs these two inputs to point into one object, or the first into a variable.
+    Sharing(usize, Option<usize>),
+    /// It needs an index or a count that seems to lead out of its array.
+    Overrun,
+    /// It needs a pointer that seems to lie between two items of an array.
+    Misplaced,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -38,6 +38,13 @@ fn filled(store: &Store, view: &View, offset: usize) -> Option<(Key, usize)> {
     ))
 }
 
+fn is_inner(filled: Option<(Key, usize)>) -> bool {
+    matches!(
+        filled,
+        Some((Key::Filled { offset: 1.., .. }, _) | (_, 1..))
+    )
+}
+
 impl Judge<'_> {
     /// `views[1]` is `None` if the rebuilt code shows nothing there.
     pub(super) fn views(
@@ -106,7 +113,8 @@ impl Judge<'_> {
                 a.purpose,
                 b.filter(|it| it.filled.is_none()).map(|it| it.purpose),
             ) {
-                _ if keys[0].is_some() && b.is_none() => Some(Doubt::Extent),
+                // What a stub wrote runs on into whatever had no value.
+                _ if keys[0].is_some() && (b.is_none() || is_inner(keys[1])) => Some(Doubt::Extent),
                 _ if offset == 0 => None,
                 (Stored::Data, _) | (_, Some(Stored::Data))
                     if offset < first.first && offset < views[1].first =>

@@ -116,6 +116,10 @@ impl Judge<'_> {
         }) {
             return None;
         }
+        let register = crate::trial::bank::register_at(self.pair.cpu, address);
+        if register.is_some_and(|it| trial.source.names.rules.accepts(&it.to_string())) {
+            return None;
+        }
         let is_private = piece.is_some_and(|it| {
             it.twin.is_none()
                 && (it.scope.is_some() || it.is_literal() && !self.pair.images[0].is_linked)

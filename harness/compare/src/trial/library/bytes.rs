@@ -31,7 +31,11 @@ impl Trial<'_> {
                 ..length
             });
         }
-        self.locate((start as u32).wrapping_add(offset), tag)
+        let spot = self.locate((start as u32).wrapping_add(offset), tag)?;
+        if self.is_watchful {
+            self.note_access(spot, tag, None);
+        }
+        Ok(spot)
     }
 
     fn byte_at(

@@ -18,6 +18,16 @@ pub(super) enum Routine {
     Complex(&'static str),
 }
 
+impl Routine {
+    /// The letter of its result, if that is all that it gives.
+    pub fn result(self) -> Option<char> {
+        match self {
+            Self::Number(signature, _) => signature.split_once('>')?.1.chars().next(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Bytes {
     Copy,

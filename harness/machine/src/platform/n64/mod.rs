@@ -34,6 +34,7 @@ pub static PLATFORM: Platform = Platform {
     register_bytes: 8,
     has_float_models: false,
     coprocessor_state: "a coprocessor",
+    implied_registers: &[],
     syscall_register: V0,
     map: MemoryMap {
         order: ByteOrder::Big,

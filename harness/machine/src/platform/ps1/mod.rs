@@ -66,6 +66,7 @@ const fn with_memory(areas: &'static [Area]) -> Platform {
         register_bytes: 4,
         has_float_models: false,
         coprocessor_state: "the GTE",
+        implied_registers: &gte::REGISTERS,
         syscall_register: A0,
         map: MemoryMap {
             order: ByteOrder::Little,

@@ -36,6 +36,7 @@ pub static PLATFORM: Platform = Platform {
     register_bytes: 16,
     has_float_models: true,
     coprocessor_state: "VU0's own memory",
+    implied_registers: &[],
     syscall_register: V1,
     map: MemoryMap {
         order: ByteOrder::Little,

@@ -15,6 +15,15 @@ use crate::register::Register;
 const COP2: u32 = primary(0x12);
 const CONTROL: usize = 32;
 
+pub const REGISTERS: [Register; 64] = {
+    let (mut all, mut number) = ([Register::Gte(0); 64], 0);
+    while number < all.len() {
+        all[number] = Register::Gte(number as u8);
+        number += 1;
+    }
+    all
+};
+
 pub const FIELDS: [Field; 3] = [
     // Any of its registers: most instructions use some that they do not name.
     Field::implied("gte", Register::Gte(0)),

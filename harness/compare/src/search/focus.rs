@@ -1,0 +1,100 @@
+//! Searches again from where two similar builds differ.
+//!
+//! Reaching a changed instruction or its edge is not enough, since what follows may hide the
+//! difference. So each such event gets a small search of its own, which keeps only inputs that
+//! have the event, and covers the rest of the function again.
+
+use std::mem::take;
+
+use super::{Search, Stop, WORK_PER_EFFORT};
+use crate::code::Focus;
+use crate::trial::{Hit, Input};
+
+const MAX_EVENTS: usize = 16;
+
+impl Search<'_> {
+    /// Marks where the paths of the last trial's two sides parted.
+    pub(super) fn mark_parting(&mut self) {
+        let trial = &mut self.trial;
+        let is_alone = |number: &&usize| {
+            let partner = trial.partners.get(**number).copied().flatten();
+            partner.is_some_and(|it| trial.hits[it].is_empty())
+        };
+        if let Some(&number) = trial.touched.iter().find(is_alone) {
+            trial.hits[number] |= Hit::PARTED;
+        }
+    }
+
+    /// The present round's part of the effort. Paths that part have surely done something else.
+    pub(super) fn share(&self) -> u64 {
+        self.effort
+            / self
+                .event
+                .map_or(1, |it| if it.1 == Hit::PARTED { 3 } else { 8 })
+    }
+
+    /// The events that have been seen, those first that most likely hide something.
+    fn events(&self) -> Vec<(usize, Hit)> {
+        let edges = Hit::EQUAL | Hit::JUST_BELOW | Hit::JUST_ABOVE;
+        let ops = || self.trial.codes[..2].iter().flat_map(|it| &it.function.ops);
+        let kinds = [
+            (None, Hit::PARTED),
+            (Some(Focus::Changed), edges),
+            (Some(Focus::Changed), Hit::BUSY),
+            (Some(Focus::After), edges),
+        ];
+        let each = kinds.into_iter().flat_map(|(focus, wanted)| {
+            let all = ops().zip(&self.seen).enumerate();
+            all.filter(move |(_, (op, _))| focus.is_none_or(|it| it == op.focus))
+                .flat_map(move |(number, (_, seen))| {
+                    (*seen & wanted).iter().map(move |it| (number, it))
+                })
+                .take(MAX_EVENTS / 2)
+        });
+        each.take(MAX_EVENTS).collect()
+    }
+
+    /// An input on which the sides differ, if one is found.
+    pub(super) fn focus(&mut self) -> Option<Input> {
+        let events = self.events();
+        let (entries, done, steered) =
+            (take(&mut self.entries), self.done, take(&mut self.steered));
+        let (mut seen, mut covered) = (take(&mut self.seen), take(&mut self.covered));
+        let mut found = None;
+        for event in events {
+            let has_event = entries.iter().filter(|it| {
+                it.events
+                    .iter()
+                    .any(|it| it.0 == event.0 && it.1.contains(event.1))
+            });
+            let first = has_event
+                .rev()
+                .take(32)
+                .map(|it| it.input.clone())
+                .collect();
+            (self.event, self.done) = (Some(event), 0);
+            self.budget = self
+                .work
+                .saturating_add(self.share().saturating_mul(WORK_PER_EFFORT));
+            let outcome = self.round(first);
+            for (all, own) in [
+                (&mut seen, &mut self.seen),
+                (&mut covered, &mut self.covered),
+            ] {
+                all.resize(all.len().max(own.len()), Hit::empty());
+                all.iter_mut()
+                    .zip(take(own))
+                    .for_each(|(all, hit)| *all |= hit);
+            }
+            self.entries.clear();
+            self.steered.clear();
+            if let Err(Stop::Differs(input)) = outcome {
+                found = Some(input);
+                break;
+            }
+        }
+        (self.entries, self.done, self.steered) = (entries, done, steered);
+        (self.seen, self.covered, self.event) = (seen, covered, None);
+        found
+    }
+}
