@@ -3,6 +3,7 @@
 mod calls;
 mod cold_code;
 mod commands;
+mod compare;
 mod kernels;
 mod large_program;
 mod measure;
@@ -24,6 +25,7 @@ enum Part {
     Calls,
     Runs,
     Scaling,
+    Compare,
     Commands,
     Python,
 }
@@ -68,6 +70,7 @@ fn main() -> anyhow::Result<()> {
             Part::Calls => calls::print(),
             Part::Runs => runs::print(&cli, other.as_ref(), &python),
             Part::Scaling => scaling::print(&cli),
+            Part::Compare => compare::print(&cli),
             Part::Commands => commands::print(&cli),
             Part::Python => commands::print_python(&python),
         }?;
