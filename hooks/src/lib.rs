@@ -51,7 +51,7 @@ pub use crate::runtime::{Output, Runtime};
 pub use crate::startup::{
     Startup, attempt_constructors, pending_constructors, run_constructors, skip_constructors,
 };
-pub use crate::strings::{STRING_FUNCTIONS, hook_string_functions};
+pub use crate::strings::STRING_FUNCTIONS;
 pub use crate::value::parse_value;
 
 /// Makes the function at `place` do nothing but return `value`.

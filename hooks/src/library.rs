@@ -60,11 +60,14 @@ pub(crate) fn kinds() -> impl Iterator<Item = (&'static str, Function)> {
     KINDS.iter().copied().chain(strings)
 }
 
+/// The label of a hook that serves many functions, and itself notes those that matter.
+pub(crate) const DISPATCHER: &str = "dispatcher";
+
 /// Whether the ready-made hook for the C function `name` leaves all that it does in guest memory and its
 /// result. One that prints, or that draws from a generator of its own, does not.
 pub fn is_served_in_full(name: &str) -> bool {
     let is_partial = name.contains("rand") || ["nop", "write", "puts", "putchar"].contains(&name);
-    for_import(name).is_some() && !is_partial
+    name == DISPATCHER || for_import(name).is_some() && !is_partial
 }
 
 /// The ready-made hook for the import with exactly this name.

@@ -6,7 +6,7 @@ use crate::{charge_for, finish, words};
 
 type Function = fn(&mut Machine) -> Result<()>;
 
-/// The functions that [`hook_string_functions`] replaces.
+/// Each by its name in C.
 ///
 /// Both copies are safe for overlap. `strcmp` returns the difference of the first unequal bytes,
 /// and the other two comparisons -1, 0 or 1.
@@ -21,18 +21,6 @@ pub const STRING_FUNCTIONS: [(&str, Function); 9] = [
     ("strncmp", strncmp),
     ("memcmp", memcmp),
 ];
-
-/// Replaces each of [`STRING_FUNCTIONS`] that the program names.
-pub fn hook_string_functions(machine: &mut Machine) -> Result<()> {
-    let program = machine.program().clone();
-    for (name, function) in STRING_FUNCTIONS {
-        if let Some(symbol) = program.find_symbol(name)? {
-            machine.hook(symbol.address, function)?;
-            machine.label_hook(symbol.address, name);
-        }
-    }
-    Ok(())
-}
 
 pub(crate) fn length(machine: &mut Machine, text: u32) -> Result<u32> {
     let length = machine.c_string(text)?.len();

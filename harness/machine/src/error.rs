@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use crate::fault::{Fault, FaultKind};
+use crate::register::Register;
 
 /// The result of using a machine.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,6 +37,9 @@ pub enum Error {
     /// A call's argument has no place under the program's calling convention.
     #[error("{0} cannot be passed under this calling convention; put it in registers by name")]
     Argument(&'static str),
+    /// A register was named that the console lacks.
+    #[error("there is no register {0} on this console ({1})")]
+    Register(Register, &'static str),
     /// A type's bytes cannot be put in a big-endian guest's order.
     #[error(
         "the guest is big-endian, and the fields of `{0}` are not known; declare it once, with `guest_struct!` or `declare_fields!`"

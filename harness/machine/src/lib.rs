@@ -41,8 +41,8 @@ pub use crate::machine::{Args, DEFAULT_LIMIT, Executed, Machine, Pause, RETURN_A
 #[doc(hidden)]
 pub use crate::machine::{Declared, reverse_numbers};
 pub use crate::memory::{
-    Block, Call, Comparison, ComparisonKind, Effect, Journal, Mark, Observer, Origin, Sample,
-    Writer,
+    Block, Call, Comparison, ComparisonKind, Effect, Hooked, Journal, Mark, Observer, Origin,
+    Sample, Writer,
 };
 pub use crate::platform::{Platform, STACK_TOP};
 pub use crate::pointer::{Place, Ptr};

@@ -77,6 +77,11 @@ impl Register {
         ])
     }
 
+    /// Whether it is one of the vector or geometry unit's, in which a function may leave its work.
+    pub fn is_in_coprocessor(self) -> bool {
+        matches!(self, Self::Vf(_) | Self::VuAcc | Self::Gte(_))
+    }
+
     /// The register `count` further on in the same bank.
     pub(crate) fn plus(self, count: u8) -> Self {
         match self {

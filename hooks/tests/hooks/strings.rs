@@ -1,9 +1,8 @@
 //! The string and memory functions.
 
-use shakedown_hooks::hook_string_functions;
 use shakedown_machine::{Abi, FaultKind, RAM_SIZE, Register, args};
 
-use crate::asm::{DATA, ps2};
+use crate::asm::DATA;
 use crate::support::{failure, int, library};
 
 #[test]
@@ -92,13 +91,4 @@ fn an_endless_loop_around_a_costly_function_soon_meets_the_limit() {
         assert!(machine.register(Register::Gpr(16)) < 10, "{name}");
         machine.bytes_mut(copy, size).unwrap().fill(b'x');
     }
-}
-
-#[test]
-fn only_the_functions_that_the_program_names_are_hooked() {
-    let mut machine = ps2("strlen: break; other: break");
-    hook_string_functions(&mut machine).unwrap();
-    machine.write_bytes(DATA, b"four").unwrap();
-    assert_eq!(int(&mut machine, "strlen", args![DATA]), 4);
-    assert!(failure(&mut machine, "other", &[]).starts_with("break"));
 }

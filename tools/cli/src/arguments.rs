@@ -80,18 +80,6 @@ pub(crate) fn register(text: &str) -> Result<Register, String> {
         .ok_or_else(|| "expected a register, such as t0, r8, f20 or vf1".into())
 }
 
-/// How many bytes of `register` a program can use.
-pub(crate) fn width(platform: &Platform, register: Register) -> usize {
-    match register {
-        Register::Gpr(_) => platform.register_bytes(),
-        Register::Hi | Register::Lo | Register::Hi1 | Register::Lo1 => {
-            platform.register_bytes().min(8)
-        }
-        Register::Vf(_) | Register::VuAcc => 16,
-        _ => 4,
-    }
-}
-
 fn in_register(platform: &Platform, register: Register, value: Value) -> Result<Value> {
     let (size, bits) = match value {
         // A general register holds 32 bits sign-extended to 64.
@@ -103,7 +91,7 @@ fn in_register(platform: &Platform, register: Register, value: Value) -> Result<
         Value::Quad(bits) => (16, bits),
         Value::In(..) | Value::Ellipsis => return Ok(value),
     };
-    match width(platform, register) {
+    match platform.register_size(register)? {
         room if room >= size => Ok(Value::In(register, bits)),
         room => Err(Failure::invalid(format!(
             "{register} has {} bits, and the value has {}",

@@ -1,6 +1,7 @@
 """The test of one function."""
 
 import pickle
+import struct
 from ctypes import POINTER, Structure, c_float, c_int8, c_int16, c_int32, c_int64, c_uint8, c_uint32
 
 import pytest
@@ -160,3 +161,25 @@ def test_an_effect_that_is_not_compared_must_be_waived():
 
     assert shakedown.run(Function(GAME, "counted", port), runs=1).status == "inconclusive"
     assert shakedown.run(Function(GAME, "counted", port, ignore=["calls"]), runs=1)
+
+
+def test_hooks_serve_a_constructor_that_fails_without_them(tmp_path):
+    def second(unused: int, n: int) -> int:
+        return n
+
+    elf, base = GAME.with_name("effects.elf"), 0x200000
+    roll = shakedown.Program(elf).address("roll")
+    overlay = tmp_path / "level.prg"
+    overlay.write_bytes(struct.pack("<4s7I32xI", b"MWo3", 1, base, 0, 4, 0, base + 64, base + 68, roll))
+    options = {"overlay": str(overlay), "runs": 1, "search": 0}
+    with pytest.raises(shakedown.Fault):
+        shakedown.run(Function(elf, "second", second), **options)
+    assert shakedown.run(Function(elf, "second", second, hooks={"roll": lambda *_: 0}), **options)
+
+
+def test_inputs_that_would_fill_the_memory_are_refused():
+    def large(data: c_uint8 * 65536) -> None:
+        pass
+
+    with pytest.raises(shakedown.Error, match="at most 256 frames"):
+        shakedown.run(Function(GAME, "average", large))

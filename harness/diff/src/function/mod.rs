@@ -19,6 +19,7 @@ pub use self::draw::Limit;
 pub use self::outline::{HOST, Outline};
 pub use self::parameter::{Parameter, Passing};
 pub use self::signature::{Fixed, Places, Signature};
+use crate::suite::Stubs;
 use crate::{
     Diff, Harness, Observations, Options, Port, Random, Report, Result, Scenario, Suite, Test,
 };
@@ -54,6 +55,7 @@ pub fn function<How, F: Callable<How>>(
         executable: executable.into(),
         name: name.into(),
         signature,
+        stubs: Stubs::default(),
         set_ups: Vec::new(),
         ignored: Vec::new(),
         foreign_name: port.foreign_name(),
@@ -76,6 +78,7 @@ pub struct Function {
     executable: PathBuf,
     name: String,
     signature: Signature,
+    stubs: Stubs,
     set_ups: Vec<Box<SetUp>>,
     ignored: Vec<String>,
     port: Arc<Start>,
@@ -132,9 +135,9 @@ impl Function {
     }
 
     /// Makes a guest function do nothing but return `value`.
-    pub fn stub(self, function: impl Into<String>, value: impl Into<Value>) -> Self {
-        let (function, value) = (function.into(), value.into());
-        self.set_up(move |machine| Ok(shakedown_hooks::returning(machine, &*function, value)?))
+    pub fn stub(mut self, function: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.stubs.add(function, value);
+        self
     }
 
     /// Installs hooks and writes the start state, once per machine.
@@ -221,6 +224,7 @@ impl Suite for Function {
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<Self::Guest> {
+        self.stubs.install(machine)?;
         self.set_ups.iter().try_for_each(|set_up| set_up(machine))?;
         let address = machine.program().address(&self.name)?;
         Ok((address, self.signature.place(machine)?))
@@ -248,6 +252,10 @@ impl Suite for Function {
 
     fn ignore(&self, _: &Self::Guest) -> Vec<String> {
         [self.ignored.clone(), self.signature.waived()].concat()
+    }
+
+    fn max_frames(&self) -> usize {
+        self.signature.max_calls()
     }
 
     fn shrinks_freely(&self) -> bool {

@@ -76,6 +76,10 @@ impl Parameter {
         })
     }
 
+    pub(super) fn numbers(&self) -> usize {
+        self.slots.len()
+    }
+
     /// Its `sizeof`.
     pub fn size(&self) -> usize {
         self.size
@@ -191,6 +195,26 @@ impl Parameter {
         };
         let part = self.size.div_ceil(count).next_power_of_two();
         (part, vec![0; part * count])
+    }
+
+    /// Refuses registers that the console lacks, or that are too small for their part.
+    pub(super) fn fit_registers(&self, machine: &Machine) -> Result {
+        let registers = match &self.passing {
+            Passing::Registers(all) => &all[..],
+            Passing::Quad => &[Register::Gpr(2)],
+            _ => &[],
+        };
+        for &register in registers {
+            let room = machine.platform().register_size(register)?;
+            if room < self.parts().0 {
+                return Err(Error::invalid(format!(
+                    "`{}` has {} bytes, and each of its registers {room}: pass a pointer to it, \
+                     or name enough registers",
+                    self.name, self.size
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// A register's value. Code expects 32 bits or fewer to be sign-extended to 64.

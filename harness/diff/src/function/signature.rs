@@ -10,6 +10,9 @@ use super::parameter::order;
 use super::{HOST, Limit, Outline, Parameter, Passing};
 use crate::{Error, Number, Observations, Random, Result, Scenario};
 
+/// The most numbers that the calls of one scenario may have together. Each takes 32 bytes.
+const MAX_NUMBERS: usize = 1 << 24;
+
 /// An argument that the original takes and the port does not. It is the same in every call.
 #[derive(Clone, Debug)]
 pub enum Fixed {
@@ -79,6 +82,12 @@ impl Signature {
         Vec::from_iter(self.result.is_none().then_some(waiver))
     }
 
+    /// How many calls one scenario may have.
+    pub fn max_calls(&self) -> usize {
+        let numbers: usize = self.parameters.iter().map(Parameter::numbers).sum();
+        MAX_NUMBERS / numbers.max(1)
+    }
+
     /// One call.
     pub fn draw(&self, random: &mut Random) -> Json {
         let mut drawer = Drawer::new(random);
@@ -123,7 +132,9 @@ impl Signature {
             Passing::Index(array) if is_result && it.number().is_some() => {
                 self.array(array).map(|_| 0)
             }
-            Passing::Number | Passing::Quad | Passing::Registers(_) if it.parts().0 <= 16 => Ok(0),
+            Passing::Number | Passing::Quad | Passing::Registers(_) => {
+                it.fit_registers(machine).map(|()| 0)
+            }
             _ => Err(Error::invalid(format!(
                 "`{}` has {} bytes, and cannot travel that way: pass a pointer to it, or name \
                  enough registers",

@@ -200,7 +200,8 @@ impl Display for FloatHint {
             Some(Side::Port) => write!(f, " in the port alone"),
         }?;
         if model == shakedown_machine::Model::Ieee {
-            let advice = "A PC rounds unlike the console; `--float ieee` tests the logic alone";
+            let advice =
+                "A PC rounds unlike the console; the float model `ieee` tests the logic alone";
             write!(f, "\n{advice}")?;
         }
         Ok(())

@@ -90,11 +90,25 @@ impl<S: Suite> Diff<S> {
         self.suite.load(options)
     }
 
+    fn require_room(&self, Options { frames, .. }: &Options) -> Result {
+        match self.suite.max_frames() {
+            most if *frames > most => Err(Error::invalid(format!(
+                "{frames} frames of `{}` would take too much memory, since its inputs are large: \
+                 ask for at most {most} frames, and for more runs",
+                self.suite.name()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// One scenario, and the float model of its file.
     fn case(&self, source: &Source, options: &Options) -> Result<(Case<S::Event>, Option<Model>)> {
         options.validate()?;
         Ok(match source {
-            Source::Seed(seed) => (Case::drawn(&self.suite, *seed, options.frames), None),
+            Source::Seed(seed) => {
+                self.require_room(options)?;
+                (Case::drawn(&self.suite, *seed, options.frames), None)
+            }
             Source::File(path) => {
                 let file = ScenarioFile::open(path)?;
                 let case = Case::new(source.clone(), file.scenario(&self.suite)?);
@@ -207,6 +221,7 @@ impl<S: Suite> Harness for Diff<S> {
 
     fn run(&self, options: &Options) -> Result<Report> {
         let program = self.program(options)?;
+        self.require_room(options)?;
         let seeds = || self.run_seeds(&program, options);
         Ok(Report {
             plan: Some(Plan {
@@ -227,6 +242,7 @@ impl<S: Suite> Harness for Diff<S> {
 
     fn record(&self, path: &Path, options: &Options) -> Result<Recording> {
         let program = self.program(options)?;
+        self.require_room(options)?;
         let comparison = self.comparison(Some(&program), options, None);
         record::record(&comparison, &self.suite, &program, path)
     }

@@ -43,7 +43,7 @@ impl<'a, E: Event> Comparison<'a, E> {
         if let Some(next) = next_difference.filter(|next| (next.frame, next.index) > here) {
             divergence.site.notes.push(format!(
                 "this difference vanishes under ieee floats in the original, but another comes in \
-                 frame {}; if the port uses plain floats, `--float ieee` shows that one",
+                 frame {}; if the port uses plain floats, the float model `ieee` shows that one",
                 next.frame
             ));
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Findings, Player};
 use crate::values::{Account, Calls, Entry};
-use crate::{Observations, Result, Scenario, Shape};
+use crate::{Observations, Reason, Result, Scenario, Shape};
 
 /// The most numbers that the layouts of one scenario may have together.
 const MAX_NUMBERS: usize = 1 << 26;
@@ -178,6 +178,8 @@ impl<E: Clone> Player<E> for Recorded<E> {
         account
             .stubs
             .extend(self.calls.iter().flat_map(Calls::stubs));
+        let unhooked = self.calls.iter().flat_map(Calls::reasons);
+        Reason::merge(&mut account.reasons, unhooked.collect());
         Findings {
             account,
             ..Findings::default()

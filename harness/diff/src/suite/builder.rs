@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use shakedown_machine::{Console, Machine, Program, Value};
 
+use super::Stubs;
 use crate::{Diff, Event, Observations, Port, Random, Result, Suite};
 
 type SetUp<G> = dyn Fn(&mut Machine) -> Result<G> + Send + Sync;
@@ -31,7 +32,7 @@ pub struct SuiteBuilder<G = ()> {
     name: String,
     executable: PathBuf,
     console: Option<Console>,
-    stubs: Vec<(String, Value)>,
+    stubs: Stubs,
     ignored: Vec<String>,
     set_up: Box<SetUp<G>>,
 }
@@ -44,7 +45,7 @@ impl SuiteBuilder {
             name: name.into(),
             executable: executable.into(),
             console: None,
-            stubs: Vec::new(),
+            stubs: Stubs::default(),
             ignored: Vec::new(),
             set_up: Box::new(|_| Ok(())),
         }
@@ -77,7 +78,7 @@ impl<G> SuiteBuilder<G> {
 
     /// Makes a guest function do nothing but return `value`.
     pub fn stub(mut self, function: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.stubs.push((function.into(), value.into()));
+        self.stubs.add(function, value);
         self
     }
 
@@ -169,9 +170,7 @@ impl<G: Clone, E: Event> Suite for ClosureSuite<G, E> {
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<G> {
-        for (function, value) in &self.guest.stubs {
-            shakedown_hooks::returning(machine, function.as_str(), *value)?;
-        }
+        self.guest.stubs.install(machine)?;
         (self.guest.set_up)(machine)
     }
 

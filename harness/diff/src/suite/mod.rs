@@ -3,6 +3,7 @@
 mod builder;
 mod guest;
 mod parts;
+mod stubs;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -11,7 +12,8 @@ use shakedown_machine::{Machine, Program};
 pub use self::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use self::guest::GuestData;
 pub(crate) use self::parts::{Generator, Original, Rules};
-use crate::{JsonLines, Observations, Protocol, Random, Result, Scenario};
+pub(crate) use self::stubs::Stubs;
+use crate::{JsonLines, MAX_FRAMES, Observations, Protocol, Random, Result, Scenario};
 
 /// Something that happens to both sides, as plain data.
 ///
@@ -87,6 +89,11 @@ pub trait Suite: Sync {
     /// If not, it steers the generator, and so keeps to scenarios that the generator can draw.
     fn shrinks_freely(&self) -> bool {
         false
+    }
+
+    /// The most frames that may be drawn for one scenario, which is held in memory whole.
+    fn max_frames(&self) -> usize {
+        MAX_FRAMES
     }
 
     /// Whether this event may leave nothing to compare. After any other event, that is an error.

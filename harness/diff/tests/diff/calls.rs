@@ -41,8 +41,44 @@ fn declared_calls_are_compared_with_or_without_the_executable() {
     for report in wrong.into_iter().flat_map(both) {
         assert_eq!(report.divergence.unwrap().field, "calls of roll");
     }
-    let unhooked = declaring("half", |_| Some(0)).run(&options).unwrap();
-    assert_eq!(subjects(&unhooked), ["calls of half"]);
+    let unhooked = declaring("half", |_| Some(0));
+    for report in [unhooked.run(&options), unhooked.check(&path, &options)] {
+        assert_eq!(subjects(&report.unwrap()), ["calls of half"]);
+    }
+}
+
+#[test]
+fn system_calls_are_listed_or_compared() {
+    let flushing = |declared: &'static [(&str, usize)]| {
+        let suite = suite(|m, n, out| {
+            out.add("n", m.call("flush_cache", args![n])?.int());
+            Ok(())
+        });
+        suite.port((), move |_, &n, out| {
+            out.add("n", n);
+            declared.iter().for_each(|it| out.calls(it.0, it.1));
+        })
+    };
+    let (scratch, options) = (Scratch::new(), ignoring(&[]));
+    let path = scratch.path("calls.rec");
+    flushing(&[]).record(&path, &options).unwrap();
+    for (declared, status, stubs) in [
+        (&[][..], Status::Equal, &["syscall 100"][..]),
+        (&[("syscall 100", 1), ("syscall 66", 0)], Status::Equal, &[]),
+        (&[("syscall 100", 0)], Status::Diverged, &[]),
+        (
+            &[("syscall 100", 1), ("syscall 66", 1)],
+            Status::Diverged,
+            &[],
+        ),
+    ] {
+        let diff = flushing(declared);
+        for report in [diff.run(&options), diff.check(&path, &options)] {
+            let report = report.unwrap();
+            assert_eq!(report.status, status, "{report}");
+            assert_eq!(Vec::from_iter(report.stubs.iter().map(|it| &**it)), stubs);
+        }
+    }
 }
 
 #[test]
@@ -55,6 +91,8 @@ fn waived_calls_are_neither_compared_nor_listed_twice() {
         let report = report.unwrap();
         assert_eq!((report.status, report.stubs.len()), (Status::Equal, 0));
     }
+    let by_pattern = wrong.run(&ignoring(&["calls of r*"])).unwrap();
+    assert_eq!(by_pattern.status, Status::Equal);
     let other = wrong.run(&ignoring(&["calls of half"])).unwrap();
     assert_eq!(other.status, Status::Diverged);
 }

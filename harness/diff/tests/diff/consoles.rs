@@ -1,7 +1,7 @@
 //! Suites on the PS1 and the N64. Each test is written once, and runs on both.
 
 use shakedown_diff::hooks::Capture;
-use shakedown_diff::machine::Console;
+use shakedown_diff::machine::{Console, Register, Value};
 use shakedown_diff::prelude::*;
 use shakedown_diff::{Function, Source, Trace, View};
 
@@ -101,6 +101,35 @@ fn a_result_that_stays_in_the_gte_is_noticed() {
     let idle = function(elf, "set_origin", |x: i32| x).into_diff();
     assert_withheld(&idle, "registers of set_origin");
     assert_same(function(elf, "set_origin", |x: i32| x).registers("result", &["gte56"]));
+}
+
+#[test]
+fn a_register_that_the_console_lacks_or_that_is_too_small_is_refused() {
+    on_both(|elf| {
+        let zero = || function(elf, "narrow", |_: u16| 0);
+        assert_refused(
+            zero().registers("result", &["vf1"]).run(),
+            "no register vf1",
+        );
+        assert_refused(zero().registers("arg0", &["vf1"]).run(), "no register vf1");
+        let wide = function(elf, "narrow", |_: u16| 0_u128);
+        assert_refused(wide.run(), "has 16 bytes");
+    });
+}
+
+#[test]
+fn a_bios_call_is_listed_unless_it_only_computes() {
+    let elf = &format!("{GUESTS}/ps1.elf");
+    let suite = SuiteBuilder::new("bios", elf)
+        .draw(|random| random.random_range(0..9))
+        .original(|_, m, &n, out| {
+            let number = |it| Value::In(Register::Gpr(9), it);
+            m.call(0xa0, &[number(0x2f)])?;
+            out.add("abs", m.call(0xa0, &[Value::Int(-n), number(0x0e)])?.int());
+            Ok(())
+        });
+    let report = suite.port((), |_, n, out| out.add("abs", *n)).run(&brief());
+    assert_says(report.unwrap(), "waived        calls of BIOS A(0x2f)\n");
 }
 
 /// `hits` is added as a plain number, unless it is forgotten. The port multiplies by `factor`.

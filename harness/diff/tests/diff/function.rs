@@ -8,7 +8,8 @@ use shakedown_diff::machine::Value;
 use shakedown_diff::prelude::*;
 use shakedown_diff::{Divergence, Function, Source, View};
 
-use crate::support::Scratch;
+use crate::mirror::EFFECTS;
+use crate::support::{Scratch, assert_refused, assert_says, sized};
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/functions.elf");
 
@@ -235,5 +236,41 @@ fn recordings_and_saved_scenarios_work_as_for_any_suite() {
     assert_eq!(
         [replay(&wrong), replay(&right)],
         [Status::Diverged, Status::Equal]
+    );
+}
+
+#[test]
+fn inputs_that_would_fill_the_memory_are_refused_with_the_remedy() {
+    let large = || function(EFFECTS, "poke", |_: &mut [u8; 1 << 16], _: i32| ());
+    assert_refused(large().run(), "at most 255 frames");
+    assert_eq!(large().options(sized(1, 1)).run().unwrap().frames, 1);
+}
+
+#[test]
+fn a_stub_serves_a_constructor_that_fails_without_it() {
+    let (scratch, base) = (Scratch::new(), 0x20_0000);
+    let mut overlay = [0; 17];
+    overlay[..8].copy_from_slice(&[
+        u32::from_le_bytes(*b"MWo3"),
+        1,
+        base,
+        0,
+        4,
+        0,
+        base + 64,
+        base + 68,
+    ]);
+    overlay[16] = Program::open(EFFECTS).unwrap().address("roll").unwrap();
+    let path = scratch.write("level.prg", overlay.map(u32::to_le_bytes).concat());
+    let second = || {
+        function(EFFECTS, "second", |_: i32, n: i32| n).options(Options {
+            overlays: vec![path.to_str().unwrap().into()],
+            ..sized(1, 5)
+        })
+    };
+    assert_says(second().run().unwrap_err(), "constructors");
+    assert_eq!(
+        second().stub("roll", 0).run().unwrap().status,
+        Status::Equal
     );
 }

@@ -78,3 +78,9 @@ void send(int n)
     if (n == 100)
         shown = 0;
 }
+
+int flush_cache(int n)
+{
+    __asm__ volatile("li $3, 100; syscall" ::: "$2", "$3");
+    return n;
+}

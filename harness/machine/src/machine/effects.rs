@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::call::{Location, Value};
 use crate::fault::Access;
-use crate::memory::{Call, Effect, Inverted, Journal};
+use crate::memory::{Call, Effect, Hooked, Inverted, Journal};
 use crate::register::Register;
 
 impl Machine {
@@ -32,6 +32,13 @@ impl Machine {
         effects.append(&mut journal.effects);
     }
 
+    /// In a hook that stands for many things, notes in the journal which one was called.
+    pub fn note_hooked(&mut self, hooked: Hooked) {
+        if let Some(effects) = &mut self.cpu.memory.effects {
+            effects.count_hook(hooked);
+        }
+    }
+
     /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
     #[inline]
     pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
@@ -55,8 +62,9 @@ impl Machine {
 
     #[inline]
     pub(super) fn note_register_read(&self, register: Register) {
-        if let (Register::Vf(_) | Register::VuAcc | Register::Gte(_), Some(effects)) =
-            (register, &self.cpu.memory.effects)
+        if register.is_in_coprocessor()
+            && let Some(effects) = &self.cpu.memory.effects
+            && self.platform.register_size(register).is_ok()
         {
             effects.note(Effect::CoprocessorRead);
         }

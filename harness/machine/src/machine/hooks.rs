@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use crate::error::{Error, Result};
 use crate::fault::FaultKind;
-use crate::memory::Writer;
+use crate::memory::{Hooked, Writer};
 use crate::pointer::Place;
 
 /// Keeps a guest that recurses through a hook from overflowing the host's stack.
@@ -64,6 +64,11 @@ impl Machine {
         (self.hooks.functions).contains_key(&self.platform.unmirrored(address))
     }
 
+    /// The addresses of all hooks and breakpoints, in no order.
+    pub fn hooked(&self) -> impl Iterator<Item = u32> {
+        self.hooks.functions.keys().copied()
+    }
+
     /// Says what the hook at `address` does, until another takes its place.
     pub fn label_hook(&mut self, address: u32, label: &'static str) {
         (self.hooks.labels).insert(self.platform.unmirrored(address), label);
@@ -88,10 +93,11 @@ impl Machine {
     }
 
     pub(super) fn serve_syscall(&mut self, pc: u32) -> Result<()> {
+        let number = self.cpu.get(self.platform.syscall_register) as i32;
         let Some(handler) = self.hooks.syscall.clone() else {
-            let number = self.cpu.get(self.platform.syscall_register) as i32;
             return Err(self.fault(FaultKind::Syscall { number }, pc));
         };
+        self.note_hooked(Hooked::Syscall(number));
         self.run_hook(pc, &handler)
     }
 

@@ -67,7 +67,10 @@ impl Machine {
         let mut top = platform.map.stack_top.unwrap_or(0);
         cpu.stack_floor = program.end();
         // Any byte of a RAM dump may be live, zeros included.
-        if program.ram().is_some() || cpu.stack_floor + STACK_SIZE > top {
+        if program.ram().is_some()
+            || cpu.stack_floor + STACK_SIZE > top
+            || program.has_data_in(top - STACK_SIZE..top)
+        {
             let stack = cpu.memory.allocate(STACK_SIZE as usize, true);
             cpu.stack_floor = stack.expect("the arena is empty");
             top = cpu.stack_floor + STACK_SIZE;

@@ -161,6 +161,7 @@ impl Machine {
         self.convention.pass(&mut self.cpu, arguments, stack_top)?;
         for &argument in arguments {
             if let Value::In(register, value) = argument {
+                self.platform.register_size(register)?;
                 self.set_register(register, value);
             }
         }

@@ -41,8 +41,8 @@ pub enum Effect {
     },
     /// A call entered a hook.
     Hook {
-        /// The hooked function.
-        address: u32,
+        /// What that stands for.
+        hooked: Hooked,
         /// How many times.
         count: u64,
     },
@@ -50,6 +50,17 @@ pub enum Effect {
     Called(Call),
     /// The host, or a hook, read a register of VU0 or the GTE.
     CoprocessorRead,
+}
+
+/// What the host does in place of the guest or its console.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hooked {
+    /// The function at this address.
+    Function(u32),
+    /// The system call with this number.
+    Syscall(i32),
+    /// A function of a BIOS, by its table and its number.
+    Bios(char, u8),
 }
 
 /// A function, and the registers in which it was given arguments: all, if the caller named any.
@@ -108,17 +119,17 @@ impl Journal {
 
 #[derive(Default)]
 pub struct Effects {
-    hooks: Vec<(u32, u64)>,
+    hooks: Vec<(Hooked, u64)>,
     pub journal: RefCell<Journal>,
     /// Whether changes to the blocks that hooks have allocated are left out.
     pub skips_heap: bool,
 }
 
 impl Effects {
-    pub fn count_hook(&mut self, address: u32) {
-        match self.hooks.iter_mut().find(|hook| hook.0 == address) {
+    pub fn count_hook(&mut self, hooked: Hooked) {
+        match self.hooks.iter_mut().find(|hook| hook.0 == hooked) {
             Some((_, count)) => *count += 1,
-            None => self.hooks.push((address, 1)),
+            None => self.hooks.push((hooked, 1)),
         }
     }
 
@@ -208,7 +219,7 @@ impl Memory {
         if let Some(Effects { hooks, journal, .. }) = &mut self.effects {
             let entered = hooks
                 .drain(..)
-                .map(|(address, count)| Effect::Hook { address, count });
+                .map(|(hooked, count)| Effect::Hook { hooked, count });
             journal.get_mut().effects.extend(entered);
         }
     }

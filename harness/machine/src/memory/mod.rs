@@ -33,7 +33,7 @@ use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
 use self::copies::by_page;
 use self::effects::Effects;
-pub use self::effects::{Call, Effect, Journal};
+pub use self::effects::{Call, Effect, Hooked, Journal};
 pub use self::inversion::Inverted;
 pub use self::map::{AREAS_SIZE, Area, MemoryMap};
 use self::map::{ARENA, ARENA_OFFSET, SINK_OFFSET};
@@ -411,7 +411,7 @@ impl Memory {
             observer.hook(address);
         }
         if let Some(effects) = &mut self.effects {
-            effects.count_hook(address);
+            effects.count_hook(Hooked::Function(address));
         }
     }
 

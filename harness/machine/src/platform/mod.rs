@@ -12,7 +12,7 @@ use shakedown_program::{Abi, ByteOrder, Console, Program};
 
 use crate::call::Convention;
 use crate::cpu::Cpu;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::isa::Isa;
 use crate::memory::MemoryMap;
 use crate::register::{Register, index};
@@ -40,6 +40,7 @@ pub struct Platform {
     /// The registers that not every MIPS has.
     get: fn(&Cpu, Register) -> u128,
     set: fn(&mut Cpu, Register, u128),
+    has: fn(Register) -> bool,
 }
 
 impl Platform {
@@ -82,6 +83,18 @@ impl Platform {
     /// The size of a general register.
     pub fn register_bytes(&self) -> usize {
         self.register_bytes
+    }
+
+    /// The size of any register, or an error if it has no such one.
+    pub fn register_size(&self, register: Register) -> Result<usize> {
+        match register {
+            Register::Gpr(_) => Ok(self.register_bytes),
+            Register::Hi | Register::Lo => Ok(self.register_bytes.min(8)),
+            _ if !(self.has)(register) => Err(Error::Register(register, self.name)),
+            Register::Hi1 | Register::Lo1 => Ok(8),
+            Register::Vf(_) | Register::VuAcc => Ok(16),
+            _ => Ok(4),
+        }
     }
 
     /// Whether its floats depend on the [`Model`]. If not, they are IEEE's.

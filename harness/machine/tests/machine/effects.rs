@@ -1,7 +1,7 @@
 //! The journal of what calls change.
 
 use shakedown_machine::Effect::{self, Changed, Hook, Read, Written};
-use shakedown_machine::{Journal, Machine, args};
+use shakedown_machine::{Hooked, Journal, Machine, args};
 
 use crate::asm::{CODE, DATA, ps2};
 
@@ -77,10 +77,10 @@ fn a_hooks_writes_count_unless_they_are_to_its_own_state() {
     };
     machine.hook("hooked", hook).unwrap();
     machine.call("hooked", &[]).unwrap();
-    let (address, count) = (CODE + 12, 1);
+    let (hooked, count) = (Hooked::Function(CODE + 12), 1);
     assert_eq!(
         effects(&mut machine),
-        [Hook { address, count }, Changed(DATA..DATA + 1)]
+        [Hook { hooked, count }, Changed(DATA..DATA + 1)]
     );
 }
 
@@ -173,8 +173,8 @@ fn the_heap_can_be_left_out_and_a_freed_block_always_is() {
     let malloc = |machine: &mut Machine| machine.alloc_bytes(4).map(|it| machine.set_result(it));
     machine.hook("hooked", malloc).unwrap();
     let heap = [0; 2].map(|_| machine.call("hooked", &[]).unwrap().int() as u32)[0];
-    let (address, count) = (CODE + 12, 1);
-    assert_eq!(effects(&mut machine), vec![Hook { address, count }; 2]);
+    let (hooked, count) = (Hooked::Function(CODE + 12), 1);
+    assert_eq!(effects(&mut machine), vec![Hook { hooked, count }; 2]);
     let [own, freed] = [0; 2].map(|_| machine.alloc_bytes(4).unwrap());
     let private = machine.alloc_private(4).unwrap();
     machine.free(freed).unwrap();
@@ -219,6 +219,6 @@ fn a_hook_that_is_entered_twice_is_counted() {
     machine.track_changes();
     machine.hook("g", |_: &mut Machine| Ok(())).unwrap();
     machine.call("f", &[]).unwrap();
-    let (address, count) = (CODE + 28, 2);
-    assert_eq!(effects(&mut machine), [Hook { address, count }]);
+    let (hooked, count) = (Hooked::Function(CODE + 28), 2);
+    assert_eq!(effects(&mut machine), [Hook { hooked, count }]);
 }

@@ -1,10 +1,13 @@
 //! From names to addresses, and back.
 
+use std::ops::Range;
+
 use super::Program;
-use crate::Symbol;
 use crate::error::{Error, Result};
 use crate::layout::{IMPORT_BASE, IMPORT_DATA_BASE};
 use crate::number::{parse_address, parse_number, to_address};
+use crate::symbols::Source;
+use crate::{Symbol, SymbolKind};
 
 impl Program {
     /// Finds a symbol by its exact name, or else by its C++ name, such as `update`, `Cam::update`
@@ -87,6 +90,22 @@ impl Program {
     /// the end of its segment.
     pub fn symbol_at(&self, address: u32) -> Option<&Symbol> {
         self.table.at(address)
+    }
+
+    /// The next symbol above an address that has none.
+    pub fn symbol_after(&self, address: u32) -> Option<&Symbol> {
+        self.table.after(address)
+    }
+
+    /// Whether a symbol says that these addresses hold anything but a stack. A linker's label may
+    /// be a mere number.
+    pub fn has_data_in(&self, addresses: Range<u32>) -> bool {
+        self.symbols().any(|it| {
+            it.address < addresses.end
+                && addresses.start < it.address.saturating_add(it.size.max(1))
+                && (it.size > 0 || it.kind != SymbolKind::Other || it.source == Source::User)
+                && !["_stack", "_stack_top", "_stack_size"].contains(&&*it.name)
+        })
     }
 
     /// An address as `name`, `name+0x10` or `0x00123456`. A C++ name is demangled, and has no

@@ -3,7 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Symbol;
+use super::{Source, Symbol};
+
+/// A file may leave out its bss, as a PS-X EXE does. There, a name from a symbol file is taken to
+/// reach to the next if that is this near.
+const LARGEST_VARIABLE: u64 = 64 << 10;
 
 /// Disjoint runs of addresses, each with the index of the innermost symbol that covers it.
 #[derive(Clone)]
@@ -44,7 +48,13 @@ impl Spans {
                 let next = symbols
                     .get(position + 1)
                     .map_or(u64::MAX, |(_, it)| it.address.into());
-                next.min(segment.map_or(start + 1, |segment| segment.end.into()))
+                match segment {
+                    Some(segment) => next.min(segment.end.into()),
+                    None if symbol.source == Source::User && next - start <= LARGEST_VARIABLE => {
+                        next
+                    }
+                    None => next.min((start | 3) + 1),
+                }
             } else {
                 // A label inside a function does not split it.
                 continue;
@@ -64,11 +74,18 @@ impl Spans {
         }
     }
 
+    fn count_up_to(&self, address: u32) -> usize {
+        self.0
+            .partition_point(|(start, _)| *start <= address.into())
+    }
+
     pub fn at(&self, address: u32) -> Option<usize> {
-        self.0[..self
-            .0
-            .partition_point(|(start, _)| *start <= address.into())]
-            .last()?
-            .1
+        self.0[..self.count_up_to(address)].last()?.1
+    }
+
+    /// The first symbol that covers an address above this one.
+    pub fn after(&self, address: u32) -> Option<usize> {
+        let rest = &self.0[self.count_up_to(address)..];
+        rest.iter().find_map(|(_, index)| *index)
     }
 }

@@ -78,7 +78,15 @@ impl Table {
     }
 
     pub fn at(&self, address: u32) -> Option<&Symbol> {
-        let spans = self.indexes.by_address.get_or_init(|| {
+        Some(&self.symbols[self.spans().at(address)?])
+    }
+
+    pub fn after(&self, address: u32) -> Option<&Symbol> {
+        Some(&self.symbols[self.spans().after(address)?])
+    }
+
+    fn spans(&self) -> &Spans {
+        self.indexes.by_address.get_or_init(|| {
             let mut segments = self.resident.clone();
             segments.extend(self.overlays.iter().map(|(_, range)| range.clone()));
             Spans::new(
@@ -88,8 +96,7 @@ impl Table {
                     .filter(|it| self.is_visible(it.1)),
                 &segments,
             )
-        });
-        Some(&self.symbols[spans.at(address)?])
+        })
     }
 
     pub fn find(&self, name: &str) -> Result<Option<&Symbol>> {

@@ -4,7 +4,7 @@ mod numbers;
 mod scanning;
 mod strings;
 
-use shakedown_machine::{Error, FaultKind, Machine, Register, Result};
+use shakedown_machine::{Error, FaultKind, Hooked, Machine, Register, Result};
 
 use crate::library::{self, Function};
 use crate::state::State;
@@ -19,6 +19,10 @@ pub(super) fn serve(machine: &mut Machine) -> Result<()> {
         let runtime = runtime.clone();
         machine.hook(address, move |machine| {
             let number = machine.register(T1) as u8;
+            // Those for numbers, strings and memory leave all that they do in the guest.
+            if !matches!((table, number), ('A', 0x0a..=0x2e)) {
+                machine.note_hooked(Hooked::Bios(table, number));
+            }
             if (table, number) == ('A', 0x23) {
                 return scanning::strtok(machine, tokens);
             }
@@ -27,6 +31,7 @@ pub(super) fn serve(machine: &mut Machine) -> Result<()> {
                 .ok_or(unserved)?
                 .run(&runtime, machine)
         })?;
+        machine.label_hook(address, library::DISPATCHER);
     }
     let is_critical = State::new(machine, 1)?;
     machine.on_syscall(move |machine| {

@@ -59,14 +59,19 @@ impl Call {
             machine.start_trace();
             machine.trace_instructions(trace == Trace::Instructions);
         }
+        let sizes = self
+            .show
+            .iter()
+            .map(|&it| machine.platform().register_size(it));
+        let sizes = sizes.collect::<Result<Vec<_>, _>>()?;
         let outcome = machine.call(function, &arguments);
         if trace != Trace::Off {
             output::note(shakedown_diff::trace_lines(&machine).join("\n"));
         }
         let returned = outcome.map_err(|error| guest::stopped(error, &program, &printed))?;
-        let (steps, platform) = (machine.steps(), machine.platform());
-        let shown = (self.show.iter())
-            .map(|&it| (it, machine.register(it), arguments::width(platform, it)));
+        let steps = machine.steps();
+        let shown =
+            (self.show.iter().zip(sizes)).map(|(&it, size)| (it, machine.register(it), size));
 
         if self.format.json {
             output::json(&json!({

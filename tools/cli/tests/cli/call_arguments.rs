@@ -51,6 +51,12 @@ fn any_register_can_be_set_and_shown_in_full() {
         2,
         &["f12 has 32 bits"],
     );
+    shell.fails("call o32.elf 0x100000 vf1=1", 2, &["no register vf1"]);
+    shell.fails(
+        "call ps2.elf 0x100000 --show gte0",
+        2,
+        &["no register gte0"],
+    );
 }
 
 #[test]

@@ -64,6 +64,7 @@ class Function(Suite):
         self._function = port
         self._declare()
         self.ignore = [*_listed(ignore), *self._signature.waived()]
+        self._max_frames = self._signature.max_calls()
 
     def _declare(self) -> None:
         if isinstance(self._function, CFunction):
@@ -116,6 +117,8 @@ class Function(Suite):
 
     def set_up(self, machine: Machine, /) -> None:
         machine.hooks.update(self._hooks)
+        # They have run, unless they failed for want of those hooks.
+        machine.run_constructors()
         fixed = [(at, it) for at, given in self._insert.items() for it in _listed(given)]
         values = [_argument(machine, it) for _, it in fixed]
         address = machine.program.address(self.name)

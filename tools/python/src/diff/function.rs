@@ -89,6 +89,10 @@ impl Signature {
         self.signature.waived()
     }
 
+    fn max_calls(&self) -> usize {
+        self.signature.max_calls()
+    }
+
     /// One call.
     fn draw(
         &self,

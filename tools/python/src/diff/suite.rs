@@ -28,6 +28,7 @@ pub fn harness(suite: &Bound<PyAny>, stop: &Stop) -> PyResult<Box<dyn Harness>> 
     let scripted = Scripted {
         name: suite.getattr("name")?.extract()?,
         shrinks_freely: suite.getattr("_shrinks_freely")?.extract()?,
+        max_frames: suite.getattr("_max_frames")?.extract()?,
         session: Arc::new(session.unbind()),
         stop: stop.clone(),
     };
@@ -46,6 +47,7 @@ struct Scripted {
     session: Arc<Py<PyAny>>,
     name: String,
     shrinks_freely: bool,
+    max_frames: Option<usize>,
     stop: Stop,
 }
 
@@ -190,6 +192,10 @@ impl Suite for Scripted {
 
     fn shrinks_freely(&self) -> bool {
         self.shrinks_freely
+    }
+
+    fn max_frames(&self) -> usize {
+        self.max_frames.unwrap_or(shakedown_diff::MAX_FRAMES)
     }
 
     fn is_silent(&self, event: &Value) -> bool {

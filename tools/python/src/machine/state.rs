@@ -164,7 +164,9 @@ impl Core {
     fn exception(this: &Bound<Self>, error: Error) -> PyErr {
         let pc = match error {
             Error::Program(own) => return from_program(own),
-            Error::Start(_) | Error::OutOfMemory(_) | Error::Argument(_) => return invalid(error),
+            Error::Start(_) | Error::OutOfMemory(_) | Error::Argument(_) | Error::Register(..) => {
+                return invalid(error);
+            }
             Error::Fault(ref fault) => Some(fault.pc),
             _ => None,
         };

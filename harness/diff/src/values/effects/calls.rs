@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use shakedown_machine::Machine;
+use shakedown_machine::{Hooked, Machine};
+use wildmatch::WildMatch;
 
 use crate::Reason;
 
@@ -14,8 +15,11 @@ pub(crate) struct Calls {
     functions: Vec<Function>,
     /// The number of an event, counting from 1, the index of a function, and a count.
     log: Vec<(u32, u32, u64)>,
-    /// The names whose declared calls are waived.
+    /// The names and patterns whose declared calls are waived.
     waived: Vec<String>,
+    /// What was hooked at the start, in order.
+    #[serde(skip)]
+    hooked: Vec<u32>,
     #[serde(skip)]
     event: u32,
     /// The part of the log that belongs to that event.
@@ -28,7 +32,9 @@ pub(crate) struct Calls {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Function {
-    address: u32,
+    /// `None` in a recording.
+    #[serde(skip)]
+    hooked: Option<Hooked>,
     /// The usual one comes first.
     names: Vec<String>,
     /// Whether its hook does all that the function does, as one for `memcpy` does.
@@ -38,9 +44,12 @@ struct Function {
 }
 
 impl Calls {
-    pub(super) fn new<'a>(ignored: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn new<'a>(machine: &Machine, ignored: impl Iterator<Item = &'a str>) -> Self {
         let waived = ignored.filter_map(|name| name.strip_prefix("calls of "));
+        let mut hooked = Vec::from_iter(machine.hooked());
+        hooked.sort_unstable();
         Self {
+            hooked,
             waived: waived.map(Into::into).collect(),
             ..Self::default()
         }
@@ -73,26 +82,25 @@ impl Calls {
     }
 
     #[inline]
-    pub fn add(&mut self, machine: &Machine, address: u32, count: u64) {
-        let index = self.index(machine, address) as u32;
+    pub fn add(&mut self, machine: &Machine, hooked: Hooked, count: u64) {
+        let index = self.index(machine, hooked) as u32;
         self.log.push((self.event, index, count));
         self.current.end += 1;
     }
 
     /// How often the last event called the function `name`, unless that is waived or not hooked.
-    /// Without a machine, a name that was not recorded is of a function that was not called.
     pub fn count(&mut self, machine: Option<&Machine>, name: &str) -> Option<u64> {
-        if self.waived.iter().any(|it| it == name) {
+        if self.is_waived(name) {
             return None;
         }
         let known = self
             .functions
             .iter()
             .position(|it| it.names.iter().any(|it| it == name));
-        let index = match (known, machine) {
-            (Some(index), _) => index,
-            (None, None) => return Some(0),
-            (None, Some(machine)) => self.look_up(machine, name)?,
+        let index = match known {
+            Some(index) => index,
+            None if is_of_the_system(name) => return Some(0),
+            None => self.look_up(machine, name)?,
         };
         self.functions[index].is_declared = true;
         let calls = self.log[self.current.clone()].iter();
@@ -112,14 +120,20 @@ impl Calls {
             !it.is_declared
                 && !it.is_served
                 && is_called(index)
-                && !it.names.iter().any(|it| self.waived.contains(it))
+                && !it.names.iter().any(|it| self.is_waived(it))
         });
         stubs
             .filter_map(|(it, _)| it.names.first().cloned())
             .collect()
     }
 
-    pub(super) fn reasons(&self) -> impl Iterator<Item = Reason> {
+    fn is_waived(&self, name: &str) -> bool {
+        self.waived
+            .iter()
+            .any(|it| WildMatch::new(it).matches(name))
+    }
+
+    pub fn reasons(&self) -> impl Iterator<Item = Reason> {
         self.unhooked.iter().map(|name| Reason {
             subject: format!("calls of {name}"),
             cause: "the port declares them, but the original's are not counted".into(),
@@ -136,27 +150,41 @@ impl Calls {
         };
         for &(event, index, count) in &self.log {
             kept.event = event;
-            kept.add(machine, self.functions[index as usize].address, count);
+            let hooked = self.functions[index as usize].hooked;
+            kept.add(machine, hooked.expect("it was seen in a machine"), count);
+        }
+        // Only these may be declared, whether or not this scenario calls them.
+        for &address in &self.hooked {
+            kept.index(machine, Hooked::Function(address));
         }
         kept
     }
 
-    fn look_up(&mut self, machine: &Machine, name: &str) -> Option<usize> {
-        let address = (!self.unhooked.contains(name)).then(|| machine.program().address(name).ok());
-        let Some(address) = address?.filter(|&address| machine.is_hooked(address)) else {
+    fn look_up(&mut self, machine: Option<&Machine>, name: &str) -> Option<usize> {
+        if self.unhooked.contains(name) {
+            return None;
+        }
+        let found = machine.and_then(|it| Some((it, it.program().address(name).ok()?)));
+        let Some((machine, address)) = found.filter(|(it, address)| it.is_hooked(*address)) else {
             self.unhooked.insert(name.into());
             return None;
         };
-        let index = self.index(machine, machine.platform().unmirrored(address));
+        let index = self.index(
+            machine,
+            Hooked::Function(machine.platform().unmirrored(address)),
+        );
         self.functions[index].names.push(name.into());
         Some(index)
     }
 
     #[inline]
-    fn index(&mut self, machine: &Machine, address: u32) -> usize {
-        let known = self.functions.iter().position(|it| it.address == address);
+    fn index(&mut self, machine: &Machine, hooked: Hooked) -> usize {
+        let known = self
+            .functions
+            .iter()
+            .position(|it| it.hooked == Some(hooked));
         known.unwrap_or_else(|| {
-            self.functions.push(Function::new(machine, address));
+            self.functions.push(Function::new(machine, hooked));
             self.functions.len() - 1
         })
     }
@@ -164,28 +192,35 @@ impl Calls {
 
 impl Function {
     #[cold]
-    fn new(machine: &Machine, address: u32) -> Self {
-        let program = machine.program();
-        let symbol = program
-            .symbol_at(address)
-            .filter(|it| it.address == address);
-        let demangled = symbol.and_then(|it| it.demangled());
-        let short = demangled.as_ref().and_then(|it| it.split('(').next());
-        let mut names = Vec::from_iter(short.map(String::from));
-        names.extend(
-            symbol
-                .map(|it| it.name.clone())
-                .into_iter()
-                .chain(demangled),
-        );
-        names.push(format!("{address:#x}"));
-        let is_served =
-            (machine.hook_label(address)).is_some_and(shakedown_hooks::is_served_in_full);
+    fn new(machine: &Machine, hooked: Hooked) -> Self {
+        let (names, label) = match hooked {
+            Hooked::Function(address) => (names(machine, address), machine.hook_label(address)),
+            Hooked::Syscall(number) => (vec![format!("syscall {number}")], None),
+            Hooked::Bios(table, number) => (vec![format!("BIOS {table}({number:#04x})")], None),
+        };
         Self {
-            address,
+            hooked: Some(hooked),
             names,
-            is_served,
+            is_served: label.is_some_and(shakedown_hooks::is_served_in_full),
             is_declared: false,
         }
     }
+}
+
+/// Such calls are always counted, so one that is not known has not happened.
+fn is_of_the_system(name: &str) -> bool {
+    name.starts_with("syscall ") || name.starts_with("BIOS ")
+}
+
+fn names(machine: &Machine, address: u32) -> Vec<String> {
+    let symbol = (machine.program().symbol_at(address)).filter(|it| it.address == address);
+    let demangled = symbol.and_then(|it| it.demangled());
+    let short = demangled.as_ref().and_then(|it| it.split('(').next());
+    let names = [
+        short.map(String::from),
+        symbol.map(|it| it.name.clone()),
+        demangled,
+        Some(format!("{address:#x}")),
+    ];
+    names.into_iter().flatten().collect()
 }

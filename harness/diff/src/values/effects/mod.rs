@@ -93,7 +93,7 @@ impl Accountant {
         let without_remark = |text| str::split(text, " #").next().unwrap_or(text).trim();
         let ignored = ignored.iter().map(String::as_str).map(without_remark);
         Ok(Self {
-            calls: Calls::new(ignored.clone()),
+            calls: Calls::new(machine, ignored.clone()),
             journal: Journal::default(),
             reads: Vec::new(),
             waivers: Waivers::new(machine, ignored)?,
@@ -128,7 +128,7 @@ impl Accountant {
                 Effect::Changed(_) => has_changes = true,
                 Effect::Stored { .. } => has_stores = true,
                 Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
-                Effect::Hook { address, count } => self.calls.add(machine, address, count),
+                Effect::Hook { hooked, count } => self.calls.add(machine, hooked, count),
                 Effect::Strayed { pc, address, block } => {
                     let found = || strays::reason(machine, &self.waivers, pc, address, block);
                     scenario.stray = scenario.stray.take().or_else(found);

@@ -64,8 +64,12 @@ impl Place {
             };
             let demangled = symbol.demangled();
             let subject = demangled.as_ref().unwrap_or(&symbol.name);
+            let area = machine
+                .platform()
+                .area(address)
+                .map(|(name, _)| name.into());
             return Self {
-                aliases: vec![symbol.name.clone()],
+                aliases: [symbol.name.clone()].into_iter().chain(area).collect(),
                 ..place(
                     subject,
                     format!("{} ({hex})", program.describe(address)),
@@ -73,11 +77,16 @@ impl Place {
                 )
             };
         }
+        let unnamed_end = program
+            .symbol_after(address)
+            .map_or(u32::MAX, |it| it.address);
         match machine.platform().area(address) {
-            Some((name, extent)) => place(name, hex, extent),
-            _ if address >= program.end() => {
-                place(HEAP, hex, address..(address | 0xfff).saturating_add(1))
-            }
+            Some((name, extent)) => place(name, hex, address..extent.end.min(unnamed_end)),
+            _ if address >= program.end() => place(
+                HEAP,
+                hex,
+                address..unnamed_end.min((address | 0xfff).saturating_add(1)),
+            ),
             _ => place(&format!("{word:#x}..{:#x}", word + 4), hex, word..word + 4),
         }
     }

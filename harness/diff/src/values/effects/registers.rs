@@ -74,10 +74,9 @@ fn find_use(machine: &Machine, entry: u32) -> Use {
         };
         if OPCODES.contains(&(word >> 26)) {
             let text = machine.disassemble(pc);
-            let is_kept = |it| matches!(it, Register::Vf(_) | Register::Gte(_));
             if MOVES_OUT.iter().any(|start| text.starts_with(start)) && !text.starts_with("vsqrt") {
                 return Use::Takes;
-            } else if found == Use::None && usage.writes.iter().any(is_kept) {
+            } else if found == Use::None && usage.writes.iter().any(Register::is_in_coprocessor) {
                 found = Use::Leaves(pc);
             }
         }

@@ -42,6 +42,7 @@ pub static PLATFORM: Platform = Platform {
     start: |_| (),
     get,
     set,
+    has: |it| matches!(it, Register::Fpr(_) | Register::Fcr31 | Register::UserLocal),
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]

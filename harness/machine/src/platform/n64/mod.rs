@@ -57,6 +57,7 @@ pub static PLATFORM: Platform = Platform {
     start,
     get,
     set,
+    has: |it| matches!(it, Register::Fpr(_) | Register::Fcr31),
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]

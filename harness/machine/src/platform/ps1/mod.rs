@@ -88,6 +88,7 @@ const fn with_memory(areas: &'static [Area]) -> Platform {
         start,
         get,
         set,
+        has: |it| matches!(it, Register::Gte(_)),
     }
 }
 

@@ -81,6 +81,7 @@ pub static PLATFORM: Platform = Platform {
     start,
     get,
     set,
+    has: |it| !matches!(it, Register::Gte(_) | Register::UserLocal),
 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
