@@ -56,9 +56,13 @@ mod error;
 mod files;
 pub mod function;
 mod options;
+mod panic;
+mod play;
 mod report;
 mod run;
 mod scenario;
+mod search;
+mod shrink;
 mod side;
 mod suite;
 mod testing;
@@ -71,7 +75,7 @@ pub use {
 
 pub use crate::error::{Error, Result};
 pub use crate::files::{Draft, Recording, ScenarioFile};
-pub use crate::function::{Function, function};
+pub use crate::function::{CFunction, CScenario, Function, c_function, function};
 pub use crate::options::{Cancel, MAX_FRAMES, Options, Progress, Shard, Trace, View};
 pub use crate::report::{
     Divergence, Executable, Field, FloatHint, Frame, FunctionReport, HookedCalls, LastWriter, Plan,
@@ -79,9 +83,7 @@ pub use crate::report::{
 };
 pub use crate::run::{Checker, Diff, ExternalPort, Harness, ShowValues, TRACED_STEPS, trace_lines};
 pub use crate::scenario::{Random, Scenario, Source};
-pub use crate::side::{
-    CFunction, CScenario, Interrupt, JsonLines, Protocol, Replies, Served, Side, c_function,
-};
+pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
 pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
 pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};

@@ -4,10 +4,12 @@ mod container;
 mod draft;
 mod event_json;
 mod recording;
+mod regressions;
 mod saving;
 mod scenario_file;
 mod text;
 
+pub(crate) use self::regressions::Regressions;
 pub use draft::Draft;
 pub(crate) use event_json::{readable, shown};
 pub use recording::Recording;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_machine::Model;
 
 use super::container::{self, Block, Blocks, MAX_BLOCK};
-use crate::scenario::Case;
+use crate::play::Case;
 use crate::side::{Changes, Layouts, Observed, Recorded};
 use crate::values::{Account, Calls};
 use crate::words::counted;

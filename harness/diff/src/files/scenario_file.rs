@@ -11,7 +11,7 @@ use shakedown_machine::Model;
 use super::event_json::unknown_field;
 use super::saving::write_new;
 use super::text::{MAX_BYTES, parse, read_text, too_long};
-use crate::suite::Generator;
+use crate::scenario::Generator;
 use crate::{Error, Event, MAX_FRAMES, Result, Scenario, Suite};
 
 const VERSION: u64 = 1;

@@ -3,6 +3,7 @@
 mod callable;
 mod data;
 mod draw;
+mod native;
 mod outline;
 mod parameter;
 mod signature;
@@ -16,6 +17,7 @@ use shakedown_machine::{Console, Machine, Model, Program, Value};
 
 pub use self::callable::{Call, Callable};
 pub use self::draw::Limit;
+pub use self::native::{CFunction, CScenario, c_function};
 pub use self::outline::{HOST, Outline};
 pub use self::parameter::{Parameter, Passing};
 pub use self::signature::{Fixed, Places, Signature};

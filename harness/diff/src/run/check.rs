@@ -8,9 +8,10 @@ use shakedown_machine::Program;
 
 use super::comparison::Comparison;
 use super::{Checker, ShowValues, replay, schedule};
-use crate::scenario::Case;
-use crate::side::Maker;
-use crate::suite::{Generator, Original, Rules};
+use crate::play::Case;
+use crate::scenario::Generator;
+use crate::side::{Maker, Original};
+use crate::suite::Rules;
 use crate::{
     Error, Event, Executable, JsonLines, Options, Plan, Protocol, Recording, Report, Result,
     Scenario, Source,

@@ -1,16 +1,15 @@
 //! Two sides, and playing many scenarios on them.
 
-use std::mem::take;
 use std::ops::ControlFlow::{Break, Continue};
 
 use shakedown_machine::Model;
 
-use super::play::{Pair, Played, Watcher};
 use super::schedule;
-use crate::scenario::Case;
-use crate::side::{Findings, Maker};
-use crate::suite::{Generator, Rules};
-use crate::{Event, Options, Result, SearchCount};
+use crate::play::{Case, Pair, Tally};
+use crate::scenario::Generator;
+use crate::side::Maker;
+use crate::suite::Rules;
+use crate::{Event, Options, Result};
 
 /// What is compared with what. Each thread makes a [`Pair`] of its own from it.
 #[derive(Clone)]
@@ -22,18 +21,6 @@ pub(crate) struct Comparison<'a, E> {
     pub port: Maker<'a, E>,
     pub model: Model,
     pub options: &'a Options,
-}
-
-/// The sum of the scenarios played so far.
-pub(crate) struct Tally<E> {
-    pub runs: u64,
-    /// Its failure or interruption, if any, is that of the last scenario.
-    pub played: Played,
-    /// The scenarios from a search, which count in neither `runs` nor `played`.
-    pub searched: SearchCount,
-    pub findings: Findings,
-    /// The last scenario, if it failed.
-    pub failed: Option<Case<E>>,
 }
 
 impl<'a, E: Event> Comparison<'a, E> {
@@ -93,51 +80,5 @@ impl<'a, E: Event> Comparison<'a, E> {
             },
         )?;
         Ok(sum)
-    }
-}
-
-impl<E> Default for Tally<E> {
-    fn default() -> Self {
-        Self {
-            runs: 0,
-            played: Played::default(),
-            searched: SearchCount::default(),
-            findings: Findings::default(),
-            failed: None,
-        }
-    }
-}
-
-impl<E: Event> Tally<E> {
-    /// Plays one case.
-    pub fn play(pair: &mut Pair<E>, case: Case<E>, watcher: &mut impl Watcher<E>) -> Result<Self> {
-        let (mut played, mut findings) = pair.play_in_full(&case, watcher)?;
-        let mut runs = (played.failure.is_some() || !played.interrupted).into();
-        let mut searched = SearchCount::default();
-        if case.source.is_none() {
-            (searched.scenarios, searched.frames) = (take(&mut runs), take(&mut played.frames));
-            played.values = 0;
-            findings.stats.clear();
-        }
-        Ok(Self {
-            runs,
-            searched,
-            findings,
-            failed: played.failure.is_some().then_some(case),
-            played,
-        })
-    }
-
-    pub fn add(&mut self, next: Self) {
-        self.runs += next.runs;
-        self.searched.add(next.searched);
-        self.played = Played {
-            frames: self.played.frames + next.played.frames,
-            values: self.played.values + next.played.values,
-            declined: self.played.declined.or(next.played.declined),
-            ..next.played
-        };
-        self.findings.add(next.findings);
-        self.failed = next.failed;
     }
 }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use rustc_hash::FxHasher;
 use shakedown_machine::Program;
 
-use super::comparison::{Comparison, Tally};
-use super::play::{Cause, Failure, Pair};
+use super::comparison::Comparison;
 use crate::files::{readable, shown};
-use crate::scenario::{Case, Shrinker};
+use crate::play::{Case, Cause, Failure, Pair, Tally};
+use crate::shrink::Shrinker;
 use crate::side::Maker;
 use crate::{
     Divergence, Event, Reason, Report, Result, Scenario, ScenarioFile, Shrunk, Side, SideFault,

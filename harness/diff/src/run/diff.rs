@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use shakedown_machine::{Model, Program};
 
-use super::comparison::{Comparison, Tally};
+use super::comparison::Comparison;
 use super::{Checker, ShowValues, check, record, replay, unrelated};
-use crate::scenario::{Case, Regressions};
-use crate::side::{self, LocalPort, Maker};
-use crate::suite::Original;
+use crate::files::Regressions;
+use crate::play::{Case, Tally};
+use crate::side::{self, LocalPort, Maker, Original};
 use crate::{
     Error, Harness, Interrupt, Options, Plan, Port, Reason, Recording, Report, Result,
     ScenarioFile, Side, Source, Suite, View,

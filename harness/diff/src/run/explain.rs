@@ -3,9 +3,9 @@
 use shakedown_machine::Machine;
 
 use super::comparison::Comparison;
-use super::play::Pair;
 use super::tracer::Tracer;
-use crate::scenario::{Case, Position};
+use crate::play::{Case, Pair};
+use crate::scenario::Position;
 use crate::values::Mismatch;
 use crate::{Divergence, Event, Source};
 

@@ -1,14 +1,11 @@
 //! The commands: playing scenarios on two sides, and explaining what differed.
 
-mod audit;
-mod calls;
 mod check;
 mod comparison;
 mod conclude;
 mod diff;
 mod explain;
 mod other_floats;
-mod play;
 mod record;
 mod replay;
 mod schedule;
@@ -21,9 +18,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 pub use self::check::ExternalPort;
-pub(crate) use self::comparison::Tally;
 pub use self::diff::Diff;
-pub(crate) use self::play::{Cause, Failure, Pair, Watcher};
 pub use self::trace::{TRACED_STEPS, trace_lines};
 use crate::{Field, Options, Recording, Report, Result, Side, Source, Test, View};
 

@@ -3,8 +3,7 @@
 use shakedown_machine::Model;
 
 use super::comparison::Comparison;
-use super::play::{Pair, Played};
-use crate::scenario::Case;
+use crate::play::{Case, Pair, Played};
 use crate::{Divergence, Event, Executable, FloatHint, Side};
 
 impl<'a, E: Event> Comparison<'a, E> {

@@ -6,12 +6,12 @@ use std::path::Path;
 use shakedown_machine::Program;
 
 use super::comparison::Comparison;
-use super::play::{Cause, Failure, Pair, Watcher};
 use super::schedule;
 use crate::files::{Recorder, pack};
-use crate::scenario::{self, Case, Position, Searched};
+use crate::play::{Case, Cause, Failure, Pair, Watcher, seeds};
+use crate::scenario::{Generator, Position};
+use crate::search::Searched;
 use crate::side::Observed;
-use crate::suite::Generator;
 use crate::{Error, Event, Executable, Observations, Options, Recording, Result, Shard};
 
 type Job<'a, E> = Box<dyn FnOnce() -> Result<Case<E>> + Send + 'a>;
@@ -58,7 +58,7 @@ pub(super) fn record<E: Event>(
     let finds: Vec<_> = finds.into_iter().chain(tally.failed).collect();
     recording.found = finds.len() as u64;
     let mut recorder = Recorder::create(path, &recording)?;
-    let seeds = scenario::seeds(generator, options).map(|draw| Box::new(draw) as Job<E>);
+    let seeds = seeds(generator, options).map(|draw| Box::new(draw) as Job<E>);
     let finds = finds
         .into_iter()
         .map(|case| Box::new(|| Ok(case)) as Job<E>);

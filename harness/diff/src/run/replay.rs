@@ -1,11 +1,11 @@
 //! Plays one scenario for someone who wants to see it: both sides' values, and the guest's trace.
 
-use super::comparison::{Comparison, Tally};
-use super::play::Watcher;
+use super::comparison::Comparison;
 use super::{ShowValues, TRACED_STEPS, trace_lines};
 use crate::files::shown;
+use crate::play::{Case, Tally, Watcher};
 use crate::report::TimelineWriter;
-use crate::scenario::{Case, Position};
+use crate::scenario::Position;
 use crate::side::Player;
 use crate::values::Pairer;
 use crate::{

@@ -4,11 +4,12 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use shakedown_machine::Coverage;
 
-use super::comparison::{Comparison, Tally};
-use super::{Pair, schedule};
-use crate::scenario::{self, Search, Searched};
+use super::comparison::Comparison;
+use super::schedule;
+use crate::play::{Pair, Tally, seeds};
+use crate::scenario::Generator;
+use crate::search::{Search, Searched};
 use crate::side::Maker;
-use crate::suite::Generator;
 use crate::{Event, Options, Result};
 
 impl<'a, E: Event> Comparison<'a, E> {
@@ -22,7 +23,7 @@ impl<'a, E: Event> Comparison<'a, E> {
                 seeded = Some(sum.findings.coverage.clone());
             }
         };
-        let (seeds, planned) = (scenario::seeds(generator, own), numbers.end - numbers.start);
+        let (seeds, planned) = (seeds(generator, own), numbers.end - numbers.start);
         let mut tally = self.play_all_watched(pair, seeds, planned, keep_coverage)?;
         if tally.played.passed() && own.shard.is_last() {
             tally.add(self.search(pair, seeded.as_ref())?);
@@ -98,7 +99,7 @@ impl<'a, E: Event> Comparison<'a, E> {
                     options,
                     ..self.alone()
                 };
-                let seeds = scenario::seeds(generator, options);
+                let seeds = seeds(generator, options);
                 alone
                     .play_all(&mut alone.pair()?, seeds, options.runs)?
                     .findings

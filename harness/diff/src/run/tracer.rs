@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use shakedown_machine::{Machine, Observer, Origin};
 
-use super::play::Watcher;
 use crate::files::shown;
+use crate::play::Watcher;
 use crate::scenario::Position;
 use crate::side::Player;
 use crate::values::{Comparer, Location, Mismatch};

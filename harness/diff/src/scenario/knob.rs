@@ -19,7 +19,7 @@ const FLOAT_PATTERNS: [u64; 6] = [
 
 /// A choice that can be set to any step from 0 to `last`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Knob {
+pub(crate) struct Knob {
     pub frame: usize,
     pub index: usize,
     pub last: u64,
@@ -32,7 +32,7 @@ pub(super) struct Knob {
 
 /// The number that each step of a knob gives.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Scale {
+pub(crate) enum Scale {
     Whole {
         first: i128,
         stride: i128,

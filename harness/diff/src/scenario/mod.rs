@@ -1,24 +1,19 @@
-//! Scenarios, which are frames of events: where they come from, and how they shrink.
+//! Scenarios, which are frames of events, and the randomness that they are drawn from.
 
-mod knob;
-mod number;
+mod generator;
+pub(crate) mod knob;
+pub(crate) mod number;
 mod random;
-mod search;
-mod shrink;
 mod source;
 
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::generator::{Draw, Generator};
 pub use self::random::Random;
 pub(crate) use self::random::{Choice, Tape};
-pub(crate) use self::search::{Search, Searched};
-pub(crate) use self::shrink::Shrinker;
 pub use self::source::Source;
-pub(crate) use self::source::{Case, Regressions, seeds};
-use crate::Suite;
-use crate::side::catch;
-use crate::suite::Generator;
+use crate::panic::catch;
 
 /// The events of every frame, in order. Build one by collecting a list of events per frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,11 +33,6 @@ pub(crate) struct Position {
 }
 
 impl<E> Scenario<E> {
-    /// The scenario that `suite` draws from `seed`. Fewer frames give a prefix of it.
-    pub fn draw<S: Suite<Event = E>>(suite: &S, seed: u64, frames: usize) -> Self {
-        Self::from_seed(suite, seed, frames)
-    }
-
     pub(crate) fn from_seed(generator: &dyn Generator<E>, seed: u64, frames: usize) -> Self {
         let (mut random, mut draw) = (Random::seed_from_u64(seed), generator.start());
         Self::from_frames(frames, |frame, events| draw(&mut random, frame, events))

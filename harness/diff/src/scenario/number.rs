@@ -6,7 +6,7 @@ use crate::Event;
 
 /// A number in an event. Text counts as its length and its characters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Number {
+pub(crate) enum Number {
     Whole(i128),
     Real(f64),
 }

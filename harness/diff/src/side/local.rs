@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use shakedown_machine::Model;
 
+use super::Player;
 use super::threaded::Threaded;
 use super::watchdog::{Interrupt, Watchdog};
-use super::{Player, catch};
+use crate::panic::catch;
 use crate::{Event, Observations, Options, Port, Result, Scenario};
 
 /// How long a port has for an event of a scenario that no generator drew.
-pub(super) const PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Makes a port in its start state.
 pub(super) type MakePort<E> = Arc<dyn Fn(Model) -> Box<dyn Port<E>> + Send + Sync>;

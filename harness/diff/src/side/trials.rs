@@ -2,8 +2,8 @@
 
 use shakedown_machine::{Machine, Observer};
 
-use super::catch;
 use super::emulated::Emulated;
+use crate::panic::catch;
 use crate::values::Doubt;
 use crate::{Observations, Reason, Scenario, Suite};
 

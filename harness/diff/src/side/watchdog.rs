@@ -20,7 +20,7 @@ thread_local! {
 }
 
 /// How long the port on this thread has for its event, for one that can stop itself.
-pub(super) fn time_limit() -> Duration {
+pub(crate) fn time_limit() -> Duration {
     match TIME_LIMIT.get() {
         Duration::ZERO => crate::Options::default().port_timeout,
         limit => limit,

@@ -11,7 +11,7 @@ use shakedown_machine::{Machine, Program};
 
 pub use self::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use self::guest::GuestData;
-pub(crate) use self::parts::{Generator, Original, Rules};
+pub(crate) use self::parts::Rules;
 pub(crate) use self::stubs::Stubs;
 use crate::{JsonLines, MAX_FRAMES, Observations, Protocol, Random, Result, Scenario};
 

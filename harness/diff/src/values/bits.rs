@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use shakedown_machine::reverse_numbers;
 
 use super::{ByteOrder, Number, Observe, Slot};
-use crate::side::catch;
+use crate::panic::catch;
 
 /// A shape names whole bytes, and so do its files. The account of effects needs the bits.
 #[derive(Clone, Copy, Debug, Default)]

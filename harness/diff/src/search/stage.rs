@@ -3,11 +3,10 @@
 use shakedown_machine::Machine;
 
 use super::tracer::Tracer;
-use crate::run::{Pair, Tally, Watcher};
+use crate::play::{Case, Pair, Tally, Watcher};
 use crate::scenario::number::Number;
-use crate::scenario::{Case, Position, Tape};
+use crate::scenario::{Generator, Position, Tape};
 use crate::side::{Player, sharing_processes};
-use crate::suite::Generator;
 use crate::{Event, Reason, Result, Scenario};
 
 /// Each method draws `tape`, with the choices that it lacks from `seed`.

@@ -5,7 +5,6 @@ mod declarations;
 #[allow(unsafe_code)]
 mod library;
 mod prototype;
-mod sharing;
 #[allow(unsafe_code)]
 mod worker;
 
@@ -18,11 +17,9 @@ use std::time::Duration;
 use shakedown_machine::Model;
 
 use self::prototype::{Prototype, Way};
-pub(crate) use self::sharing::sharing_processes;
 use self::worker::{Failure, Worker};
-use super::local::PATIENCE;
-use super::watchdog::time_limit;
 use crate::function::{Call, Callable, Parameter, Passing, Signature};
+use crate::side::{MOST_SHARES, PATIENCE, take_share, time_limit};
 use crate::{Error, Result};
 
 /// How long a library has to load.
@@ -99,7 +96,7 @@ impl CFunction {
             let mut worker = idle.swap_remove(index).1;
             match worker.scenarios {
                 0 => {}
-                ..sharing::MOST_SHARES if sharing::take_share() => worker.rewind(),
+                ..MOST_SHARES if take_share() => worker.rewind(),
                 _ => worker.renew(),
             }
             return Ok(worker);

@@ -1,10 +1,16 @@
 //! Plays one scenario on both sides. Every command that compares goes through here.
 
+mod audit;
+mod calls;
+mod case;
+mod tally;
+
 use shakedown_machine::Machine;
 
-use super::audit;
-use super::calls::{Declared, with_calls};
-use crate::scenario::{Case, Position};
+use self::calls::{Declared, with_calls};
+pub(crate) use self::case::{Case, seeds};
+pub(crate) use self::tally::Tally;
+use crate::scenario::Position;
 use crate::side::{Findings, Player};
 use crate::suite::Rules;
 use crate::values::{Comparer, Mismatch};

@@ -11,10 +11,9 @@ use serde_json::Value;
 
 use self::drawn::Drawn;
 use self::signature::signature;
-use super::{Case, Tape};
-use crate::run::{Cause, Failure, Pair};
-use crate::side::catch;
-use crate::suite::Generator;
+use crate::panic::catch;
+use crate::play::{Case, Cause, Failure, Pair};
+use crate::scenario::{Generator, Tape};
 use crate::{Event, Scenario, Source};
 
 /// A failing scenario, on its way to a smaller one.

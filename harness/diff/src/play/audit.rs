@@ -2,7 +2,7 @@
 
 use shakedown_machine::Machine;
 
-use crate::scenario::Case;
+use super::Case;
 use crate::side::Auditor;
 
 /// Has the original observed, if `case` is a find whose effects count.

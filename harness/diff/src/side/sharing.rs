@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 /// How many scenarios one process may serve. What each leaks adds up.
-pub(super) const MOST_SHARES: u32 = 64;
+pub(crate) const MOST_SHARES: u32 = 64;
 
 thread_local! {
     /// Whether sharing is allowed, and then whether it has happened.
@@ -20,7 +20,7 @@ pub(crate) fn sharing_processes<T>(play: impl FnOnce() -> T) -> (T, bool) {
 }
 
 /// Whether a used process may serve the scenario that is beginning. If so, it has to.
-pub(super) fn take_share() -> bool {
+pub(crate) fn take_share() -> bool {
     SHARING.set(SHARING.get().map(|_| true));
     SHARING.get().is_some()
 }

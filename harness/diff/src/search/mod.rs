@@ -23,9 +23,8 @@ use self::lab::{End, Lab, Step};
 use self::stage::{Sides, Stage};
 use self::strategies::Strategies;
 use self::tracer::Log;
-use super::{Case, Tape};
-use crate::run::{Pair, Tally};
-use crate::suite::Generator;
+use crate::play::{Case, Pair, Tally};
+use crate::scenario::{Generator, Tape};
 use crate::{Event, Options, Result};
 
 /// The least and the most work at the default effort, in guest instructions or what takes as long.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::json;
 use super::simpler::{kind, nodes};
-use crate::suite::Generator;
+use crate::scenario::Generator;
 use crate::{Event, Scenario};
 
 /// Many short scenarios, since some events come only in the first frame.

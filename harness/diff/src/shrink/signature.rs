@@ -1,6 +1,6 @@
 //! What has to stay the same for a smaller scenario to count as the same failure.
 
-use crate::run::Cause;
+use crate::play::Cause;
 
 /// A number that follows one of these names a place in code, and not a value.
 const BEFORE_A_PLACE: [&str; 4] = [":", "+", "line ", "  at "];
