@@ -22,7 +22,7 @@ pub(crate) type Row = [Option<Line>; 2];
 pub(crate) fn instruction(pair: &Pair, side: Side, pc: u32, word: u32) -> String {
     let (text, op) = pair
         .cpu
-        .with_machine(|it| (it.disassemble_word(pc, word), Cpu::decode(it, pc, word)));
+        .with_machine(|it| (it.code().text(pc, word), Cpu::decode(it, pc, word)));
     let (Flow::Call(Some(target)) | Flow::Branch { target, .. }) = op.flow else {
         return text;
     };

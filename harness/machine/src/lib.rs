@@ -36,8 +36,12 @@ pub use shakedown_program::{Abi, ByteOrder, Console, Program, RAM_SIZE, Symbol};
 pub use crate::call::{Convention, Location, Returned, Value};
 pub use crate::error::{Error, Result};
 pub use crate::fault::{Access, Fault, FaultKind};
-pub use crate::inspect::{BranchUsage, Coverage, Directions, Event, FunctionCoverage, Line, Usage};
-pub use crate::machine::{Args, DEFAULT_LIMIT, Executed, Machine, Pause, RETURN_ADDRESS, Run};
+pub use crate::inspect::{
+    BranchUsage, Code, Coverage, Directions, Event, FunctionCoverage, Line, Usage,
+};
+pub use crate::machine::{
+    Args, DEFAULT_LIMIT, Driver, Executed, Ledger, Machine, Pause, RETURN_ADDRESS, Run, Tracing,
+};
 #[doc(hidden)]
 pub use crate::machine::{Declared, reverse_numbers};
 pub use crate::memory::{

@@ -145,10 +145,12 @@ fn run_thread(machine: &mut Machine, thread: Thread, argument: u32) -> Result<()
     let own_stack = machine.register(Register::SP);
     let top = thread.stack.wrapping_add(thread.stack_size);
     machine.set_register(Register::SP, top.into());
-    let mut run = machine.start_nested(thread.entry, &[Value::from(argument)])?;
+    let mut run = machine
+        .driver()
+        .start_nested(thread.entry, &[Value::from(argument)])?;
     machine.set_register(GP, thread.gp.into());
-    let outcome = machine.complete(&mut run);
-    machine.finish(run);
+    let outcome = machine.driver().complete(&mut run);
+    machine.driver().finish(run);
     machine.set_register(Register::SP, own_stack);
     outcome.or_else(unless_thread_exit)
 }

@@ -18,7 +18,7 @@ fn pointees_are_as_they_were_at_the_call_and_know_their_writer() {
     for abi in [Abi::Eabi64, Abi::N32, Abi::O32] {
         let mut machine = machine(abi, UPDATE);
         let look = Capture::<i32, 2>::pointees(&mut machine, "look", [2, 1]).unwrap();
-        machine.start_trace();
+        machine.tracing().start();
         assert_eq!(int(&mut machine, "update", args![7]), 0);
         let samples = look.take(&mut machine).unwrap();
         assert_eq!(samples.map(|sample| sample.value), [7, 0]);

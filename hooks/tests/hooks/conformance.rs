@@ -116,7 +116,7 @@ fn the_programs_print_what_the_console_printed() {
 #[test]
 #[cfg_attr(not(ps2autotests), ignore = "needs PS2AUTOTESTS")]
 fn they_print_the_same_while_traced() {
-    check_all(Machine::start_trace);
+    check_all(|machine| machine.tracing().start());
 }
 
 #[test]

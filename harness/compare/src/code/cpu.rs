@@ -269,7 +269,7 @@ impl Cpu {
     }
 
     pub fn decode(machine: &Machine, pc: u32, word: u32) -> Op {
-        let Some(usage) = machine.usage(pc, word) else {
+        let Some(usage) = machine.code().usage(pc, word) else {
             return Op::new(word, Regs::NONE, Regs::NONE, Flow::Next, None);
         };
         let flow = usage.branch.map_or(Flow::Next, |it| match it.target {

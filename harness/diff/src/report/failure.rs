@@ -149,7 +149,7 @@ impl LastWriter {
     pub(crate) fn describe(machine: &Machine, writer: Writer) -> (String, Option<(u32, String)>) {
         let name = |address| machine.program().describe(address);
         match writer {
-            Writer::Instruction(pc) => (name(pc), Some((pc, machine.disassemble(pc)))),
+            Writer::Instruction(pc) => (name(pc), Some((pc, machine.code().disassemble(pc)))),
             Writer::Hook(address) => (format!("the hook on {}", name(address)), None),
             Writer::Host => ("the suite".into(), None),
         }

@@ -24,7 +24,9 @@ impl<'a, E: Event> Comparison<'a, E> {
         };
         let mut tracer = Tracer::new(mismatch, at);
         let again = pair.play_case(case, &mut tracer);
-        pair.machine().map(Machine::stop_trace);
+        if let Some(machine) = pair.machine() {
+            machine.tracing().stop();
+        }
         pair.machine().map(Machine::stop_observing);
         match again.map(|again| (again.interrupted, again.failure.map(|it| it.at))) {
             Ok((true, _)) => return,

@@ -126,14 +126,16 @@ fn with_trace<E>(
         {
             if let Some(machine) = original.machine().filter(|_| frame == shown) {
                 machine.set_limit(TRACED_STEPS);
-                machine.start_trace();
-                machine.trace_instructions(trace == Trace::Instructions);
+                machine.tracing().start();
+                machine
+                    .tracing()
+                    .show_instructions(trace == Trace::Instructions);
             }
             let result = original.apply(event, &nothing);
             is_playing = result.is_ok();
             if let Some(machine) = original.machine().filter(|_| frame == shown) {
                 lines = trace_lines(machine);
-                machine.stop_trace();
+                machine.tracing().stop();
                 if let Err(error) = result {
                     lines.extend(format!("the trace ends: {error}").lines().map(Into::into));
                 }

@@ -32,7 +32,7 @@ pub fn trace_lines(machine: &Machine) -> Vec<String> {
                 word,
                 ref results,
             } => {
-                let text = machine.disassemble_word(pc, word);
+                let text = machine.code().text(pc, word);
                 let results: Vec<_> = results
                     .iter()
                     .map(|&(register, value)| result(register, value))

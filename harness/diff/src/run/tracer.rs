@@ -98,8 +98,8 @@ impl<E: Event> Watcher<E> for Tracer {
     fn before(&mut self, original: &mut dyn Player<E>, _: Position) {
         if let Some(machine) = original.machine() {
             let bytes = |it: Location| it.origin.address..it.origin.address.saturating_add(it.size);
-            machine.start_write_log();
-            machine.narrow_write_log(self.location.map(bytes));
+            machine.tracing().start_write_log();
+            machine.tracing().narrow_write_log(self.location.map(bytes));
             machine.observe(Box::new(Hooks(Vec::new())));
         }
     }

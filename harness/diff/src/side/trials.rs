@@ -64,7 +64,7 @@ impl<S: Suite> Emulated<'_, S> {
                 out.clear();
                 catch(|| self.suite.apply(&mut guest, machine, event, &mut out))
             };
-            let (Ok(()), bits) = self.machine.with_inverted(&bytes, apply) else {
+            let (Ok(()), bits) = self.machine.ledger().with_inverted(&bytes, apply) else {
                 break;
             };
             found.extend(bytes.iter().map(|byte| byte.0).zip(bits));

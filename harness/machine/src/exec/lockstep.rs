@@ -60,7 +60,7 @@ impl Tiers {
             let mut machine = Machine::new(&program, Model::Console).unwrap();
             machine.translate_after(jumps);
             machine.set_limit(4000);
-            machine.track_changes();
+            machine.ledger().start();
             machine
         });
         Self {
@@ -119,7 +119,7 @@ impl Tiers {
                     other => panic!("{other}"),
                 });
             let mut effects = Vec::new();
-            machine.take_effects(&mut effects);
+            machine.ledger().take_effects(&mut effects);
             effects.sort_by_key(|effect| format!("{effect:?}"));
             Outcome {
                 fault,
@@ -135,7 +135,7 @@ impl Tiers {
         });
         let listing = || {
             let line =
-                |(pc, &word)| format!("{pc:x}: {}\n", self.machines[0].disassemble_word(pc, word));
+                |(pc, &word)| format!("{pc:x}: {}\n", self.machines[0].code().text(pc, word));
             (start..).step_by(4).zip(code).map(line).collect::<String>()
         };
         for translated in rest {

@@ -67,7 +67,7 @@ impl Coverage {
         let mut addresses = self.reachable(code);
         for (start, size) in entered {
             let body = (start..start.saturating_add(size)).step_by(4);
-            let words = body.map_while(|pc| Some((pc, code.word_at(pc)?)));
+            let words = body.map_while(|pc| Some((pc, code.fetch(pc)?)));
             addresses.extend(words.filter(|(_, word)| word.0 != 0).map(|(pc, _)| pc));
         }
 
@@ -87,14 +87,14 @@ impl Coverage {
     fn reachable(&self, code: Code) -> BTreeSet<u32> {
         let owner = |pc: u32| code.program.symbol_at(pc).map(|symbol| symbol.address);
         let is_code = |pc: u32| {
-            let mut words = (0..MAX_NOPS).map_while(|n| code.word_at(pc.wrapping_add(4 * n)));
+            let mut words = (0..MAX_NOPS).map_while(|n| code.fetch(pc.wrapping_add(4 * n)));
             words.any(|word| word.0 != 0)
         };
         let mut found = self.instructions.clone();
         let mut pending = Vec::from_iter(self.directions.iter().map(|&(pc, _)| pc));
         while let Some(pc) = pending.pop() {
             let Some(word) = code
-                .word_at(pc)
+                .fetch(pc)
                 .filter(|word| code.isa.decode(*word).is_some())
             else {
                 continue;
@@ -119,7 +119,7 @@ impl Coverage {
 
     fn line(&self, code: Code, address: u32) -> Line {
         let condition = code
-            .word_at(address)
+            .fetch(address)
             .and_then(|word| code.isa.branch(word)?.condition(word));
         let went = |taken| self.directions.contains(&(address, taken));
         Line {

@@ -17,7 +17,7 @@ fn is_shortly_before(address: u32, pc: u32) -> bool {
 }
 
 impl Code<'_> {
-    pub fn fault(self, cpu: &Cpu, mut kind: FaultKind, pc: u32) -> Fault {
+    pub(crate) fn fault(self, cpu: &Cpu, mut kind: FaultKind, pc: u32) -> Fault {
         let is_import = self
             .program
             .imports()
@@ -42,7 +42,7 @@ impl Code<'_> {
             location,
             function,
             instruction: self
-                .word_at(pc)
+                .fetch(pc)
                 .filter(|_| !matches!(kind, FaultKind::Overrun { .. }))
                 .map(|word| format!("{:08x}  {}", word.0, self.disassemble(pc))),
             note: self.note(kind).or_else(|| {
@@ -104,7 +104,7 @@ impl Code<'_> {
         if let Some(symbol) = self.program.symbol_at(pc) {
             return (self.program.describe(pc), Some(symbol.name.to_string()));
         }
-        match call.and_then(|&call| self.fixed_target(call, self.word_at(call)?)) {
+        match call.and_then(|&call| self.fixed_target(call, self.fetch(call)?)) {
             Some(start) if is_shortly_before(start, pc) => (
                 format!("{start:#010x}+{:#x}", pc.wrapping_sub(start)),
                 Some(format!("{start:#010x}")),
@@ -122,12 +122,12 @@ impl Code<'_> {
             let (size, ra_offset) =
                 self.frame(pc, live_ra.is_some_and(|ra| !self.is_stale(ra, pc)));
             let saved = ra_offset
-                .and_then(|offset| self.word_at(sp.wrapping_add(offset)))
+                .and_then(|offset| self.fetch(sp.wrapping_add(offset)))
                 .map(|word| word.0);
             let Some(ra) = saved.or(live_ra) else { break };
             pc = ra.wrapping_sub(8);
             if self
-                .word_at(pc)
+                .fetch(pc)
                 .and_then(|word| self.isa.branch(word)?.link(word))
                 .is_none()
             {
@@ -143,7 +143,7 @@ impl Code<'_> {
     fn is_stale(&self, ra: u32, pc: u32) -> bool {
         let call = ra.wrapping_sub(8);
         let target = self
-            .word_at(call)
+            .fetch(call)
             .and_then(|word| self.fixed_target(call, word));
         is_shortly_before(call, pc) && target.is_some_and(|target| !(call..=pc).contains(&target))
     }
@@ -154,7 +154,7 @@ impl Code<'_> {
         let start = self.program.symbol_at(pc).map(|symbol| symbol.address);
         let words = start.map_or(MAX_FUNCTION_WORDS, |start| pc.wrapping_sub(start) / 4);
         let mut ra_offset = None;
-        for word in (1..=words).map_while(|back| self.word_at(pc.wrapping_sub(4 * back))) {
+        for word in (1..=words).map_while(|back| self.fetch(pc.wrapping_sub(4 * back))) {
             let immediate = word.signed() as i32;
             match word.0 >> 16 {
                 // sw, sd or sq of ra on the stack.

@@ -2,7 +2,6 @@
 
 mod coverage;
 mod fault;
-
 mod trace;
 
 use shakedown_program::Program;
@@ -43,14 +42,19 @@ pub struct BranchUsage {
 /// The guest's code, with its names.
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
-    pub program: &'a Program,
-    pub isa: &'a Isa,
-    pub memory: &'a Memory,
+    pub(crate) program: &'a Program,
+    pub(crate) isa: &'a Isa,
+    pub(crate) memory: &'a Memory,
 }
 
 impl Code<'_> {
-    pub fn word_at(self, address: u32) -> Option<Word> {
-        Some(Word(self.memory.fetch(address).ok()?.0))
+    /// The instruction at `address`, if there is memory there.
+    pub fn word_at(self, address: u32) -> Option<u32> {
+        Some(self.memory.fetch(address).ok()?.0)
+    }
+
+    fn fetch(self, address: u32) -> Option<Word> {
+        self.word_at(address).map(Word)
     }
 
     /// The instruction at `address` as text, with its target named if it is a branch.
@@ -59,7 +63,9 @@ impl Code<'_> {
         word.map_or_else(|| "(unreadable)".into(), |word| self.text(address, word))
     }
 
-    pub fn text(self, address: u32, word: Word) -> String {
+    /// `word` as text, as if it stood at `address`.
+    pub fn text(self, address: u32, word: u32) -> String {
+        let word = Word(word);
         let target = self.fixed_target(address, word);
         let target = target.map_or_else(String::new, |target| self.program.describe(target));
         match self.isa.decode(word) {
@@ -68,7 +74,9 @@ impl Code<'_> {
         }
     }
 
-    pub fn usage(self, address: u32, word: Word) -> Option<Usage> {
+    /// What `word` would use if it stood at `address`. An unknown word gives `None`.
+    pub fn usage(self, address: u32, word: u32) -> Option<Usage> {
+        let word = Word(word);
         let row = self.isa.decode(word)?;
         let (reads, writes) = row.syntax.registers(word);
         let branch = match row.action {

@@ -1,11 +1,11 @@
-//! Single instructions: their text, what they use, and running one by hand.
+//! Single instructions: reading them, and running one by hand.
 
 use super::Machine;
 use crate::cpu::Moment;
 use crate::error::{Error, Result};
 use crate::exec::{Flow, instruction};
 use crate::fault::FaultKind;
-use crate::inspect::{Code, Usage};
+use crate::inspect::Code;
 use crate::isa::word::Word;
 
 /// What an instruction asks to happen next.
@@ -22,32 +22,13 @@ pub enum Executed {
 }
 
 impl Machine {
-    pub(super) fn code(&self) -> Code<'_> {
+    /// Its instructions, as words and as text.
+    pub fn code(&self) -> Code<'_> {
         Code {
             program: &self.program,
             isa: self.executor.isa,
             memory: &self.cpu.memory,
         }
-    }
-
-    /// The instruction at `address` as text, with its target named if it is a branch.
-    pub fn disassemble(&self, address: u32) -> String {
-        self.code().disassemble(address)
-    }
-
-    /// The instruction at `address`, if there is memory there.
-    pub fn word_at(&self, address: u32) -> Option<u32> {
-        Some(self.code().word_at(address)?.0)
-    }
-
-    /// `word` as text, as if it stood at `address`.
-    pub fn disassemble_word(&self, address: u32, word: u32) -> String {
-        self.code().text(address, Word(word))
-    }
-
-    /// What `word` would use if it stood at `address`. An unknown word gives `None`.
-    pub fn usage(&self, address: u32, word: u32) -> Option<Usage> {
-        self.code().usage(address, Word(word))
     }
 
     /// Runs `word` as if it stood at `pc`. The observer is told, and no step is counted.

@@ -107,20 +107,6 @@ impl Machine {
         self.cpu.memory.drop_writes(address);
     }
 
-    /// The start of RAM, for a buffer in another language.
-    ///
-    /// The pointer is valid while the machine lives, but not during one of its methods. Writes
-    /// through it are noticed until the matching [`conceal_ram`](Self::conceal_ram), at the price
-    /// of comparing all translated code at each call.
-    pub fn expose_ram(&mut self) -> *mut u8 {
-        self.cpu.memory.expose()
-    }
-
-    /// Ends one [`expose_ram`](Self::expose_ram).
-    pub fn conceal_ram(&mut self) {
-        self.cpu.memory.conceal();
-    }
-
     #[inline(always)]
     pub(super) fn offsets(
         &self,

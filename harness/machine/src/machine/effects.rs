@@ -6,44 +6,42 @@ use crate::fault::Access;
 use crate::memory::{Call, Effect, Hooked, Inverted, Journal};
 use crate::register::Register;
 
-impl Machine {
-    /// Starts a journal for [`take_journal`](Self::take_journal). Code is not stepped for it.
-    pub fn track_changes(&mut self) {
-        self.cpu.memory.track_changes();
+/// Keeps the [`Journal`] of a machine. [`Machine::ledger`] gives it.
+pub struct Ledger<'a> {
+    machine: &'a mut Machine,
+}
+
+impl Ledger<'_> {
+    /// Starts a journal for [`take`](Self::take). Code is not stepped for it.
+    pub fn start(&mut self) {
+        self.machine.cpu.memory.track_changes();
     }
 
     /// Leaves the blocks that hooks allocate, as `malloc` does, out of that journal.
-    pub fn skip_heap_changes(&mut self) {
-        if let Some(effects) = &mut self.cpu.memory.effects {
+    pub fn skip_heap(&mut self) {
+        if let Some(effects) = &mut self.machine.cpu.memory.effects {
             effects.skips_heap = true;
         }
     }
 
     /// Moves the journal into `journal`, and starts another. A reset empties it too.
     #[inline]
-    pub fn take_journal(&mut self, journal: &mut Journal) {
-        self.cpu.memory.take_journal(journal);
+    pub fn take(&mut self, journal: &mut Journal) {
+        self.machine.cpu.memory.take_journal(journal);
     }
 
     /// The same, for one who wants only the effects. They are added to `effects`.
     pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
         let mut journal = Journal::default();
-        self.take_journal(&mut journal);
+        self.take(&mut journal);
         effects.append(&mut journal.effects);
     }
 
     /// In a hook that stands for many things, notes in the journal which one was called.
     pub fn note_hooked(&mut self, hooked: Hooked) {
-        if let Some(effects) = &mut self.cpu.memory.effects {
+        if let Some(effects) = &mut self.machine.cpu.memory.effects {
             effects.count_hook(hooked);
         }
-    }
-
-    /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
-    #[inline]
-    pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
-        let offsets = self.cpu.memory.offsets(address, length, Access::Read);
-        Some(&self.cpu.memory.ram[offsets.ok()?])
     }
 
     /// Runs `work`, with some bits of the bytes at these distinct addresses inverted for the length of each
@@ -52,12 +50,27 @@ impl Machine {
     pub fn with_inverted<T>(
         &mut self,
         bytes: &[(u32, u8)],
-        work: impl FnOnce(&mut Self) -> T,
+        work: impl FnOnce(&mut Machine) -> T,
     ) -> (T, Vec<u8>) {
-        self.cpu.memory.inverted = bytes.iter().map(Inverted::new).collect();
-        let outcome = work(self);
-        let inverted = self.cpu.memory.inverted.drain(..);
+        self.machine.cpu.memory.inverted = bytes.iter().map(Inverted::new).collect();
+        let outcome = work(self.machine);
+        let inverted = self.machine.cpu.memory.inverted.drain(..);
         (outcome, inverted.map(|it| it.overwritten).collect())
+    }
+}
+
+impl Machine {
+    /// The means to find out what calls change.
+    #[inline]
+    pub fn ledger(&mut self) -> Ledger<'_> {
+        Ledger { machine: self }
+    }
+
+    /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
+    #[inline]
+    pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
+        let offsets = self.cpu.memory.offsets(address, length, Access::Read);
+        Some(&self.cpu.memory.ram[offsets.ok()?])
     }
 
     #[inline]

@@ -39,23 +39,11 @@ impl Machine {
         self.set_hook(place, Some(Arc::new(hook)))
     }
 
-    /// Replaces the function at `place` with a pause of [`advance`](Self::advance).
-    pub fn breakpoint(&mut self, place: impl Place) -> Result<()> {
-        self.set_hook(place, None)
-    }
-
-    fn set_hook(&mut self, place: impl Place, hook: Option<Hook>) -> Result<()> {
+    pub(super) fn set_hook(&mut self, place: impl Place, hook: Option<Hook>) -> Result<()> {
         let address = self.platform.unmirrored(place.resolve(&self.program)?);
         self.executor.stop_at(address, &mut self.cpu.memory);
         self.hooks.functions.insert(address, hook);
         self.hooks.labels.remove(&address);
-        Ok(())
-    }
-
-    /// Removes the hook or breakpoint at `place`, if there is one.
-    pub fn unhook(&mut self, place: impl Place) -> Result<()> {
-        let address = self.platform.unmirrored(place.resolve(&self.program)?);
-        self.hooks.functions.remove(&address);
         Ok(())
     }
 
@@ -97,7 +85,7 @@ impl Machine {
         let Some(handler) = self.hooks.syscall.clone() else {
             return Err(self.fault(FaultKind::Syscall { number }, pc));
         };
-        self.note_hooked(Hooked::Syscall(number));
+        self.ledger().note_hooked(Hooked::Syscall(number));
         self.run_hook(pc, &handler)
     }
 

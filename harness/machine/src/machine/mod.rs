@@ -4,6 +4,7 @@ mod arguments;
 mod blocks;
 mod code;
 mod data;
+mod driver;
 mod effects;
 mod hooks;
 mod order;
@@ -17,10 +18,13 @@ use shakedown_program::Program;
 
 pub use self::arguments::Args;
 pub use self::code::Executed;
+pub use self::driver::Driver;
+pub use self::effects::Ledger;
 use self::hooks::Hooks;
 pub use self::order::{Declared, reverse_numbers};
 use self::run::Calls;
 pub use self::run::{DEFAULT_LIMIT, Pause, RETURN_ADDRESS, Run};
+pub use self::watch::Tracing;
 use crate::call::Convention;
 use crate::cpu::{Cpu, Snapshot};
 use crate::error::{Error, Result};
@@ -94,13 +98,6 @@ impl Machine {
     /// The addresses at which calls keep their stack.
     pub fn stack(&self) -> std::ops::Range<u32> {
         self.calls.stack_top - STACK_SIZE..self.calls.stack_top
-    }
-
-    /// Drops the checks that `eemu` scripts do not expect. All of RAM is usable, the stack has no
-    /// floor, and misaligned accesses, overflows and early reads of VU0 go through.
-    pub fn use_flat_memory(&mut self) {
-        (self.cpu.strict, self.cpu.stack_floor) = (false, 0);
-        self.cpu.memory.unreserve_from(0);
     }
 
     /// Translates code for Unicorn once `jumps` have led to it. Results do not depend on this.

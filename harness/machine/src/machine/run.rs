@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Machine;
 use crate::call::{Returned, Value};
-use crate::cpu::{GP, General, RA, SP};
+use crate::cpu::{GP, General, RA};
 use crate::error::{Error, Result};
 use crate::exec::{Exit, Position};
 use crate::fault::FaultKind;
@@ -26,10 +26,10 @@ pub struct Calls {
     /// Kept here, since the program may have to search its symbols for it.
     gp: u32,
     pub(super) stack_top: u32,
-    limit: u64,
-    steps: u64,
+    pub(super) limit: u64,
+    pub(super) steps: u64,
     /// Work of hooks that the running call has yet to count.
-    charged: u64,
+    pub(super) charged: u64,
     pub instructions: u64,
 }
 
@@ -48,21 +48,21 @@ impl Calls {
 
 /// A call in progress, for a driver that serves breakpoints itself.
 pub struct Run {
-    from: u32,
-    position: Position,
-    until: u32,
-    limit: u64,
-    steps: u64,
+    pub(super) from: u32,
+    pub(super) position: Position,
+    pub(super) until: u32,
+    pub(super) limit: u64,
+    pub(super) steps: u64,
     /// What its hooks have charged, and what the hook that started it had.
-    charged: u64,
-    charged_outside: u64,
-    next_tick: u64,
+    pub(super) charged: u64,
+    pub(super) charged_outside: u64,
+    pub(super) next_tick: u64,
     /// Whether it is in a hook or at a breakpoint, and so goes on at ra.
-    returning: bool,
+    pub(super) returning: bool,
     /// Who was writing before that breakpoint.
-    writer: Option<Writer>,
+    pub(super) writer: Option<Writer>,
     /// The registers of the call that this one interrupted.
-    outer: Option<Box<General>>,
+    pub(super) outer: Option<Box<General>>,
 }
 
 impl Run {
@@ -73,7 +73,7 @@ impl Run {
     }
 }
 
-/// Why [`Machine::advance`] gave control back.
+/// Why [`Driver::advance`](super::Driver::advance) gave control back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
     /// The run reached its end.
@@ -119,39 +119,29 @@ impl Machine {
     /// So all from here down to it is inlined.
     fn call_address(&mut self, address: u32, arguments: &[Value]) -> Result<Returned> {
         let mut run = match self.hooks.depth {
-            0 => self.start(address, arguments)?,
-            _ => self.start_nested(address, arguments)?,
+            0 => self.driver().start(address, arguments)?,
+            _ => self.driver().start_nested(address, arguments)?,
         };
-        let outcome = self.complete(&mut run);
-        let returned = self.finish(run);
+        let outcome = self.driver().complete(&mut run);
+        let returned = self.driver().finish(run);
         outcome.map(|()| returned)
     }
 
     /// Runs from one address until another is reached, with the registers as they are.
     pub fn run(&mut self, from: u32, until: u32) -> Result<()> {
-        let mut run = self.start_at(from, until);
-        let outcome = self.complete(&mut run);
-        self.finish(run);
+        let mut run = self.driver().start_at(from, until);
+        let outcome = self.driver().complete(&mut run);
+        self.driver().finish(run);
         outcome
     }
 
-    /// Prepares a call at the top of the stack, for [`advance`](Self::advance).
     #[inline(always)]
-    pub fn start(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
-        self.start_below(self.calls.stack_top, address, arguments)
-    }
-
-    /// Prepares a call inside one that is paused. [`finish`](Self::finish) restores its registers.
-    pub fn start_nested(&mut self, address: u32, arguments: &[Value]) -> Result<Run> {
-        let outer = Box::new(self.cpu.general());
-        let started = self.start_below(self.cpu.get32(SP) & !15, address, arguments);
-        let run = started.inspect_err(|_| self.cpu.restore_general(&outer))?;
-        let outer = Some(outer);
-        Ok(Run { outer, ..run })
-    }
-
-    #[inline(always)]
-    fn start_below(&mut self, stack_top: u32, address: u32, arguments: &[Value]) -> Result<Run> {
+    pub(super) fn start_below(
+        &mut self,
+        stack_top: u32,
+        address: u32,
+        arguments: &[Value],
+    ) -> Result<Run> {
         (self.cpu.core.gpr, self.cpu.upper) = ([0; 32], [0; 32]);
         self.cpu.set32(GP, self.calls.gp);
         self.cpu.set32(RA, RETURN_ADDRESS);
@@ -173,13 +163,7 @@ impl Machine {
         Ok(self.new_run(address, RETURN_ADDRESS))
     }
 
-    /// Prepares a run from one address to another, for [`advance`](Self::advance).
-    pub fn start_at(&mut self, from: u32, until: u32) -> Run {
-        self.executor.stop_at(until, &mut self.cpu.memory);
-        self.new_run(from, self.platform.unmirrored(until))
-    }
-
-    fn new_run(&mut self, from: u32, until: u32) -> Run {
+    pub(super) fn new_run(&mut self, from: u32, until: u32) -> Run {
         self.cpu.wait(SETTLING_TIME);
         Run {
             from,
@@ -196,63 +180,19 @@ impl Machine {
         }
     }
 
-    fn is_outermost(&self, run: &Run) -> bool {
+    pub(super) fn is_outermost(&self, run: &Run) -> bool {
         run.outer.is_none() && self.hooks.depth == 0
     }
 
-    /// Ends a run, and gives what is in the result registers.
-    #[inline(always)]
-    pub fn finish(&mut self, mut run: Run) -> Returned {
-        self.leave_breakpoint(&mut run);
-        let returned = self.convention.returned(&self.cpu);
-        if let Some(outer) = &run.outer {
-            self.cpu.restore_general(outer);
-        }
-        if self.is_outermost(&run) {
-            // Only a run that failed or was abandoned is still open, and that matters more.
-            _ = self.cpu.memory.end_call();
-        } else {
-            for steps in [run.charged_outside, run.charged, run.steps] {
-                self.charge(steps);
-            }
-        }
-        returned
-    }
-
-    /// Advances `run` to its end. A breakpoint's function returns at once.
-    #[inline(always)]
-    pub fn complete(&mut self, run: &mut Run) -> Result<()> {
-        loop {
-            match (self.advance(run)?, &self.hooks.poll) {
-                (Pause::Finished, _) => return Ok(()),
-                (Pause::Tick, Some(poll)) => poll()?,
-                _ => (),
-            }
-        }
-    }
-
-    /// Runs the guest and its hooks until the next pause.
-    #[inline(always)]
-    pub fn advance(&mut self, run: &mut Run) -> Result<Pause> {
-        self.leave_breakpoint(run);
-        self.cpu.memory.begin_call();
-        let pause = self.next_pause(run);
-        self.calls.steps = run.steps;
-        if matches!(pause, Ok(Pause::Finished)) && self.is_outermost(run) {
-            (self.cpu.memory.end_call()).map_err(|kind| self.fault(kind, run.from))?;
-        }
-        pause
-    }
-
     #[inline]
-    fn leave_breakpoint(&mut self, run: &mut Run) {
+    pub(super) fn leave_breakpoint(&mut self, run: &mut Run) {
         if let Some(writer) = run.writer.take() {
             self.cpu.memory.writer = writer;
         }
     }
 
     #[inline(always)]
-    fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
+    pub(super) fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
         loop {
             if std::mem::take(&mut run.returning) {
                 self.note(Event::Return);

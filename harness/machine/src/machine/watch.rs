@@ -14,7 +14,58 @@ impl Coverage {
     }
 }
 
+/// Starts and stops the record of what the guest does. [`Machine::tracing`] gives it.
+pub struct Tracing<'a> {
+    machine: &'a mut Machine,
+}
+
+impl Tracing<'_> {
+    /// Starts a fresh record of calls, hooks and writes. The guest is stepped, to the same result.
+    pub fn start(&mut self) {
+        self.start_write_log();
+        self.machine.executor.trace = Some(Trace {
+            platform: self.machine.platform,
+            events: Vec::new(),
+            instructions: false,
+        });
+    }
+
+    /// While tracing, also records each instruction and its results, or stops doing so.
+    pub fn show_instructions(&mut self, wanted: bool) {
+        if let Some(trace) = &mut self.machine.executor.trace {
+            trace.instructions = wanted;
+        }
+    }
+
+    /// Starts a fresh record of writes alone, for [`last_writer`](Machine::last_writer). It does not
+    /// grow with the length of a call.
+    pub fn start_write_log(&mut self) {
+        self.machine.cpu.memory.log = Some(WriteLog::default());
+        self.machine.cpu.memory.forget_shortcuts();
+    }
+
+    /// Keeps that record to the writes that touch these addresses.
+    pub fn narrow_write_log(&mut self, wanted: impl IntoIterator<Item = std::ops::Range<u32>>) {
+        let offsets =
+            |it: std::ops::Range<u32>| self.machine.offsets(it.start, it.len(), Access::Read).ok();
+        let wanted = wanted.into_iter().filter_map(offsets).collect();
+        if let Some(log) = &mut self.machine.cpu.memory.log {
+            log.wanted = Some(wanted);
+        }
+    }
+
+    /// Ends tracing and drops the record.
+    pub fn stop(&mut self) {
+        (self.machine.executor.trace, self.machine.cpu.memory.log) = (None, None);
+    }
+}
+
 impl Machine {
+    /// The means to trace the guest.
+    pub fn tracing(&mut self) -> Tracing<'_> {
+        Tracing { machine: self }
+    }
+
     /// What the guest has reached for the first time since this was last called.
     pub fn take_coverage(&mut self) -> Coverage {
         let reached = self.executor.take_reached();
@@ -46,48 +97,9 @@ impl Machine {
         self.cpu.memory.observer.take()
     }
 
-    /// Starts a fresh record of calls, hooks and writes. The guest is stepped, to the same result.
-    pub fn start_trace(&mut self) {
-        self.start_write_log();
-        self.executor.trace = Some(Trace {
-            platform: self.platform,
-            events: Vec::new(),
-            instructions: false,
-        });
-    }
-
-    /// Starts a fresh record of writes alone, for [`last_writer`](Self::last_writer). It does not
-    /// grow with the length of a call.
-    pub fn start_write_log(&mut self) {
-        self.cpu.memory.log = Some(WriteLog::default());
-        self.cpu.memory.forget_shortcuts();
-    }
-
-    /// Keeps that record to the writes that touch these addresses.
-    pub fn narrow_write_log(&mut self, wanted: impl IntoIterator<Item = std::ops::Range<u32>>) {
-        let offsets =
-            |it: std::ops::Range<u32>| self.offsets(it.start, it.len(), Access::Read).ok();
-        let wanted = wanted.into_iter().filter_map(offsets).collect();
-        if let Some(log) = &mut self.cpu.memory.log {
-            log.wanted = Some(wanted);
-        }
-    }
-
-    /// While tracing, also records each instruction and its results, or stops doing so.
-    pub fn trace_instructions(&mut self, wanted: bool) {
-        if let Some(trace) = &mut self.executor.trace {
-            trace.instructions = wanted;
-        }
-    }
-
     /// The events recorded so far.
     pub fn trace(&self) -> &[Event] {
         self.executor.trace.as_ref().map_or(&[], |it| &it.events)
-    }
-
-    /// Ends tracing and drops the record.
-    pub fn stop_trace(&mut self) {
-        (self.executor.trace, self.cpu.memory.log) = (None, None);
     }
 
     /// Who last wrote any of the `length` bytes at `origin` before they were read, if the trace saw it.

@@ -12,7 +12,7 @@ impl Observer for Idle {}
 
 fn observed(body: &str) -> Machine {
     let mut machine = ps2(&format!("f: {body}; jr ra; nop; hooked: jr ra; nop"));
-    machine.track_changes();
+    machine.ledger().start();
     machine.observe(Box::new(Idle));
     machine
 }
@@ -86,7 +86,7 @@ fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
     machine.write_bytes(DATA + 32, &[0]).unwrap();
     machine.call("hooked", &[]).unwrap();
     let mut journal = Journal::default();
-    machine.take_journal(&mut journal);
+    machine.ledger().take(&mut journal);
     journal.effects.retain(|it| matches!(it, Changed(_)));
     assert_eq!(journal.effects, [changed(63, 66)]);
     let line = |address| journal.flips.iter().find(|it| it.0 == address).unwrap().1;
@@ -146,7 +146,7 @@ fn inverted_bits_show_which_a_call_sets_and_are_restored() {
     let call = |machine: &mut Machine| machine.call("f", args![DATA]).unwrap().int();
     let twice = |machine: &mut Machine| [call(machine), call(machine)];
     assert_eq!(
-        machine.with_inverted(&bytes, twice),
+        machine.ledger().with_inverted(&bytes, twice),
         ([0x25; 2], vec![1, 0, 0])
     );
     assert_eq!(machine.bytes(DATA, 2).unwrap(), [0x40, 7]);

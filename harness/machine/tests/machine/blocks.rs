@@ -28,7 +28,7 @@ fn a_write_on_either_side_is_a_fault_that_names_the_block() {
         );
         assert_eq!([poke(block), poke(block + 11)], [Ok(()), Ok(())]);
     }
-    machine.start_write_log();
+    machine.tracing().start_write_log();
     let error = machine.call("poke", args![block + 12, 0]).unwrap_err();
     assert!(
         error.to_string().contains("written by poke+0x4: sb"),

@@ -216,14 +216,17 @@ fn a_poll_can_end_a_call_that_has_no_limit() {
 fn a_driver_can_serve_a_breakpoint_itself() {
     let mut machine =
         ps2("f: or s0, ra, zero; jal g; addiu a0, a0, 1; jr s0; addiu v0, v0, 100; g: break");
-    machine.breakpoint("g").unwrap();
-    let mut run = machine.start(CODE, args![4]).unwrap();
+    machine.driver().breakpoint("g").unwrap();
+    let mut run = machine.driver().start(CODE, args![4]).unwrap();
     assert_eq!(
-        machine.advance(&mut run).unwrap(),
+        machine.driver().advance(&mut run).unwrap(),
         Pause::Breakpoint(CODE + 20)
     );
     let given = machine.args().int().unwrap();
     machine.set_result(2 * given);
-    assert_eq!(machine.advance(&mut run).unwrap(), Pause::Finished);
-    assert_eq!((machine.finish(run).int(), machine.steps()), (110, 6));
+    assert_eq!(machine.driver().advance(&mut run).unwrap(), Pause::Finished);
+    assert_eq!(
+        (machine.driver().finish(run).int(), machine.steps()),
+        (110, 6)
+    );
 }

@@ -7,14 +7,14 @@ use crate::asm::{CODE, DATA, ps2};
 
 fn tracked() -> Machine {
     let mut machine = ps2("put: sw a1, -8(sp); jr ra; sw a1, 0(a0); hooked: jr ra; nop");
-    machine.track_changes();
+    machine.ledger().start();
     machine
 }
 
 /// Without the calls and the writes of the host.
 pub fn effects(machine: &mut Machine) -> Vec<Effect> {
     let mut effects = Vec::new();
-    machine.take_effects(&mut effects);
+    machine.ledger().take_effects(&mut effects);
     effects.retain(|effect| !matches!(effect, Effect::Called(_) | Effect::Written(_)));
     effects
 }
@@ -96,7 +96,7 @@ fn pages_that_have_been_quiet_for_long_are_still_watched() {
 
 fn journal(machine: &mut Machine) -> Journal {
     let mut journal = Journal::default();
-    machine.take_journal(&mut journal);
+    machine.ledger().take(&mut journal);
     journal
         .effects
         .retain(|it| !matches!(it, Effect::Called(_)));
@@ -131,7 +131,7 @@ fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
         machine.call("put", args![DATA, 4]).unwrap();
         machine.bytes(DATA, 4).unwrap();
         assert_eq!(machine.peek(DATA, 1), Some(&[4][..]));
-        machine.take_journal(&mut journal);
+        machine.ledger().take(&mut journal);
         let kept = [0, 1, 2].map(|read| journal.kept(read));
         assert_eq!(kept, [Some(&[1, 2][..]), Some(&[3]), None]);
         assert_eq!((journal.effects.len(), journal.flips.len()), (7, 1));
@@ -143,7 +143,7 @@ fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
 fn a_write_from_outside_is_noted_before_whatever_follows_it() {
     let mut machine = tracked();
     machine.call("put", args![DATA, 1]).unwrap();
-    let ram = machine.expose_ram();
+    let ram = machine.driver().expose_ram();
     // SAFETY: the machine lives, and none of its methods is running.
     let write = |value| unsafe { ram.add(DATA as usize + 1).write(value) };
     for _ in 0..3000 {
@@ -162,7 +162,7 @@ fn a_write_from_outside_is_noted_before_whatever_follows_it() {
     write(4);
     machine.call("put", args![DATA, 0x0405]).unwrap();
     write(6);
-    machine.conceal_ram();
+    machine.driver().conceal_ram();
     let expected = [written(), Changed(DATA..DATA + 1), written()];
     assert_eq!(journal(&mut machine).effects, expected);
 }
@@ -185,7 +185,7 @@ fn the_heap_can_be_left_out_and_a_freed_block_always_is() {
         })
     };
     assert_eq!(changes(&mut machine, 1), [1, 1, 0, 0, 0]);
-    machine.skip_heap_changes();
+    machine.ledger().skip_heap();
     assert_eq!(changes(&mut machine, 2), [0, 1, 0, 0, 0]);
     assert!(machine.call("put", args![heap + 4, 0]).is_err());
 }
@@ -216,7 +216,7 @@ fn the_stack_is_exactly_its_megabyte_less_what_the_host_takes() {
 #[test]
 fn a_hook_that_is_entered_twice_is_counted() {
     let mut machine = ps2("f: or s0, ra, zero; jal g; nop; jal g; nop; jr s0; nop; g: jr ra; nop");
-    machine.track_changes();
+    machine.ledger().start();
     machine.hook("g", |_: &mut Machine| Ok(())).unwrap();
     machine.call("f", &[]).unwrap();
     let (hooked, count) = (Hooked::Function(CODE + 28), 2);

@@ -36,7 +36,7 @@ fn a_wild_pointer_is_reported_in_full_and_the_machine_goes_on() {
         // All before the instruction has run, and nothing after it.
         assert_eq!(machine.register(Register::V1), 5);
         assert_eq!(machine.call("main", args![DATA]).unwrap().int(), 7);
-        machine.start_trace();
+        machine.tracing().start();
     }
 }
 
@@ -147,8 +147,8 @@ fn every_instruction_is_known_and_disassembles_under_its_name() {
         let machine = machine(abi, "nop");
         for opcode in opcodes(abi) {
             let word = opcode.with_operands(CODE, |_| 3);
-            let text = machine.disassemble_word(CODE, word);
-            if machine.usage(0, word).is_none() || !text.starts_with(opcode.name) {
+            let text = machine.code().text(CODE, word);
+            if machine.code().usage(0, word).is_none() || !text.starts_with(opcode.name) {
                 wrong.push(format!("{abi} {}: {text}", opcode.name));
             }
         }
@@ -171,6 +171,6 @@ fn the_disassembly_has_the_right_operands() {
         (Abi::O32, 0x450d_ffff, "bc1t $fcc3, f"),
         (Abi::O32, 0x4cc4_1038, "nmsub.s $f0, $f6, $f2, $f4"),
     ] {
-        assert_eq!(machine(abi, "f: nop").disassemble_word(CODE, word), text);
+        assert_eq!(machine(abi, "f: nop").code().text(CODE, word), text);
     }
 }

@@ -37,7 +37,7 @@ fn a_hook_comes_and_goes_however_its_function_is_reached() {
         machine.hook("inner", returning(value)).unwrap();
         machine.reset();
         assert_eq!(results(&mut machine), [value; 4]);
-        machine.unhook("inner").unwrap();
+        machine.driver().unhook("inner").unwrap();
     }
 }
 

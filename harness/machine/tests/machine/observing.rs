@@ -92,6 +92,7 @@ fn usage_names_what_is_read_and_written() {
         (Abi::O32, "cvt.s.d f1, f4", "f4 f5", "f1"),
     ] {
         let usage = machine(abi, "nop")
+            .code()
             .usage(CODE, assemble(abi, source)[0])
             .unwrap();
         let names = [usage.reads, usage.writes]
@@ -122,7 +123,7 @@ fn no_instruction_touches_a_register_that_its_usage_leaves_out() {
                     rng.random_range(1..32)
                 }
             });
-            let usage = machine.usage(CODE, word).unwrap();
+            let usage = machine.code().usage(CODE, word).unwrap();
             let given = Vec::from_iter(registers.iter().map(|_| edgy(rng, 32) & !15));
             // Each run has the same values in what is read or written, and other values in the rest.
             let [first, second] = [(); 2].map(|()| {

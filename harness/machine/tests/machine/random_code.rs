@@ -84,7 +84,7 @@ fn random_words_and_wild_pointers() {
         let (mut machine, mut longest) = (limited(abi), 0);
         for round in 0..1500 {
             // Words that are all known get further than the first few.
-            let is_wanted = |word: &u32| round % 4 == 0 || machine.usage(0, *word).is_some();
+            let is_wanted = |word: &u32| round % 4 == 0 || machine.code().usage(0, *word).is_some();
             let code: Vec<u32> = std::iter::repeat_with(|| rng.random())
                 .filter(is_wanted)
                 .take([2, 8, LENGTH as usize][round % 3])
@@ -123,7 +123,7 @@ fn random_programs_run_the_same_when_traced() {
             let mut code: Vec<_> = (0..LENGTH).map(|n| instruction(rng, &pool, n)).collect();
             code.extend(assemble(abi, "addiu ra, zero, -16; jr ra; nop"));
             let arguments = [DATA, DATA + 0x40, rng.random(), rng.random()].map(Value::from);
-            traced.start_trace();
+            traced.tracing().start();
             let [fast, slow] =
                 [&mut plain, &mut traced].map(|machine| outcome(machine, &code, &arguments));
             // Translated code notices the limit a little later.

@@ -29,7 +29,7 @@ fn scan(variable: &str) {
             for (address, word) in (text.sh_addr as u32..).step_by(4).zip(bytes.as_chunks().0) {
                 let word = program.console().byte_order().word(*word);
                 words += 1;
-                if machine.usage(0, word).is_none() {
+                if machine.code().usage(0, word).is_none() {
                     unknown.push(format!("{}: {word:08x} at {address:#x}", file.display()));
                 }
             }

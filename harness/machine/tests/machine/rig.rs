@@ -129,9 +129,9 @@ impl Rig {
 
     fn prepare(&mut self, given: &str, traced: bool) {
         self.machine.reset();
-        self.machine.stop_trace();
+        self.machine.tracing().stop();
         if traced {
-            self.machine.start_trace();
+            self.machine.tracing().start();
         }
         for (name, text) in assignments(given) {
             let home = self.home(name);

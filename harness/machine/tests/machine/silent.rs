@@ -36,7 +36,7 @@ fn a_game_has_nothing_at_a_null_pointer() {
 fn flat_memory_lets_through_what_scripts_expect() {
     let code = "f: sw a1, 0xffe(a0); lw v0, 0xffe(a0); jr ra; add v0, v0, a1";
     let result = in_both_tiers(code, |m| {
-        m.use_flat_memory();
+        m.driver().use_flat_memory();
         Ok(m.call("f", args![0, i32::MAX])?.int())
     });
     assert_eq!(result, Ok(-2));

@@ -197,7 +197,7 @@ fn a_hook_that_removes_itself_lives_until_it_returns() {
     let (mut machine, owned) = (ps2(NESTED), Arc::new(()));
     let witness = Arc::downgrade(&owned);
     let hook = move |machine: &mut Machine| {
-        machine.unhook("inner")?;
+        machine.driver().unhook("inner")?;
         give(machine, 6 + Arc::strong_count(&owned) as i32)
     };
     machine.hook("inner", hook).unwrap();

@@ -17,8 +17,8 @@ fn a_compiled_workload_gives_the_same_result_steps_and_coverage_however_it_is_wa
         let [plain, traced, detailed] = [None, Some(false), Some(true)].map(|instructions| {
             let mut machine = Machine::new(&program, model).unwrap();
             if let Some(instructions) = instructions {
-                machine.start_trace();
-                machine.trace_instructions(instructions);
+                machine.tracing().start();
+                machine.tracing().show_instructions(instructions);
             }
             let returned = machine.call(kernel, args![50]).unwrap();
             (returned, machine.steps(), machine.take_coverage())
@@ -39,7 +39,7 @@ fn traced() -> Machine {
     machine
         .hook("hooked", |machine| machine.write(Ptr::new(DATA + 4), 1))
         .unwrap();
-    machine.start_trace();
+    machine.tracing().start();
     machine
 }
 
@@ -65,8 +65,8 @@ fn a_trace_lists_calls_hooks_and_returns() {
         ]
     );
 
-    machine.start_trace();
-    machine.trace_instructions(true);
+    machine.tracing().start();
+    machine.tracing().show_instructions(true);
     machine.call("f", &[]).unwrap();
     let results = vec![(Register::Gpr(16), 0xffff_ffff_ffff_fff0)];
     assert_eq!(

@@ -21,7 +21,7 @@ pub(super) fn serve(machine: &mut Machine) -> Result<()> {
             let number = machine.register(T1) as u8;
             // Those for numbers, strings and memory leave all that they do in the guest.
             if !matches!((table, number), ('A', 0x0a..=0x2e)) {
-                machine.note_hooked(Hooked::Bios(table, number));
+                machine.ledger().note_hooked(Hooked::Bios(table, number));
             }
             if (table, number) == ('A', 0x23) {
                 return scanning::strtok(machine, tokens);

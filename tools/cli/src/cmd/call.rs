@@ -56,8 +56,10 @@ impl Call {
         if trace != Trace::Off {
             // The trace is held in memory, which an endless loop would fill.
             machine.set_limit(self.guest.limit.unwrap_or(TRACED_STEPS));
-            machine.start_trace();
-            machine.trace_instructions(trace == Trace::Instructions);
+            machine.tracing().start();
+            machine
+                .tracing()
+                .show_instructions(trace == Trace::Instructions);
         }
         let sizes = self
             .show

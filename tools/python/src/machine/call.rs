@@ -30,9 +30,9 @@ pub fn call(
     drive(core, limit, |state| {
         let address = place.resolve(&state.machine)?;
         if core.get().is_scripted() || state.depth == 0 {
-            state.machine.start(address, arguments)
+            state.machine.driver().start(address, arguments)
         } else {
-            state.machine.start_nested(address, arguments)
+            state.machine.driver().start_nested(address, arguments)
         }
     })
 }
@@ -70,7 +70,8 @@ pub fn drive(
     let mut run = started.ok_or_else(|| PyRecursionError::new_err(too_deep()))?;
     let _depth = Depth(core.get());
     let outcome = complete(core, &mut run);
-    let finish = |State { machine, .. }: &mut State| Ok((machine.finish(run), machine.model()));
+    let finish =
+        |State { machine, .. }: &mut State| Ok((machine.driver().finish(run), machine.model()));
     let finished = Core::with(core, finish);
     outcome.and(finished)
 }
@@ -87,7 +88,7 @@ fn complete(core: &Bound<Core>, run: &mut Run) -> PyResult<()> {
                     run.set_steps(*steps);
                 }
             }
-            let pause = machine.advance(run);
+            let pause = machine.driver().advance(run);
             *steps = machine.steps();
             Ok((pause?, ARGUMENTS.map(|it| machine.register(it) as u32)))
         })?;

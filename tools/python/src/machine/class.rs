@@ -33,7 +33,7 @@ impl Core {
         }
         let mut machine = Machine::new(&image.0, float.0).map_err(invalid)?;
         if scripted {
-            machine.use_flat_memory();
+            machine.driver().use_flat_memory();
         }
         self.fill(machine, scripted)
     }
@@ -101,7 +101,8 @@ impl Core {
         limit: Option<u64>,
     ) -> PyResult<()> {
         let prepare = |State { machine, .. }: &mut State| {
-            Ok(machine.start_at(start.resolve(machine)?, until.resolve(machine)?))
+            let (start, until) = (start.resolve(machine)?, until.resolve(machine)?);
+            Ok(machine.driver().start_at(start, until))
         };
         call::drive(this, limit, prepare).map(drop)
     }
@@ -226,7 +227,7 @@ impl Core {
                 state.machine.hook(address, function.get().body)
             })?;
         } else if hook.is_callable() {
-            Self::with(this, |state| state.machine.breakpoint(address))?;
+            Self::with(this, |state| state.machine.driver().breakpoint(address))?;
         } else {
             return Err(PyTypeError::new_err(format!(
                 "a hook must be callable, and {hook:?} is not"
@@ -238,7 +239,7 @@ impl Core {
     fn _unhook(this: &Bound<Self>, address: u32) -> PyResult<()> {
         let hooks = this.get().hooks.bind(this.py());
         if hooks.contains(address)? {
-            Self::with(this, |state| state.machine.unhook(address))?;
+            Self::with(this, |state| state.machine.driver().unhook(address))?;
         }
         hooks.del_item(address)
     }

@@ -73,7 +73,7 @@ impl State {
     pub fn expose(&mut self) -> *mut u8 {
         let address = match self.exposed {
             Some((address, _)) => address,
-            None => self.machine.expose_ram().expose_provenance(),
+            None => self.machine.driver().expose_ram().expose_provenance(),
         };
         self.exposed = Some((address, 0));
         std::ptr::with_exposed_provenance_mut(address)
@@ -87,7 +87,7 @@ impl State {
             *calls += 1;
             if *calls > CALLS_TO_CONCEAL {
                 self.exposed = None;
-                self.machine.conceal_ram();
+                self.machine.driver().conceal_ram();
             }
         }
     }

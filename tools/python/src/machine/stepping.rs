@@ -17,8 +17,9 @@ pub fn enter(this: &Bound<Core>, addr: Place, args: &Bound<PyAny>) -> PyResult<(
     let values = arguments::arguments(this, args)?;
     Bank::General.detach(this)?;
     Core::with(this, |State { machine, .. }| {
-        let run = machine.start(addr.resolve(machine)?, &values)?;
-        machine.finish(run);
+        let address = addr.resolve(machine)?;
+        let run = machine.driver().start(address, &values)?;
+        machine.driver().finish(run);
         Ok(())
     })
 }

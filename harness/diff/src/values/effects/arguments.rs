@@ -101,7 +101,7 @@ fn inputs(
     let (mut read, mut used, mut paths) = (0, 0, vec![(entry, live)]);
     let mut visited = FxHashMap::<u32, Registers>::default();
     let mut step = |pc: u32, live: Registers| {
-        let usage = machine.usage(pc, machine.word_at(pc)?)?;
+        let usage = machine.code().usage(pc, machine.code().word_at(pc)?)?;
         let bits = |set: shakedown_machine::RegisterSet| {
             Registers::from(set.general()) | Registers::from(set.floats()) << 32
         };

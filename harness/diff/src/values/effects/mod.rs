@@ -89,7 +89,7 @@ struct Scenario {
 impl Accountant {
     /// `ignored` are the names, patterns and ranges that the user waives.
     pub fn new(machine: &mut Machine, ignored: &[String]) -> Result<Self> {
-        machine.track_changes();
+        machine.ledger().start();
         let without_remark = |text| str::split(text, " #").next().unwrap_or(text).trim();
         let ignored = ignored.iter().map(String::as_str).map(without_remark);
         Ok(Self {
@@ -116,7 +116,7 @@ impl Accountant {
     /// Accounts for one event, after which the suite observed `out`.
     #[inline]
     pub fn after_event(&mut self, machine: &mut Machine, out: &Observations) {
-        machine.take_journal(&mut self.journal);
+        machine.ledger().take(&mut self.journal);
         self.doubts.apply_proofs(&mut self.journal);
         self.reads.clear();
         self.calls.next_event();

@@ -52,7 +52,7 @@ fn reason(machine: &Machine, function: u32, pc: u32) -> Reason {
         subject: format!("registers of {function}"),
         cause: format!(
             "not observed: nothing takes what is left in a coprocessor by {place}: {}",
-            machine.disassemble(pc)
+            machine.code().disassemble(pc)
         ),
         remedy: "Read those registers after the call, and add them on both sides.".into(),
         waivable: true,
@@ -68,12 +68,12 @@ fn find_use(machine: &Machine, entry: u32) -> Use {
             continue;
         }
         let Some((word, usage)) =
-            (machine.word_at(pc)).and_then(|it| Some((it, machine.usage(pc, it)?)))
+            (machine.code().word_at(pc)).and_then(|it| Some((it, machine.code().usage(pc, it)?)))
         else {
             continue;
         };
         if OPCODES.contains(&(word >> 26)) {
-            let text = machine.disassemble(pc);
+            let text = machine.code().disassemble(pc);
             if MOVES_OUT.iter().any(|start| text.starts_with(start)) && !text.starts_with("vsqrt") {
                 return Use::Takes;
             } else if found == Use::None && usage.writes.iter().any(Register::is_in_coprocessor) {

@@ -23,7 +23,7 @@ pub(super) fn reason(
         cause: format!(
             "{}: {} reads offset {} of a block{}",
             machine.program().describe(pc),
-            machine.disassemble(pc),
+            machine.code().disassemble(pc),
             address.wrapping_sub(block) as i32,
             size.unwrap_or_default()
         ),

@@ -29,7 +29,7 @@ impl Waivers {
             addresses,
         };
         if waivers.matches(HEAP) {
-            machine.skip_heap_changes();
+            machine.ledger().skip_heap();
         }
         Ok(waivers)
     }

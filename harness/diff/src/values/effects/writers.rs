@@ -36,14 +36,16 @@ impl Writers {
             let is_done = sought
                 .iter()
                 .all(|it| it.missed.event < event && !it.is_own);
-            machine.start_write_log();
-            machine.narrow_write_log(sought.iter().filter_map(|it| it.wanted(event)));
+            machine.tracing().start_write_log();
+            machine
+                .tracing()
+                .narrow_write_log(sought.iter().filter_map(|it| it.wanted(event)));
             if is_done || !replay(machine, event) {
                 break;
             }
             sought.iter_mut().for_each(|it| it.look(machine, event));
         }
-        machine.stop_trace();
+        machine.tracing().stop();
         let mut reasons = Vec::new();
         for Sought {
             missed,

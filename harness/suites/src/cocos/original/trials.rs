@@ -41,9 +41,9 @@ impl Engine {
             self.release(m, action)
         };
         let (mut effects, mut words) = (Vec::new(), Vec::new());
-        m.track_changes();
+        m.ledger().start();
         make_one(m)?;
-        m.take_effects(&mut effects);
+        m.ledger().take_effects(&mut effects);
         for effect in effects {
             if let Effect::Changed(bytes) = effect
                 && bytes.end <= m.program().end()
