@@ -197,15 +197,21 @@ fn a_suite_may_name_the_console_of_a_file_that_does_not_say() {
         env!("CARGO_MANIFEST_DIR"),
         "/../program/tests/files/r3000.o"
     );
-    let twice = || function(object, "twice", |n: i16| 2 * i32::from(n)).options(brief());
+    let port = |n: i32, calls: &mut i32| {
+        let sum = n.wrapping_add(*calls);
+        *calls = calls.wrapping_add(1);
+        sum.wrapping_mul(2)
+    };
+    let twice = || function(object, "twice", port).global("arg1", "calls");
     assert_refused(twice().run(), "PS1 or for MIPS32");
     assert_same(twice().console(Console::Ps1));
     let suite = SuiteBuilder::new("twice", object)
         .console(Console::Ps1)
+        .ignore("calls")
         .draw(|random| random.random_range(0..9))
         .original(|_, m, &n, out| {
             out.add("n", m.call("twice", args![n])?.int());
             Ok(())
         });
-    assert_equal(&suite.port((), |_, n, out| out.add("n", 2 * n)));
+    assert_equal(&suite.port(0, move |calls, &n, out| out.add("n", port(n, calls))));
 }
