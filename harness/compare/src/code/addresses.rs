@@ -81,6 +81,8 @@ pub(super) fn find(function: &mut Function, image: &Image) -> Vec<Address> {
         let Some(reference) = image.reference(function.pc(index)) else {
             continue;
         };
+        function.ops[index].is_got_load =
+            function.ops[index].size == 4 && matches!(reference.field, Field::Got | Field::High);
         let same = Address {
             index,
             part: Part::Upper,

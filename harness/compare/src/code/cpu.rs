@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use shakedown_machine::{
-    Abi, ByteOrder, Location, Machine, Model, Platform, Program, Register, RegisterSet, Value,
+    Abi, ByteOrder, Console, Location, Machine, Model, Platform, Program, Register, RegisterSet,
+    Value,
 };
 
 use super::{Class, Flow, Op, Reg, Regs};
@@ -177,6 +178,8 @@ pub(crate) struct Cpu {
     pub convention: Convention,
     /// The size of a `long` under the console's own compilers.
     pub long_size: u32,
+    /// Whether its float instructions round as a library does.
+    pub has_ieee_floats: bool,
     platform: &'static Platform,
     blank: Program,
     model: Model,
@@ -245,6 +248,7 @@ impl Cpu {
         let cpu = Self {
             convention,
             long_size,
+            has_ieee_floats: abi.console() != Console::Ps2,
             platform: machine.platform(),
             blank,
             model,

@@ -106,6 +106,8 @@ pub(crate) struct Op {
     pub stored: Stored,
     /// Whether it may use any of the platform's implied registers.
     pub uses_bank: bool,
+    /// Whether it loads an address from the GOT.
+    pub is_got_load: bool,
     pub focus: Focus,
 }
 
@@ -131,6 +133,7 @@ impl Op {
             size: access.map_or(0, |it| it.0),
             stored: Stored::Data,
             uses_bank: false,
+            is_got_load: false,
             focus: Focus::None,
         };
         op.class = match access {

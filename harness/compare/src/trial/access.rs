@@ -3,8 +3,6 @@
 //! Past the end of an array lies whatever the linker or compiler put there, which differs by
 //! build. So an access is judged against the object that its pointer was derived from.
 
-use shakedown_program::object::Field;
-
 use super::input::{HEAP, Origin, SLOT};
 use super::run::{Hit, Trial};
 use super::stack::STACK;
@@ -50,14 +48,6 @@ impl Spot {
 }
 
 impl Trial<'_> {
-    pub(super) fn is_got_load(&self, op: &Op) -> bool {
-        let image = &self.pair.images[self.code_of(self.number).found.side];
-        op.size == 4
-            && image
-                .reference(self.trace.pc)
-                .is_some_and(|it| matches!(it.field, Field::Got | Field::High))
-    }
-
     #[inline]
     pub(super) fn locate_op(&mut self, op: &Op) -> Result<(u32, Spot), End> {
         let (address, spot, tag) = self.resolve(op)?;
@@ -86,7 +76,7 @@ impl Trial<'_> {
             return Ok((address, Spot::Stack(address), tag));
         }
         if op.anchor != 0 {
-            tag.anchor = if op.rs() == Reg::GP || self.is_got_load(op) {
+            tag.anchor = if op.rs() == Reg::GP || op.is_got_load {
                 address
             } else {
                 op.anchor

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::input::{HEAP, Key};
-use super::library::{self, Routine};
+use super::library::{self, Rewrite, Routine};
 use super::run::{Code, Frame, Trial};
 use super::trace::{Call, End, Event, EventKind};
 use crate::code::{Flow, Reg, Regs, Summary};
@@ -17,7 +17,7 @@ const SYSCALLS: u32 = 0x800;
 
 pub(super) struct Callee<'a> {
     /// The original's address for it.
-    common: u32,
+    pub common: u32,
     summary: Summary,
     /// Whether a stub for it writes memory. Both sides agree on this.
     stores: bool,
@@ -29,6 +29,7 @@ pub(super) struct Callee<'a> {
     /// Whether it only ever gives one address, so that a compiler calls it as often as it likes.
     is_fixed: bool,
     routine: Option<Routine>,
+    pub rewrite: Option<Rewrite>,
     code: Option<Rc<Code<'a>>>,
 }
 
@@ -44,24 +45,24 @@ impl<'a> Trial<'a> {
             || known.is_some_and(|it| it.never_returns)
     }
 
-    fn callee(&mut self, target: u32) -> Rc<Callee<'a>> {
-        if let Some(callee) = self.callees.get(&(self.side, target)) {
+    /// What the code of `side` calls at `target`.
+    pub(super) fn callee_on(&mut self, side: usize, target: u32) -> Rc<Callee<'a>> {
+        if let Some(callee) = self.callees.get(&(side, target)) {
             return callee.clone();
         }
         let pair = self.pair;
-        let (common, summary) = (
-            pair.common(self.side, target),
-            pair.summary(self.side, target),
-        );
+        let (common, summary) = (pair.common(side, target), pair.summary(side, target));
         let found = pair
-            .find(self.side, target)
+            .find(side, target)
             .filter(|it| it.piece.address == target);
         let name = found.map_or("", |it| &it.piece.name);
         let routine = library::routine(name);
+        let is_followed = self.followed.contains(&common) && !Rewrite::leads_to(name);
+        let rewrite = Rewrite::of(name, pair.cpu).filter(|_| is_followed);
         // What only one build has, the other has inlined.
         let is_helper = |piece: &crate::build::Piece| {
             let is_private =
-                piece.scope.is_some() || piece.name.is_empty() && !pair.images[self.side].is_linked;
+                piece.scope.is_some() || piece.name.is_empty() && !pair.images[side].is_linked;
             piece.is_clone() || piece.twin.is_none() && is_private
         };
         let rules = self.source.names.rules;
@@ -69,10 +70,11 @@ impl<'a> Trial<'a> {
             .follow
             .iter()
             .any(|it| it == name || found.is_some_and(|found| *it == found.piece.short_name()));
-        let code = (pair.code(self.side, target))
+        let code = (pair.code(side, target))
             .filter(|it| {
                 routine.is_none()
-                    && (self.followed.contains(&common) || is_listed || is_helper(it.piece))
+                    && rewrite.is_none()
+                    && (is_followed || is_listed || is_helper(it.piece))
             })
             .map(|found| {
                 let known = self
@@ -103,14 +105,15 @@ impl<'a> Trial<'a> {
             stores: !original.has_code || original.stores,
             is_opaque: known.is_none()
                 && !found.is_some_and(|it| rules.accepts(&it.piece.short_name())),
-            never_returns: self.never_returns(self.side, target) || self.codes.iter().any(is_last),
+            never_returns: self.never_returns(side, target) || self.codes.iter().any(is_last),
             is_accepted: found.is_some_and(|it| rules.accepts(&it.piece.short_name())),
             is_fixed: name.starts_with("__errno")
                 || name.starts_with("__ctype_") && name.ends_with("_loc"),
             routine,
+            rewrite,
             code,
         });
-        self.callees.insert((self.side, target), callee.clone());
+        self.callees.insert((side, target), callee.clone());
         callee
     }
 
@@ -139,7 +142,7 @@ impl<'a> Trial<'a> {
                 return Err(end);
             }
         }
-        let (callee, resume) = (self.callee(target), self.get(Reg::RA) as u32);
+        let (callee, resume) = (self.callee_on(self.side, target), self.get(Reg::RA) as u32);
         if let Some(inner) = &callee.code {
             if self.frames.len() == MAX_DEPTH {
                 return Err(End::Far(self.last_compared));
@@ -164,6 +167,7 @@ impl<'a> Trial<'a> {
         }
         match callee.routine {
             Some(routine) => self.run_routine(routine, limit)?,
+            None if self.rewrite(&callee, limit)? => (),
             None => {
                 let site = from.and_then(|it| code.outline.site(it + 1));
                 self.stub(
@@ -202,12 +206,13 @@ impl<'a> Trial<'a> {
             is_accepted: false,
             is_fixed: false,
             routine: None,
+            rewrite: None,
             code: None,
         };
         self.stub(&callee, common, Regs::NONE, false)
     }
 
-    fn stub(
+    pub(super) fn stub(
         &mut self,
         callee: &Callee,
         target: u32,
@@ -261,6 +266,13 @@ impl<'a> Trial<'a> {
         if fills && callee.is_opaque && self.source.input.modes.volatile {
             self.memory.change();
         }
+        self.return_from(callee, nth);
+        Ok(())
+    }
+
+    /// Leaves the registers as the callee's `nth` call does.
+    pub(super) fn return_from(&mut self, callee: &Callee, nth: u16) {
+        let (convention, summary) = (&self.pair.cpu.convention, &callee.summary);
         // A compiler that sees the callee keeps values in the registers that it leaves alone, so
         // the others are marked and keep their bits.
         let written = if summary.has_code {
@@ -271,15 +283,19 @@ impl<'a> Trial<'a> {
         let results = written & (convention.results | Regs::VU0);
         self.stale = (self.stale | written & convention.scratch) - results;
         self.unread = (self.unread - (written & convention.scratch)) | results;
+        self.give_results(callee.common, nth, results);
+    }
+
+    /// Says which inputs `results` hold, once they are read.
+    pub(super) fn give_results(&mut self, callee: u32, nth: u16, results: Regs) {
         for reg in results.iter() {
             self.keys[reg.index()] = Key::Result {
-                callee: callee.common,
+                callee,
                 nth,
                 reg,
                 lane: 0,
             };
             self.setters[reg.index()] = self.trace.pc;
         }
-        Ok(())
     }
 }

@@ -20,7 +20,7 @@ use crate::code::{Function, Outline, Reg, Regs};
 use crate::project::{Range, Rules};
 use crate::types::Types;
 
-const FIRST_LIMIT: u64 = 6000;
+pub(crate) const FIRST_LIMIT: u64 = 6000;
 
 bitflags! {
     /// What an instruction did in a trial. The search keeps inputs that add to these.
@@ -97,6 +97,8 @@ pub(crate) struct Trial<'a> {
     /// Instructions that leave their object on every input, which is then taken to be misjudged.
     pub lenient: FxHashSet<usize>,
     pub(super) counts: Vec<u8>,
+    /// By pure callee, the arguments that it has had in this trial, each with its number.
+    pub(super) questions: FxHashMap<u32, FxHashMap<[u64; 2], u16>>,
     pub(super) machine: &'a mut Machine,
     pub(super) callees: FxHashMap<(Side, u32), Rc<Callee<'a>>>,
     /// The original's addresses of the variables and functions that the code names.
@@ -165,6 +167,7 @@ impl<'a> Trial<'a> {
             wishes: vec![],
             lenient: FxHashSet::default(),
             counts: vec![],
+            questions: FxHashMap::default(),
             machine,
             callees: FxHashMap::default(),
             named: FxHashSet::default(),
@@ -237,11 +240,6 @@ impl<'a> Trial<'a> {
         self.named.iter().any(has_value)
     }
 
-    /// The code that has the instruction with this number.
-    pub fn code_of(&self, number: usize) -> &Code<'a> {
-        &self.codes[self.codes.partition_point(|it| it.first <= number) - 1]
-    }
-
     /// Forgets the hits and comparisons of the last trial.
     pub fn begin(&mut self) {
         for number in self.touched.drain(..) {
@@ -249,6 +247,7 @@ impl<'a> Trial<'a> {
         }
         self.compared.clear();
         self.wishes.clear();
+        self.questions.clear();
         self.has_loose_pointer = false;
         self.tables.indexed.clear();
     }

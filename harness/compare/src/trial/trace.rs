@@ -187,6 +187,8 @@ pub(crate) struct Trace {
     pub is_vague: bool,
     /// Whether arithmetic on an input passed 32 signed bits, if the trial is watchful.
     pub has_overflow: bool,
+    /// Whether our own routine multiplied complex floats, in an order that the game's need not share.
+    pub has_own_product: bool,
     /// Whether it made as many calls as a trial may.
     pub is_cut: bool,
     /// If the trial is watchful: its loads and stores, and variables with the steps of pointers into them.
@@ -225,7 +227,7 @@ impl Trace {
             is_used: true,
         });
         (self.stray, self.is_vague, self.steps, self.results) = (None, false, 0, 0);
-        (self.has_overflow, self.is_cut) = (false, false);
+        (self.has_overflow, self.has_own_product, self.is_cut) = (false, false, false);
     }
 
     /// Each write outside the stack: its address, its size, and whether it may be of a pointer.

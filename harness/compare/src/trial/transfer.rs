@@ -40,7 +40,7 @@ impl Trial<'_> {
                 .map(|it| if spot.is_constant() { it } else { Origin::NONE });
         }
         // What the GOT gives is an address in the object that is named.
-        if op.anchor != 0 && spot.is_constant() && self.is_got_load(op) {
+        if op.anchor != 0 && spot.is_constant() && op.is_got_load {
             tag.anchor = op.anchor;
         }
         Ok(if op.is_unaligned() {

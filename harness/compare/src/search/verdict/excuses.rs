@@ -16,6 +16,18 @@ impl<'a> Search<'a> {
         };
         let has_code = |(side, call): &(usize, &Call)| pair.code(*side, call.target).is_some();
         let here = [0, 1].map(|side| call(side, difference.event));
+        // The argument of a lone call is best shown as it is.
+        let is_repeated = |callee: u32| {
+            let calls = (0..self.traces[0].events.len()).filter_map(|it| call(0, it));
+            calls.filter(|it| it.1.callee == callee).count() > 1
+        };
+        let mut callees = here.into_iter().flatten().map(|it| it.1.callee);
+        let is_argument = matches!(difference.what, What::Argument(_));
+        if let Some(callee) =
+            callees.find(|it| self.trial.can_rewrite(*it) && (!is_argument || is_repeated(*it)))
+        {
+            return vec![callee];
+        }
         if difference.what == What::Course {
             // One that the other side never calls is the likelier to have been inlined.
             let is_lone = |it: &&(usize, &Call)| {
@@ -82,6 +94,7 @@ impl<'a> Search<'a> {
         };
         let suspects = earlier.filter(|it| {
             is_extent(it)
+                || is_timing && has_code(it) && !pair.summary(0, it.1.callee).stores
                 || is_visible(it) && (is_timing || input.modes.volatile || has_filled(it.1.callee))
         });
         suspects.map(|it| it.1.callee).collect()

@@ -113,6 +113,12 @@ impl Search<'_> {
                 format!("{effect} differs only when a pointer lies between two items of an array"),
                 "give it a range in the settings, or start from a real state with --ram".into(),
             ),
+            (Doubt::OwnOrder, _) => (
+                format!(
+                    "{effect} differs only in float operand order, which is not known for __mulsc3"
+                ),
+                "accept \"operand order\" in the settings, or check by eye".into(),
+            ),
             (Doubt::Extent, _) => (
                 format!("{effect} differs, but may belong to another local"),
                 format!("give the code of {callee}, or check by eye"),

@@ -81,6 +81,8 @@ impl<'a> Search<'a> {
                 (_, Some(Doubt::Overflow)) => self.avoids_overflow = true,
                 (_, Some(_)) => self.avoids_collisions = true,
                 _ if self.is_order_alone(&input) => {
+                    let is_own = self.traces[..2].iter().any(|it| it.has_own_product);
+                    difference.doubt = is_own.then_some(Doubt::OwnOrder);
                     order = Some(self.explain(&input, difference, true));
                     self.trial.sorts_operands = true;
                 }

@@ -47,6 +47,8 @@ pub(crate) enum Doubt {
     Overrun,
     /// It needs a pointer that seems to lie between two items of an array.
     Misplaced,
+    /// It is one of operand order, which a routine of ours may have caused.
+    OwnOrder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -190,6 +190,12 @@ impl Trial<'_> {
                     limit,
                 )?;
             }
+            Bytes::CopyToEnd => {
+                let (text, length) = self.text_at(b, u32::MAX, limit)?;
+                let end = (a.0.wrapping_add(text.len() as u64), a.1.plus(&length));
+                self.put(a, text.into_iter().chain([zero]), length, limit)?;
+                return Ok(end);
+            }
             Bytes::Append => {
                 let ((start, before), (text, length)) = (
                     self.text_at(a, u32::MAX, limit)?,

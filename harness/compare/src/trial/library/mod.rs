@@ -4,7 +4,14 @@
 //! fit, so these really run, even where neither build has their code.
 
 mod bytes;
+mod rewrites;
 mod routines;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use self::rewrites::Rewrite;
 
 /// A signature has a letter for each argument, then `>` and the result. The letters are `i` for 32
 /// bits, `l` for 64, `f` for a float and `d` for a double.
@@ -40,6 +47,8 @@ pub(super) enum Bytes {
     CopyText {
         is_bounded: bool,
     },
+    /// `stpcpy`, which gives the end of the copy.
+    CopyToEnd,
     Append,
     CompareText {
         is_bounded: bool,
@@ -149,6 +158,7 @@ pub(super) fn routine(name: &str) -> Option<Routine> {
         "strlen" => Routine::Bytes(Bytes::Length),
         "strcpy" => Routine::Bytes(Bytes::CopyText { is_bounded: false }),
         "strncpy" => Routine::Bytes(Bytes::CopyText { is_bounded: true }),
+        "stpcpy" => Routine::Bytes(Bytes::CopyToEnd),
         "strcat" => Routine::Bytes(Bytes::Append),
         "strcmp" => Routine::Bytes(Bytes::CompareText { is_bounded: false }),
         "strncmp" => Routine::Bytes(Bytes::CompareText { is_bounded: true }),
@@ -190,24 +200,24 @@ const KNOWN: [(&str, &str); 14] = [
         "f",
         "sinf cosf tanf asinf acosf atanf sqrtf expf logf floorf ceilf",
     ),
-    ("ff", "atan2f powf fmodf"),
+    ("ff", "atan2f powf fmodf fminf fmaxf"),
     ("d", "sin cos tan asin acos atan sqrt exp log floor ceil"),
-    ("dd", "atan2 pow fmod"),
+    ("dd", "atan2 pow fmod fmin fmax"),
     ("!", "abort __stack_chk_fail __cxa_pure_virtual"),
     ("!i", "exit _exit"),
 ];
 
 pub(super) fn known(name: &str) -> Option<Known> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let each =
+            |(letters, names): (_, &'static str)| names.split(' ').map(move |it| (it, letters));
+        KNOWN.into_iter().flat_map(each).collect()
+    });
     let arguments = match name {
         "longjmp" => "!ii",
         "__assert" => "!iii",
         "__assert_func" | "__assert_fail" => "!iiii",
-        _ => {
-            KNOWN
-                .iter()
-                .find(|(_, names)| names.split(' ').any(|it| it == name))?
-                .0
-        }
+        _ => BY_NAME.get(name)?,
     };
     Some(Known {
         arguments: arguments.trim_start_matches('!'),

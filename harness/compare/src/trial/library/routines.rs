@@ -11,7 +11,11 @@ use crate::trial::trace::End;
 pub(super) type Value = (u64, Tag);
 
 impl Trial<'_> {
-    fn argument(&mut self, place: Place, letter: char) -> Value {
+    pub(super) fn integer(&mut self, reg: Reg) -> Value {
+        self.argument(Place::Register(reg), 'i')
+    }
+
+    pub(super) fn argument(&mut self, place: Place, letter: char) -> Value {
         let regs = place.registers();
         self.read_inputs(regs);
         let (value, tag) = match place {
@@ -66,7 +70,7 @@ impl Trial<'_> {
             | Routine::Order(signature, _)
             | Routine::Complex(signature) => signature,
             Routine::Bytes(Bytes::Length) => "i>i",
-            Routine::Bytes(Bytes::Clear | Bytes::Append | Bytes::Find) => "ii>i",
+            Routine::Bytes(Bytes::Clear | Bytes::CopyToEnd | Bytes::Append | Bytes::Find) => "ii>i",
             Routine::Bytes(
                 Bytes::CopyText { is_bounded: false } | Bytes::CompareText { is_bounded: false },
             ) => "ii>i",
@@ -128,13 +132,25 @@ impl Trial<'_> {
                 (real, tag)
             }
         };
-        let place = convention.result(result.chars().next().unwrap_or('i'));
+        self.finish_routine(result.chars().next().unwrap_or('i'), (value, tag), second);
+        Ok(())
+    }
+
+    /// Sets the result, whose type has `letter`. A complex number has a second part.
+    pub(super) fn finish_routine(
+        &mut self,
+        letter: char,
+        (value, tag): Value,
+        second: Option<Value>,
+    ) {
+        let convention = &self.pair.cpu.convention;
+        let place = convention.result(letter);
         match place {
             Place::Pair { low, high } => {
                 self.set(low, (value as i32 as u64).into(), tag);
                 self.set(high, ((value >> 32) as i32 as u64).into(), tag);
             }
-            Place::Register(reg) if result.starts_with(['i', 'f']) => {
+            Place::Register(reg) if matches!(letter, 'i' | 'f') => {
                 self.set(reg, (value as i32 as u64).into(), tag)
             }
             Place::Register(reg) => self.set(reg, value.into(), tag),
@@ -153,7 +169,6 @@ impl Trial<'_> {
             .for_each(|reg| self.setters[reg.index()] = self.trace.pc);
         self.stale = (self.stale | convention.scratch) - results;
         self.unread -= convention.scratch;
-        Ok(())
     }
 
     /// Floats are multiplied by the console's own instructions, as inlined code would do it.
@@ -162,6 +177,7 @@ impl Trial<'_> {
             let [a, b, c, d] = [a, b, c, d].map(f64::from_bits);
             return Ok([a * c - b * d, a * d + b * c].map(of_double));
         }
+        self.trace.has_own_product = true;
         // `add.s`, `sub.s` and `mul.s`, from f4 and f6 into f4.
         let [add, subtract, multiply] = [0x4606_2100, 0x4606_2101, 0x4606_2102];
         let mut compute = |word: u32, left: u64, right: u64| {
