@@ -4,13 +4,14 @@
 
 use super::Search;
 use crate::code::Seen;
-use crate::trial::{Cell, Difference, End, Input, Origin, Shown, Trace, What, slot};
+use crate::trial::{Cell, Difference, End, FIRST_LIMIT, Input, Origin, Shown, Trace, What, slot};
 
 /// How many times the original's steps the rebuilt code may take, at first and on a second try.
 const SLOWER: [u64; 2] = [16, 256];
 /// The fewest steps after which code is said not to end.
 const ENDLESS: u64 = 500_000;
 const MAX_STRAYED: usize = 32;
+const MANY_CALLS: usize = 32;
 
 pub(super) enum Outcome {
     Agrees,
@@ -46,6 +47,11 @@ impl Search<'_> {
             ref end if end.is_valid() => self.run_rebuilt(),
             End::Null(origin) if origin != Origin::NONE => self.run_rebuilt(),
             End::Wild(_) | End::Unrelated(..) => self.fail(0),
+            End::Endless(_)
+                if self.trial.limit > FIRST_LIMIT && self.traces[0].events.len() >= MANY_CALLS =>
+            {
+                self.run_to_last_call()
+            }
             // A callee need not return, so what comes before a call counts whatever follows it.
             _ if self.traces[0].events.is_empty() || self.trial.partners.is_empty() => self.fail(0),
             _ => {
@@ -64,6 +70,21 @@ impl Search<'_> {
             }
             outcome => outcome,
         }
+    }
+
+    /// A game's main loop never ends, so its trials count as far as their last call.
+    fn run_to_last_call(&mut self) -> Outcome {
+        let end = self.traces[0].end.clone();
+        self.trial.most_events = self.traces[0].events.len();
+        self.trial.begin();
+        self.run(0, self.trial.source.input.modes.junk, self.trial.limit);
+        let outcome = self.run_rebuilt();
+        self.trial.most_events = usize::MAX;
+        // A repair may yet make it end.
+        if let Outcome::Agrees = outcome {
+            (self.traces[0].end, self.endless) = (end, self.endless + 1);
+        }
+        outcome
     }
 
     fn fail(&mut self, side: usize) -> Outcome {

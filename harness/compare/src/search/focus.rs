@@ -11,6 +11,8 @@ use crate::code::Focus;
 use crate::trial::{Hit, Input};
 
 const MAX_EVENTS: usize = 16;
+/// Each event runs at least once, which for a long function may be more than all of their shares.
+const MAX_SHARES: u64 = 4;
 
 impl Search<'_> {
     /// Marks where the paths of the last trial's two sides parted.
@@ -61,7 +63,13 @@ impl Search<'_> {
             (take(&mut self.entries), self.done, take(&mut self.steered));
         let (mut seen, mut covered) = (take(&mut self.seen), take(&mut self.covered));
         let mut found = None;
+        let last_work = self
+            .work
+            .saturating_add(self.effort.saturating_mul(MAX_SHARES * WORK_PER_EFFORT));
         for event in events {
+            if self.work > last_work {
+                break;
+            }
             let has_event = entries.iter().filter(|it| {
                 it.events
                     .iter()
@@ -87,6 +95,7 @@ impl Search<'_> {
                     .for_each(|(all, hit)| *all |= hit);
             }
             self.entries.clear();
+            self.cheapest.clear();
             self.steered.clear();
             if let Err(Stop::Differs(input)) = outcome {
                 found = Some(input);

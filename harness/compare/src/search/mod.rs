@@ -31,12 +31,16 @@ use crate::trial::{Compared, Difference, Hit, Input, Judge, Modes, Origin, Trace
 
 /// The least share of each side's instructions that `equal` needs.
 pub(crate) const ENOUGH_COVERAGE: f64 = 0.9;
+/// Fewer trials than this earn nothing, whatever they cover.
+const MIN_AGREED: u64 = 20;
 /// The instructions that one unit of effort buys.
 const WORK_PER_EFFORT: u64 = 3000;
 /// How much more is spent before a function is given up as not covered.
 const PERSISTENCE: u64 = 6;
 const MAX_LIMIT: u64 = 4_000_000;
 const MAX_ENTRIES: usize = 2000;
+/// Runs of fewer steps than this count as equally cheap.
+const LONG_RUN: u64 = 500;
 
 /// An input that did something new.
 struct Entry {
@@ -47,6 +51,8 @@ struct Entry {
     written: Vec<(u32, u8, bool)>,
     /// What happened where similar builds differ.
     events: Vec<(usize, Hit)>,
+    /// How long it ran, in units of [`LONG_RUN`].
+    cost: u64,
 }
 
 /// Why exploring stopped early.
@@ -71,6 +77,8 @@ pub(crate) struct Search<'a> {
     /// By instruction: what any trial did, and what those did in which both sides agreed.
     seen: Vec<Hit>,
     covered: Vec<Hit>,
+    /// By instruction, the least cost of a kept input that ran it with both sides agreeing.
+    cheapest: Vec<u64>,
     entries: Vec<Rc<Entry>>,
     /// How many of the entries have had their turn.
     done: usize,
@@ -108,6 +116,7 @@ impl<'a> Search<'a> {
             agreed: 0,
             seen: vec![],
             covered: vec![],
+            cheapest: vec![],
             entries: vec![],
             done: 0,
             steered: FxHashMap::default(),
@@ -134,6 +143,7 @@ impl<'a> Search<'a> {
     fn restart(&mut self) -> Vec<Input> {
         self.seen.clear();
         self.covered.clear();
+        self.cheapest.clear();
         self.steered.clear();
         self.failures.clear();
         (self.done, self.agreed, self.doubt) = (0, 0, None);
@@ -155,24 +165,39 @@ impl<'a> Search<'a> {
                     return Some(self.trial.source.input.clone());
                 }
             }
+            let is_whole = self.coverage().iter().all(|it| it.covered == it.total);
             let is_covered = self
                 .coverage()
                 .iter()
                 .all(|it| it.share() >= ENOUGH_COVERAGE)
-                && self.agreed >= 100
+                && self.agreed >= if is_whole { MIN_AGREED } else { 100 }
                 && self.missed_change().is_none();
-            let is_whole = self.coverage().iter().all(|it| it.covered == it.total);
-            if is_covered
-                && (self.done == self.entries.len() && (is_whole || round >= 2) || round >= 4)
-                || self.cancel.is_raised()
-            {
+            let rounds = match (self.done == self.entries.len(), is_whole) {
+                (true, true) => 1,
+                (true, false) | (false, true) => 2,
+                (false, false) => 4,
+            };
+            if is_covered && round >= rounds || self.cancel.is_raised() {
                 break;
             }
-            if !is_covered && std::mem::take(&mut self.endless) > 0 {
-                self.trial.limit = (self.trial.limit * 6).min(MAX_LIMIT);
+            if !is_covered && self.endless > 0 {
+                self.raise_limit();
             }
         }
         self.focus()
+    }
+
+    fn raise_limit(&mut self) {
+        (self.trial.limit, self.endless) = ((self.trial.limit * 6).min(MAX_LIMIT), 0);
+    }
+
+    /// The cheapest entry that has not had its turn. Long runs would use up the effort.
+    fn next_entry(&mut self) -> Option<Rc<Entry>> {
+        let waiting = &mut self.entries[self.done..];
+        let cheapest = (0..waiting.len()).min_by_key(|it| waiting[*it].cost)?;
+        waiting[..=cheapest].rotate_right(1);
+        self.done += 1;
+        Some(waiting[0].clone())
     }
 
     fn round(&mut self, first: Vec<Input>) -> Result<(), Stop> {
@@ -207,9 +232,8 @@ impl<'a> Search<'a> {
         }
         let mut last_news = self.trials;
         while self.trials - last_news < patience {
-            match self.entries.get(self.done).cloned() {
+            match self.next_entry() {
                 Some(entry) => {
-                    self.done += 1;
                     self.develop(&entry)?;
                     last_news = self.trials;
                 }
@@ -223,6 +247,7 @@ impl<'a> Search<'a> {
     /// `kept` is not mended.
     fn attempt(&mut self, mut input: Input, kept: Origin) -> Result<(), Stop> {
         const MAX_REPAIRS: usize = 40;
+        const MAX_UNFINISHED: u64 = 30;
         for repairs in 0.. {
             if self.work > self.budget || self.cancel.is_raised() {
                 return Err(Stop::Spent);
@@ -233,6 +258,10 @@ impl<'a> Search<'a> {
                 return Err(Stop::Differs(self.trial.source.input.clone()));
             }
             self.absorb(matches!(outcome, Outcome::Agrees));
+            // Some functions run long whatever their input.
+            if self.agreed == 0 && self.endless >= MAX_UNFINISHED {
+                self.raise_limit();
+            }
             match self.repair(kept).filter(|_| repairs < MAX_REPAIRS) {
                 Some(mended) => input = mended,
                 None => break,
@@ -257,7 +286,8 @@ impl<'a> Search<'a> {
         let trial = &mut self.trial;
         self.seen.resize(trial.hits.len(), Hit::empty());
         self.covered.resize(trial.hits.len(), Hit::empty());
-        let mut is_new = false;
+        self.cheapest.resize(trial.hits.len(), u64::MAX);
+        let (mut is_new, cost) = (false, self.traces[0].steps / LONG_RUN);
         for &number in &trial.touched {
             let hit = trial.hits[number];
             is_new |= !self.seen[number].contains(hit - Hit::STRAYED);
@@ -276,6 +306,9 @@ impl<'a> Search<'a> {
                 let hit = hit ^ Hit::STRAYED;
                 is_new |= !self.covered[number].contains(hit);
                 self.covered[number] |= hit;
+                if 2 * cost < self.cheapest[number] {
+                    (is_new, self.cheapest[number]) = (true, cost);
+                }
             }
         }
         if is_new && self.entries.len() < MAX_ENTRIES {
@@ -290,6 +323,7 @@ impl<'a> Search<'a> {
                 wishes: trial.wishes.clone(),
                 written,
                 events: events.collect(),
+                cost,
             }));
         }
     }

@@ -48,9 +48,13 @@ impl Search<'_> {
 
     /// One random change to a random entry.
     pub(super) fn wander(&mut self) -> Result<(), Stop> {
-        // Later entries tend to go deeper.
+        // Of two entries the cheaper, or else the later, which tends to go deeper.
         let picks = [(); 2].map(|()| self.random.random_range(0..self.entries.len().max(1)));
-        let Some(entry) = self.entries.get(picks[0].max(picks[1])).cloned() else {
+        let picks = picks
+            .into_iter()
+            .filter_map(|it| Some((it, self.entries.get(it)?)));
+        let best = picks.min_by_key(|(index, it)| (it.cost, std::cmp::Reverse(*index)));
+        let Some(entry) = best.map(|it| it.1.clone()) else {
             let input = self.child(&Input::default());
             return self.attempt(input, Origin::NONE);
         };

@@ -181,12 +181,19 @@ impl Search<'_> {
             }
             return Ok(false);
         }
+        let other = operands[usize::from(operands[0] == own)];
+        // It may end a walk through an array, whose items are of no known size.
+        let array = self.trial.pair.images[0].piece(other as u32);
+        if let Some(array) = array.filter(|_| aim.compared.scale == Scale::Unsigned) {
+            for parts in [8, 2, 1] {
+                self.probe(aim, (array.address + array.size / parts).into())?;
+            }
+        }
         if gap == 0 {
             self.trial.source.load(aim.entry.input.clone());
             let object = self.trial.source.new_object();
             return Ok(self.probe(aim, object.into())?.is_some());
         }
-        let other = operands[usize::from(operands[0] == own)];
         if aim.compared.scale == Scale::Unsigned && slot(other as u64).is_some() {
             self.probe(aim, other - 16)?;
             self.probe(aim, other + 16)?;

@@ -35,7 +35,7 @@ pub(crate) use self::comparisons::{Compared, Scale};
 pub(crate) use self::input::{Cell, Input, Key, Modes, Origin};
 pub(crate) use self::judge::{Difference, Doubt, Judge, Shown, What};
 pub(crate) use self::names::Name;
-pub(crate) use self::run::{Code, Hit, Trial, Wish};
+pub(crate) use self::run::{Code, FIRST_LIMIT, Hit, Trial, Wish};
 pub(crate) use self::source::{Source, slot};
 pub(crate) use self::stack::STACK;
 pub(crate) use self::trace::{Call, End, EventKind, Trace, Via};

@@ -45,7 +45,8 @@ pub(crate) struct Source<'a> {
     next_slot: usize,
     random: Random,
     smallness: u32,
-    /// How often, of 32 times, a favourite is drawn. Some code goes on only if every item has its mark.
+    /// How often, of 32 times, a favourite is drawn. Some code goes on only if every item has its mark,
+    /// and some only if none has.
     loyalty: u32,
 }
 
@@ -85,7 +86,11 @@ impl<'a> Source<'a> {
         if let Some(seed) = self.input.seed {
             self.random = Random::seed_from_u64(seed);
             self.smallness = SMALLNESS[seed as usize % SMALLNESS.len()];
-            self.loyalty = if seed >> 8 & 7 == 0 { 32 } else { 8 };
+            self.loyalty = match seed >> 8 & 7 {
+                0 => 32,
+                1 => 0,
+                _ => 8,
+            };
         }
     }
 

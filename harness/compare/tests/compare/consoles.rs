@@ -19,6 +19,22 @@ fn optimised_builds_are_equal_and_wrong_ones_diverge() {
 }
 
 #[test]
+fn a_square_root_may_be_a_call_or_an_instruction() {
+    let bench = Bench::new();
+    for (build, expected) in [
+        ("n64.o", Verdict::Equal),
+        ("n64-wrong.o", Verdict::Diverged),
+    ] {
+        let files = bench.files("n64-plain.o", build).function("length");
+        assert_eq!(
+            verdict(&files.run().unwrap(), "length"),
+            expected,
+            "{build}"
+        );
+    }
+}
+
+#[test]
 fn a_missing_nop_diverges() {
     let report = Bench::new().files("ps1.o", "ps1-wrong.o").run().unwrap();
     assert_eq!(verdict(&report, "late"), Verdict::Diverged);

@@ -43,7 +43,10 @@ fn two_objects() {
             .as_ref()
             .is_some_and(|it| it.is_operand_order)
     });
-    assert_eq!(Vec::from_iter(order.map(|it| &it.name)), ["bad_order"]);
+    assert_eq!(
+        Vec::from_iter(order.map(|it| &it.name)),
+        ["bad_order", "doubt_product"]
+    );
     for (name, parts) in [
         (
             "bad_roll",
@@ -75,6 +78,7 @@ fn two_objects() {
         ("doubt_coverage", &["of the original's instructions ran"]),
         ("doubt_sharing", &["a0->0xc", "reach one object"]),
         ("doubt_overrun", &["seems to overrun its array"]),
+        ("doubt_product", &["not known for __mulsc3"]),
         ("doubt_between", &["between two items"]),
         (
             "doubt_change",
@@ -96,7 +100,10 @@ fn an_executable_shows_what_its_callees_take() {
     for rebuilt in ["wrong.o", "wrong.elf"] {
         assert_named_verdicts(
             &run("game.elf", rebuilt),
-            &[("doubt_argument", Verdict::Equal)],
+            &[
+                ("doubt_argument", Verdict::Equal),
+                ("bad_unseen_reader", Verdict::Equal),
+            ],
         );
     }
 }
@@ -106,6 +113,7 @@ fn position_independent_mips32_code() {
     // It has IEEE's floats, and no devices.
     let others = [
         ("bad_order", Verdict::Equal),
+        ("doubt_product", Verdict::Equal),
         ("bad_hardware", Verdict::Inconclusive),
     ];
     assert_named_verdicts(&run("pic.o", "pic-wrong.o"), &others);
@@ -148,7 +156,7 @@ fn other_optimisation_raises_no_alarm() {
             "{original} {rebuilt}: {report}"
         );
         assert!(
-            report.count(Verdict::Inconclusive) <= 7,
+            report.count(Verdict::Inconclusive) <= 8,
             "{original} {rebuilt}: {report}"
         );
     }
@@ -241,7 +249,7 @@ fn a_stripped_executable_with_constants_among_its_variables() {
     );
     let wrong = run("wrong.o");
     for function in &wrong.functions {
-        let is_bad = function.name.starts_with("bad_");
+        let is_bad = function.name.starts_with("bad_") && function.name != "bad_unseen_reader";
         let forbidden = if is_bad {
             [Verdict::Identical, Verdict::Equal]
         } else {

@@ -17,7 +17,14 @@ long long share(long long total, int parts) { return total / (parts | 1) + PICK(
 
 float blend(float a, float b, const float *t) { return PICK(a, b) + (b - a) * *t; }
 
-#ifdef __mips_soft_float
+#ifndef __mips_soft_float
+#ifdef __OPTIMIZE__
+#define sqrtf(x) ({ float root; __asm__("sqrt.s %0, %1" : "=f"(root) : "f"(x)); root; })
+#else
+extern float sqrtf(float);
+#endif
+float length(float x) { return sqrtf(x * x + PICK(1, 2)); }
+#else
 /* Without the nop, the sum has the pointer rather than what it points to. */
 __asm__(".text; .globl late; .type late, @function; late: .set noreorder; move $2, $4; lw $2, 0($4);"
         PICK("nop;", "") "addu $2, $2, $5; jr $31; nop; .set reorder; .size late, . - late");

@@ -27,6 +27,13 @@ extern int roll(void), puts(const char *), strcmp(const char *, const char *);
 extern void play(int), print(const char *), aim(struct Vector *), show(struct Padded *), tick(void), unknown(void);
 extern void many(int, int, int, int, int, int, int, int, int, int);
 extern void *memcpy(void *, const void *, __SIZE_TYPE__);
+extern void *memset(void *, int, __SIZE_TYPE__), *malloc(__SIZE_TYPE__), *calloc(__SIZE_TYPE__, __SIZE_TYPE__);
+extern int fputs(const char *, void *), sprintf(char *, const char *, ...);
+extern __SIZE_TYPE__ fwrite(const void *, __SIZE_TYPE__, __SIZE_TYPE__, void *), strlen(const char *);
+extern char *strcpy(char *, const char *), *stpcpy(char *, const char *);
+extern float sinf(float), cosf(float);
+extern void *slots[30];
+extern int peek(int);
 
 /* False alarms. */
 
@@ -59,9 +66,21 @@ void ok_library(struct Vector *a) { struct Vector v = *a; OR(memcpy(table, &v, s
 long long ok_helpers(long long a, int b) { return (OR(a / 8, (a + (a < 0 ? 7 : 0)) >> 3)) + (double)b * 0.5; }
 
 int ok_empty_block(int n) { OR(, volatile int spare[6]; spare[0] = 0;) struct Vector v; aim(&v); aim(__builtin_alloca(n)); return v.x; }
+void ok_written(void *file) { OR(fwrite("done", 1, 4, file), fputs("done", file)); tick(); }
+void *ok_cleared(unsigned char n) { return OR(calloc(4 * n, 1), memset(malloc(4 * n), 0, 4 * n)); }
+int ok_printed(const char *text) { char to[64]; OR(return sprintf(to, "%s", text), return strlen(strcpy(to, text))); }
+int ok_text_end(const char *text) { char to[64]; return OR(stpcpy(to, text) - to, strlen(strcpy(to, text))); }
+int ok_pure_order(float *p, float x) { OR((p[0] = sinf(x), p[1] = cosf(x)), (p[1] = cosf(x), p[0] = sinf(x))); return 0; }
+void ok_main_loop(volatile int *p) { for (;;) { for (int i = 0; i < 9; i++) OR(*p = i * 2, *p = i << 1 & 30); tick(); } }
 
 /* Misses. */
 
+void bad_written(void *file) { OR(fwrite("done", 1, 3, file), fputs("done", file)); tick(); }
+int bad_written_result(void *file) { return 1 + OR(fwrite("done", 1, 4, file), fputs("done", file)); }
+void *bad_cleared(unsigned char n) { return OR(calloc(4 * n, 1), memset(malloc(4 * n), 0, 3 * n)); }
+int bad_pure_order(float *p, float x) { OR((p[0] = sinf(x), p[1] = cosf(x)), (p[1] = cosf(-x), p[0] = sinf(x))); return 0; }
+void bad_full_table(void *p) { for (int i = 0; i < 30; i++) if (!slots[i]) { slots[i] = p; return; } play(OR(1, 2)); }
+void bad_after_long_loop(volatile int *p) { for (int i = 0; i < 9000; i++) *p = i; play(OR(1, 2)); }
 float bad_constant(float x) { return x * OR(1.1f, 1.2f); }
 void bad_string(void) { print(OR("ready", "reedy")); }
 int bad_table(unsigned i) { static const int prices[] = {5, 10, 20, OR(40, 41), 80}; return i < 5 ? prices[i] : 0; }
@@ -116,6 +135,8 @@ void bad_hidden_edge(int a, int b, int c, int d)
 }
 int bad_rounding(int n) { return (n + OR(1000, 1001)) >> 24 == 3; }
 void bad_before_fault(int n) { play(n OR(<, <=) 4321); for (;;) ++*(volatile int *)&score; }
+/* Only its code shows that peek does not read the score. */
+int bad_unseen_reader(int n) { OR((score = 1, lives = peek(n)), (lives = peek(n), score = 1)); return 0; }
 int bad_sign(char *p) { return *(OR(signed, unsigned) char *)p; }
 float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s %0, %2, %1" : "=f"(c) : "f"(a), "f"(b)); c; })); }
 
@@ -128,6 +149,8 @@ int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
 int doubt_sharing(struct Enemy *e) { int hp = e->hp; e->next->hp = 1; return OR(e->hp, hp); }
 int doubt_overrun(struct Line *line) { int n = line->length; if (n == 19) return 0; ((char *)line)[n] = 0; return OR(line->length, n); }
 int doubt_between(void) { for (struct Vector *v = path; OR(v < path_end, (char *)v + 11 < (char *)path_end); v++) v->x = 0; return 0; }
+extern _Complex float __mulsc3(float, float, float, float);
+float doubt_product(float a, float b) { return __real__ __mulsc3(OR(a, b), 0, OR(b, a), 0) + 1; }
 int doubt_change(unsigned n, volatile int *p)
 {
     for (int i = 0; i < 9; i++) n = (n ^ n >> 15) * 0x2c1b3c6d;

@@ -3,11 +3,9 @@
 use crate::build::Piece;
 use crate::code::{Flow, Focus};
 use crate::report::{Covered, Finding, Verdict};
-use crate::search::{ENOUGH_COVERAGE, Search};
+use crate::search::{ENOUGH_COVERAGE, MIN_AGREED, Search};
 use crate::trial::{Code, Hit};
 
-/// Fewer trials than this earn nothing, whatever they cover.
-const MIN_AGREED: u64 = 20;
 const REMEDY: &str =
     "raise --search, give ranges in the settings, or start from a real state with --ram";
 
