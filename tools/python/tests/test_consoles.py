@@ -65,10 +65,12 @@ def test_an_ambiguous_file_needs_its_console():
 
 
 def test_a_suite_may_name_its_console():
-    def twice(n: c_int16) -> int:
-        return 2 * n
+    def twice(n: c_int16, calls: ctypes.POINTER(c_int32)) -> int:
+        calls[0] += 1
+        return 2 * (n + calls[0] - 1)
 
-    test = shakedown.Function(FILES / "r3000.o", "twice", twice, console="ps1")
+    options = {"globals": {"calls": "calls"}, "ranges": {"*": range(999)}, "console": "ps1"}
+    test = shakedown.Function(FILES / "r3000.o", "twice", twice, **options)
     assert shakedown.run(test, **BRIEF)
 
 
@@ -136,8 +138,8 @@ def test_a_whole_suite_and_its_recording(elf, tmp_path):
     shakedown.assert_equal(Hits(elf), **BRIEF)
     assert "hit+0x" in str(shakedown.run(Hits(elf, 2), **BRIEF))
     shakedown.record(Hits(elf), tmp_path / "hits.rec", runs=1, frames=20, search=1)
-    assert shakedown.check(Hits(elf), tmp_path / "hits.rec")
-    assert not shakedown.check(Hits(elf, 2), tmp_path / "hits.rec")
+    assert shakedown.check(tmp_path / "hits.rec", Hits(elf))
+    assert not shakedown.check(tmp_path / "hits.rec", Hits(elf, 2))
 
 
 @pytest.mark.parametrize(("name", "reverses"), [("ps1", False), ("n64", False), ("n64", True)])

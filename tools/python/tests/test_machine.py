@@ -146,6 +146,18 @@ def test_constructors_run_once_with_the_hooks_that_are_given():
     assert world(m)
 
 
+def test_all_of_ram_can_be_saved_and_restored():
+    m = Machine(stand_ins.CAMERA)
+    saved = bytes(m.mem)
+    m.write("vibrateOffset", Float(3))
+    m.mem[0] = 1
+    assert m.mem != saved
+    m.mem[:] = saved
+    assert (m.load("vibrateOffset", 4), m.mem.find(saved[:8])) == (0, 0)
+    with pytest.raises(shakedown.Fault):
+        m.load(0, 4)
+
+
 def test_freed_memory_is_used_again():
     m = machine([])
     for _ in range(100):

@@ -3,7 +3,7 @@
 use super::{Machine, Pause, Run};
 use crate::call::{Returned, Value};
 use crate::cpu::SP;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pointer::Place;
 
 /// Runs calls a piece at a time. [`Machine::driver`] gives it.
@@ -112,6 +112,27 @@ impl Driver<'_> {
     pub fn use_flat_memory(&mut self) {
         (self.machine.cpu.strict, self.machine.cpu.stack_floor) = (false, 0);
         self.machine.cpu.memory.unreserve_from(0);
+    }
+
+    /// As [`Machine::bytes`], for a view of all of RAM, with the part that the guest may not use.
+    #[inline]
+    pub fn any_bytes(&self, address: u32, length: usize) -> Result<&[u8]> {
+        let memory = &self.machine.cpu.memory;
+        let offsets = memory.any_offsets(address, length).map_err(Error::Memory)?;
+        memory.note_host_read(offsets.clone());
+        Ok(&memory.ram[offsets])
+    }
+
+    /// Overwrites such bytes.
+    #[inline]
+    pub fn write_any_bytes(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        let memory = &mut self.machine.cpu.memory;
+        let offsets = memory
+            .any_offsets(address, bytes.len())
+            .map_err(Error::Memory)?;
+        memory.audit_hook(offsets.clone());
+        memory.at_mut(offsets).copy_from_slice(bytes);
+        Ok(())
     }
 
     /// The start of RAM, for a buffer in another language.

@@ -2,7 +2,6 @@
 
 use super::Machine;
 use crate::call::{Location, Value};
-use crate::fault::Access;
 use crate::memory::{Call, Effect, Hooked, Inverted, Journal};
 use crate::register::Register;
 
@@ -69,7 +68,7 @@ impl Machine {
     /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
     #[inline]
     pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
-        let offsets = self.cpu.memory.offsets(address, length, Access::Read);
+        let offsets = self.cpu.memory.any_offsets(address, length);
         Some(&self.cpu.memory.ram[offsets.ok()?])
     }
 

@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Memory;
 use super::changes::join;
 use super::copies::LINE;
-use crate::fault::Access;
 
 /// Something that happened while changes were tracked. Addresses are unmirrored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -198,7 +197,7 @@ impl Memory {
         let (bytes, ends) = &mut journal.kept;
         for effect in &journal.effects[journal.searched..] {
             if let Effect::Read(read) = effect {
-                let offsets = self.offsets(read.start, read.len(), Access::Read);
+                let offsets = self.any_offsets(read.start, read.len());
                 bytes.extend_from_slice(&self.ram[offsets.unwrap_or_default()]);
                 ends.push(bytes.len());
             }

@@ -196,6 +196,16 @@ impl Memory {
         Ok(area.start..area.start + length)
     }
 
+    /// The same where the console keeps the guest out too, as it does of a kernel's part of RAM.
+    #[inline]
+    pub fn any_offsets(&self, address: u32, length: usize) -> Result<Range<usize>, FaultKind> {
+        self.offsets(address, length, Access::Read)
+            .or_else(|fault| {
+                let area = self.map.offsets(address).filter(|it| length <= it.len());
+                area.map(|it| it.start..it.start + length).ok_or(fault)
+            })
+    }
+
     /// The instruction at `pc`, and its offset.
     pub fn fetch(&self, pc: u32) -> Result<(u32, usize), FaultKind> {
         aligned(pc, 4, Access::Execute)?;

@@ -46,20 +46,22 @@ impl Ram {
         Core::with(self.core.bind(py), |state| {
             state
                 .machine
-                .bytes(self.start + range.start as u32, range.len())
+                .driver()
+                .any_bytes(self.start + range.start as u32, range.len())
                 .map(look)
         })
     }
 
     fn put(&self, py: Python, start: usize, data: &[u8]) -> PyResult<()> {
         Core::with(self.core.bind(py), |State { machine, .. }| {
+            let mut driver = machine.driver();
             for (address, page) in (self.start + start as u32..)
                 .step_by(PAGE)
                 .zip(data.chunks(PAGE))
             {
                 // Scripts restore all of RAM at once, and most pages need not be committed.
-                if page.len() < PAGE || machine.bytes(address, PAGE)? != page {
-                    machine.write_bytes(address, page)?;
+                if page.len() < PAGE || driver.any_bytes(address, PAGE)? != page {
+                    driver.write_any_bytes(address, page)?;
                 }
             }
             Ok(())
