@@ -10,8 +10,14 @@ mod bit_fields;
 mod calls;
 #[path = "diff/effects.rs"]
 mod effects;
+#[path = "diff/kept_stores.rs"]
+mod kept_stores;
 #[path = "diff/mirror.rs"]
 mod mirror;
+#[path = "diff/order.rs"]
+mod order;
+#[path = "diff/places.rs"]
+mod places;
 #[path = "diff/plain_numbers.rs"]
 mod plain_numbers;
 #[path = "diff/registers.rs"]

@@ -309,3 +309,17 @@ impl PartialEq for Entry {
 fn same_name(a: &str, b: &str) -> bool {
     std::ptr::eq(a, b) || a == b
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_can_be_left_out_by_name() {
+        let mut all = Observations::default();
+        all.add("pair", [1, 2]);
+        all.add("last", 3);
+        let rest = all.without(&["pair"]);
+        assert_eq!((&*rest.entries[0].name, rest.bits), ("last", vec![3]));
+    }
+}

@@ -9,14 +9,23 @@ use crate::mirror::*;
 use crate::support::*;
 use crate::unseen::GUEST;
 
-/// Adds the byte at `address` as a struct of these bit-fields, the way that Python and C do.
-fn add_fields(m: &Machine, address: u32, fields: &[(&str, u32)], out: &mut Observations) -> Result {
+fn record(fields: &[(&str, u32)]) -> Result<Layout> {
     let members = fields.iter().map(|&(name, width)| Declaration {
         name: name.into(),
         layout: Layout::number(Number::Unsigned, 1).unwrap(),
         width: Some(width),
     });
-    let layout = Layout::record(members.collect(), Packing::default())?;
+    Layout::record(members.collect(), Packing::default())
+}
+
+/// Adds the byte at `address` as a struct of these bit-fields, the way that Python and C do.
+pub fn add_fields(
+    m: &Machine,
+    address: u32,
+    fields: &[(&str, u32)],
+    out: &mut Observations,
+) -> Result {
+    let layout = record(fields)?;
     let bytes = m.bytes(address, layout.size() as usize)?;
     let slots = layout.slots().into_iter();
     let bits = Vec::from_iter(slots.map(|slot| slot.read(bytes, ByteOrder::Little)));
@@ -86,6 +95,78 @@ fn the_bits_of_a_change_wait_for_the_event_that_observes_it() {
     };
     assert_missed(late(1), &[]);
     assert_says(assert_missed(late(3), &["shown._dirty"]), "in frame 5 by");
+}
+
+#[test]
+fn a_value_elsewhere_observes_none_of_them() {
+    let beside = |m: &mut Machine, n, out: &mut Observations| {
+        showing(0x300, &[("first", 8), ("alive", 1), ("_dirty", 1)])(m, n << 8, out)?;
+        out.add("busy", m.get::<i32>("busy")?);
+        Ok(())
+    };
+    assert_missed(beside, &["shown._dirty"]);
+}
+
+#[test]
+fn bits_that_were_observed_late_are_forgotten() {
+    let late = |m: &mut Machine, n: i32, out: &mut Observations| {
+        let byte = SPARE + 4;
+        match n % 4 {
+            2 => out.add("n", m.call("poke", args![byte, n >> 1 ^ 2]).map(|_| n)?),
+            3 => out.add("whole", m.sample(Ptr::<u8>::new(byte))?),
+            0 => out.add("n", m.call("change_bits", args![byte, !1, 0]).map(|_| n)?),
+            _ => add_fields(m, byte, &[("alive", 1), ("_rest", 7)], out)?,
+        }
+        Ok(())
+    };
+    assert_missed(late, &[]);
+}
+
+#[test]
+fn shapes_with_other_bits_are_not_alike() {
+    let shape = |widths: [u32; 2]| {
+        let layout = record(&[("a", widths[0]), ("b", widths[1])]);
+        layout.unwrap().shape().unwrap()
+    };
+    assert_eq!(shape([1, 2]), shape([1, 2]));
+    assert_ne!(shape([1, 2]), shape([2, 1]));
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Packed {
+    kind: u16,
+    bits: u16,
+}
+
+impl Packed {
+    fn any(&self) -> bool {
+        self.bits & 0x6 != 0
+    }
+
+    fn all(&self) -> bool {
+        self.bits & 0x30 == 0x30
+    }
+
+    fn high(&self) -> u16 {
+        self.bits >> 12
+    }
+}
+
+observe!(Packed { kind, any() in bits, all() in bits, high() in bits });
+
+#[test]
+fn a_method_looks_at_each_bit_that_can_change_its_result() {
+    let changing = |mask: i32| {
+        move |m: &mut Machine, n: i32, out: &mut Observations| {
+            m.call("poke", args![SPARE + 4, (-(n & 1) & mask) << 16])?;
+            out.add("it", m.sample(Ptr::<[Packed; 2]>::new(SPARE))?);
+            Ok(())
+        }
+    };
+    assert_missed(changing(0xf036), &[]);
+    assert_missed(changing(0x0001), &["it[*]"]);
+    assert_missed(changing(0x0800), &["it[*]"]);
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

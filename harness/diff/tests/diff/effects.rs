@@ -114,34 +114,6 @@ fn memory_without_a_symbol_counts() {
 }
 
 #[test]
-fn a_named_global_is_neither_heap_nor_stack() {
-    let scratch = Scratch::new();
-    let names =
-        "late = 0x800100; // size:4\ntable = 0x900000;\nlast = 0x900100;\nhigh = 0x1f80000;";
-    let options = Options {
-        symbols: vec![scratch.write("symbol_addrs.txt", names)],
-        ..ignoring(&["heap"])
-    };
-    for (address, left) in [
-        (0x80_0100, &["late"][..]),
-        (0x80_0104, &[]),
-        (0x90_0008, &["table+0x8..table+0xc"]),
-        (0x90_0100, &["last"]),
-        (0x90_0104, &[]),
-        (0x1f8_0000, &["high"]),
-    ] {
-        let original = move |m: &mut Machine, n: i32, out: &mut Observations| {
-            m.call("poke", args![0x80_0000, n])?;
-            m.call("poke", args![address, n << 24])?;
-            out.add("n", n);
-            Ok(())
-        };
-        let report = mirrored(original).run(&options).unwrap();
-        assert_eq!(subjects(&report), left, "{report}");
-    }
-}
-
-#[test]
 fn a_change_is_observed_by_a_later_event_unless_another_undoes_it_first() {
     let undone = |m: &mut Machine, n, out: &mut Observations| {
         m.call("toggle", &[])?;

@@ -7,6 +7,9 @@ use crate::support::sized;
 
 pub const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/guest/effects.elf");
 
+/// RAM that has no name, past the program.
+pub const SPARE: u32 = 0x80_0000;
+
 pub trait Original:
     Fn(&mut Machine, i32, &mut Observations) -> Result + Send + Sync + 'static
 {
@@ -21,6 +24,41 @@ pub fn suite(original: impl Original) -> ClosureSuite<(), i32> {
         .original(move |_, m, &n, out| original(m, n, out))
 }
 
+/// The same suite, where any event may be silent, and a search has something to steer.
+struct Lenient(ClosureSuite<(), i32>);
+
+impl Suite for Lenient {
+    type Event = i32;
+    type Guest = ();
+
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    fn program(&self) -> Result<Program> {
+        self.0.program()
+    }
+
+    fn set_up(&self, machine: &mut Machine) -> Result {
+        self.0.set_up(machine)
+    }
+
+    fn generator(&self) -> impl FnMut(&mut Random, usize, &mut Vec<i32>) {
+        |random, frame, events| {
+            random.random::<bool>();
+            self.0.generator()(random, frame, events);
+        }
+    }
+
+    fn apply(&self, _: &mut (), m: &mut Machine, n: &i32, out: &mut Observations) -> Result {
+        self.0.apply(&mut (), m, n, out)
+    }
+
+    fn is_silent(&self, _: &i32) -> bool {
+        true
+    }
+}
+
 pub fn mirrored(original: impl Original + Clone) -> impl Harness {
     struct Mirror<F>(Machine, F);
 
@@ -30,7 +68,7 @@ pub fn mirrored(original: impl Original + Clone) -> impl Harness {
         }
     }
 
-    Diff::new(suite(original.clone()), move |model| {
+    Diff::new(Lenient(suite(original.clone())), move |model| {
         let machine = Machine::new(&Program::open(EFFECTS).unwrap(), model);
         Mirror(machine.unwrap(), original.clone())
     })
@@ -39,6 +77,8 @@ pub fn mirrored(original: impl Original + Clone) -> impl Harness {
 pub fn ignoring(names: &[&str]) -> Options {
     Options {
         ignore: names.iter().map(|&name| name.into()).collect(),
+        // So that one machine plays both scenarios.
+        jobs: Some(1),
         ..sized(2, 20)
     }
 }

@@ -109,6 +109,7 @@ fn hooking(kind: &'static str) -> impl Harness {
 #[test]
 fn a_hook_counts_by_what_it_does_and_not_by_its_name() {
     assert_withheld(&hooking("memcpy"), "alloc");
+    assert_equal(&hooking("rand"));
     assert_says(hooking("nop").run(&brief()).unwrap(), "calls of copy");
 }
 

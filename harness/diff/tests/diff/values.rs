@@ -157,10 +157,14 @@ fn a_value_may_be_shaped_at_run_time() {
             size: 4,
         };
         let item = Arc::new(Shape::Struct(vec![Member::at("hp", 0, number)]));
-        out.add_shaped("all", item, Some(1), &[5], None);
+        out.add_shaped("all", item, Some(2), &[5, 5], None);
     };
-    assert!(compare(shaped, |out| out.add("all[0].hp", 5)).is_none());
-    assert!(compare(shaped, |out| out.add("all[0].hp", 6)).is_some());
+    fn by_hand(out: &mut Observations, second: i32) {
+        out.add("all[0].hp", 5);
+        out.add("all[1].hp", second);
+    }
+    assert!(compare(shaped, |out| by_hand(out, 5)).is_none());
+    assert!(compare(shaped, |out| by_hand(out, 6)).is_some());
 }
 
 #[test]
@@ -245,4 +249,58 @@ fn values_that_once_paired_in_another_order_are_not_compared_by_position() {
     });
     let report = swapped.run(&sized(1, 2)).unwrap();
     assert_eq!(report.status, Status::Diverged);
+}
+
+/// Each side adds as its first observer does, and in the next frame as its second does.
+fn two_frames(original: [Observer; 2], port: [Observer; 2]) -> impl Harness {
+    SuiteBuilder::new("values", GUEST)
+        .draw_frames(|_, frame, events| events.push(frame))
+        .original(move |_, m, &frame, out| {
+            m.call("fill", args![0])?;
+            original[frame](out);
+            Ok(())
+        })
+        .port((), move |_, &frame, out| port[frame](out))
+}
+
+#[test]
+fn the_same_bits_differ_once_a_name_a_sign_or_a_length_does() {
+    fn split(out: &mut Observations, at: usize) {
+        out.add_list("a", &[1, 2, 3][..at]);
+        out.add_list("b", &[1, 2, 3][at..]);
+    }
+    let x: Observer = |out| out.add("x", 1);
+    let cases: [[[Observer; 2]; 2]; 3] = [
+        [[x, |out| out.add("y", 1)], [x, x]],
+        [
+            [|out| out.add("x", 0_i64), |out| out.add("x", -1_i64)],
+            [|out| out.add("x", 0_u64), |out| out.add("x", u64::MAX)],
+        ],
+        [
+            [|out| split(out, 2), |out| split(out, 1)],
+            [|out| split(out, 2), |out| split(out, 3)],
+        ],
+    ];
+    for [original, port] in cases {
+        let report = two_frames(original, port).run(&sized(1, 2)).unwrap();
+        assert_eq!(report.divergence.unwrap().site.frame, 1);
+    }
+}
+
+#[test]
+fn a_replay_names_the_values_of_each_frame() {
+    let both: [Observer; 2] = [|out| out.add("first", 1), |out| out.add("second", 2)];
+    let replay = two_frames(both, both).replay(&Source::Seed(0), View::default(), &sized(1, 2));
+    assert_says(replay.unwrap(), "second");
+}
+
+#[test]
+fn a_suites_counts_add_up() {
+    let counting: Observer = |out| {
+        out.add("x", 1);
+        out.count("hits", 3);
+    };
+    let diff = two_frames([counting; 2], [counting; 2]);
+    let stats = diff.run(&sized(2, 2)).unwrap().stats;
+    assert_eq!(Vec::from_iter(stats), [("hits".into(), 12)]);
 }

@@ -84,3 +84,13 @@ int flush_cache(int n)
     __asm__ volatile("li $3, 100; syscall" ::: "$2", "$3");
     return n;
 }
+
+void poke_twice(int *pointer, int n)
+{
+    pointer[0] = pointer[2] = n;
+}
+
+void change_bits(volatile int *pointer, int kept, int set)
+{
+    *pointer = (*pointer & kept) | set;
+}

@@ -136,3 +136,13 @@ void copy_indirectly(int *to, const int *from)
     load_vector(from);
     storing(to);
 }
+
+/* vnop */
+void idle_vu0(void)
+{
+    __asm__ volatile(".word 0x4a0002ff");
+}
+
+/* newlib keeps the state of `rand` here. */
+long long reent[32];
+void *_impure_ptr = reent;

@@ -129,3 +129,44 @@ impl Doubts {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether a store by `pc` is tried in the next scenario, whose two events both make it.
+    fn is_tried(doubts: &mut Doubts, is_sparing: bool, pc: u32, address: u32) -> bool {
+        doubts.start(is_sparing);
+        for event in 0..2 {
+            if doubts.is_due(pc, address, event) {
+                doubts.open.entry(pc).or_default().entry(event).or_default();
+            }
+        }
+        !doubts.take().is_empty()
+    }
+
+    #[test]
+    fn a_search_tries_a_store_ever_more_rarely_and_a_replay_always() {
+        let mut doubts = Doubts::default();
+        let tried = (1..20).filter(|_| is_tried(&mut doubts, true, 4, 8));
+        assert_eq!(Vec::from_iter(tried), [1, 2, 4, 8, 16]);
+        assert!(is_tried(&mut doubts, false, 4, 8));
+    }
+
+    #[test]
+    fn repeats_run_out_but_a_new_instruction_is_still_tried() {
+        let mut doubts = Doubts::default();
+        let tried = (0..1000).filter(|&word| is_tried(&mut doubts, true, 4, word));
+        assert_eq!(tried.count(), 1 + MAX_REPEATS);
+        assert!(is_tried(&mut doubts, true, 8, 0));
+    }
+
+    #[test]
+    fn an_instruction_is_tried_in_its_first_few_events() {
+        let mut doubts = Doubts::default();
+        let events = (0..MAX_EVENTS).map(|event| (event, BTreeMap::new()));
+        doubts.open.insert(4, events.collect());
+        assert!(doubts.is_due(4, 0, MAX_EVENTS - 1));
+        assert!(!doubts.is_due(4, 0, MAX_EVENTS));
+    }
+}

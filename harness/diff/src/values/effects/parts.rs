@@ -158,3 +158,29 @@ fn part_at(shape: &Shape, offset: u32, sought: (u8, ByteOrder)) -> Option<(Strin
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Kind;
+
+    #[test]
+    fn each_byte_of_a_list_of_structs_has_its_name_and_its_end() {
+        let (kind, size) = (Kind::Int, 1);
+        let item = Shape::Struct(vec![
+            Member::at("a", 0, Shape::Number { kind, size }),
+            Member::at("_b", 3, Shape::Unobserved { size: 2 }),
+        ]);
+        let part = |shape, offset| part_at(shape, offset, (u8::MAX, ByteOrder::Little));
+        assert_eq!(part(&item, 2), Some((String::new(), 3)));
+        assert_eq!(part(&item, 5), None);
+        let list = Shape::List {
+            item: Box::new(item.clone()),
+            count: 2,
+            stride: 8,
+        };
+        assert_eq!(part(&list, 11), Some(("[1]._b".into(), 13)));
+        assert_eq!(part(&list, 14), Some(("[1]".into(), 15)));
+        assert_eq!(part(&list, 16), None);
+    }
+}

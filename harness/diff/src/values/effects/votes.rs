@@ -55,9 +55,9 @@ impl Votes {
         }
     }
 
-    /// The bytes that were mostly not added, each after the first event that changed it.
+    /// The bytes that were not mostly added, each after the first event that changed it.
     pub fn lost(&self) -> Vec<(usize, u32)> {
-        let outvoted = self.bytes.iter().filter(|(_, (lead, _))| *lead < 0);
+        let outvoted = self.bytes.iter().filter(|(_, (lead, _))| *lead <= 0);
         let outvoted = outvoted.map(|(&address, &(_, event))| (event, address));
         let zeros = self.zeros.iter().filter(|it| !self.added.contains(it.0));
         let mut lost = Vec::from_iter(outvoted.chain(zeros.map(|(&at, &event)| (event, at))));
