@@ -134,3 +134,22 @@ fn each_function_has_its_own_count_in_each_event() {
         }
     }
 }
+
+#[test]
+fn each_scenario_is_recorded_with_its_own_calls() {
+    let diff = SuiteBuilder::new("calls", EFFECTS)
+        .stub("roll", 0)
+        .draw(|random| random.random_range(0..2))
+        .original(|_, m, &n, out| {
+            out.add("n", m.call("roll_if_odd", args![n])?.int());
+            Ok(())
+        })
+        .port((), |_, &n, out| {
+            out.add("n", n);
+            out.calls("roll", n as usize);
+        });
+    let (scratch, options) = (Scratch::new(), ignoring(&[]));
+    diff.record(&scratch.path("a.rec"), &options).unwrap();
+    let report = diff.check(&scratch.path("a.rec"), &options).unwrap();
+    assert_eq!(report.status, Status::Equal, "{report}");
+}

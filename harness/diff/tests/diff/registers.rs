@@ -52,5 +52,5 @@ fn another_call_may_take_them_but_a_read_before_the_call_does_not() {
 fn neither_a_stub_nor_an_idle_instruction_leaves_anything() {
     let skipped = function(GUEST, "load_unless", |_: &Vector, _: i32| ()).stub("load_vector", 0);
     assert_equal(&skipped.into_diff());
-    assert_equal(&function(GUEST, "idle_vu0", |_: i32| ()).into_diff());
+    assert_equal(&function(GUEST, "idle_vu0", |_: &Vector| ()).into_diff());
 }
