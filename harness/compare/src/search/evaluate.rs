@@ -130,6 +130,8 @@ impl Search<'_> {
         }
         let [original, rebuilt, _] = &self.traces;
         let is_fault_an_effect = match (&original.end, &rebuilt.end) {
+            // With no input to blame, the rebuilt code was stopped at the last call before it.
+            (End::Null(Origin::NONE), _) => false,
             (End::Null(origin), end) if end.is_valid() && self.is_expected(*origin, 1) => true,
             (end, _) if !end.is_valid() => false,
             (_, End::Null(origin) | End::DividedByZero(origin)) => self.is_expected(*origin, 0),

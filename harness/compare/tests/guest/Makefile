@@ -1,7 +1,7 @@
 # Builds the tests' files with Debian 12's gcc-mipsel-linux-gnu.
 
 MAKEFLAGS += --no-builtin-rules
-CC := mipsel-linux-gnu-gcc -ffreestanding -ffp-contract=off -fno-ident -fno-strict-aliasing -fno-ipa-icf -Wall -Werror -Wno-unused
+CC := mipsel-linux-gnu-gcc -ffreestanding -ffp-contract=off -fno-ident -fno-strict-aliasing -fno-ipa-icf -Wall -Werror -Wno-unused -Wno-array-bounds
 PS2 := -march=r5900 -mabi=eabi -mgp64 -mlong32 -msingle-float -mno-llsc -mno-abicalls -fno-pic
 LINK := -nostdlib -static -e triple -Wl,--build-id=none,-z,max-page-size=16
 

@@ -66,6 +66,7 @@ void ok_library(struct Vector *a) { struct Vector v = *a; OR(memcpy(table, &v, s
 long long ok_helpers(long long a, int b) { return (OR(a / 8, (a + (a < 0 ? 7 : 0)) >> 3)) + (double)b * 0.5; }
 
 int ok_empty_block(int n) { OR(, volatile int spare[6]; spare[0] = 0;) struct Vector v; aim(&v); aim(__builtin_alloca(n)); return v.x; }
+void ok_fault_after_call(int n) { tick(); OR(, __asm__ volatile("nop");) if (n == 7) n = *(volatile int *)16; many(n, 2, 3, 4, 5, 6, 7, 8, 9, 10); tick(); }
 void ok_written(void *file) { OR(fwrite("done", 1, 4, file), fputs("done", file)); tick(); }
 void *ok_cleared(unsigned char n) { return OR(calloc(4 * n, 1), memset(malloc(4 * n), 0, 4 * n)); }
 int ok_printed(const char *text) { char to[64]; OR(return sprintf(to, "%s", text), return strlen(strcpy(to, text))); }
