@@ -4,7 +4,7 @@
 //! reads before a call is an argument, and one that none reads before the return is a result. Such
 //! a write is called *explicit* here.
 
-use super::{Class, Convention, Exit, Function, Reg, Regs, Stored};
+use super::{Class, Convention, Exit, Flow, Function, Reg, Regs, Stored};
 
 /// A call, or a jump to another function.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +75,19 @@ fn forwards(function: &Function, entry: Regs, after: impl Fn(usize, Regs) -> Reg
             .for_each(|next| state[next] |= leaving);
     });
     state
+}
+
+/// GCC puts a loop's step in a delay slot, and takes it back on the way out, needed or not.
+fn undoes_slot(function: &Function, index: usize) -> bool {
+    let (ops, op) = (&function.ops, &function.ops[index]);
+    let is_undone = |slot: usize| {
+        ops[slot - 1].flow != Flow::Next
+            && ops[slot].word >> 16 == op.word >> 16
+            && ops[slot].immediate() == op.immediate().wrapping_neg()
+    };
+    op.class == Class::AddImmediate
+        && op.rs() == op.rt()
+        && (index.saturating_sub(2).max(1)..index).any(is_undone)
 }
 
 impl Outline {
@@ -187,10 +200,12 @@ impl Outline {
         // Code that runs off its end goes on in the next function.
         let last = ops.len() - 1;
         outline.returns |=
-            exits[last] == Exit::None && (last == 0 || ops[last - 1].flow == super::Flow::Next);
+            exits[last] == Exit::None && (last == 0 || ops[last - 1].flow == Flow::Next);
 
         let wanted = convention.arguments | convention.results | Regs::VU0;
-        for index in (0..ops.len()).filter(|index| function.counted[*index]) {
+        for index in
+            (0..ops.len()).filter(|it| function.counted[*it] && !undoes_slot(function, *it))
+        {
             let unread =
                 (ops[index].writes & wanted) - (later(&needed, index) - on_call(index, lost));
             for reg in unread

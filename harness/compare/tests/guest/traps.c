@@ -67,6 +67,12 @@ long long ok_helpers(long long a, int b) { return (OR(a / 8, (a + (a < 0 ? 7 : 0
 
 int ok_empty_block(int n) { OR(, volatile int spare[6]; spare[0] = 0;) struct Vector v; aim(&v); aim(__builtin_alloca(n)); return v.x; }
 void ok_fault_after_call(int n) { tick(); OR(, __asm__ volatile("nop");) if (n == 7) n = *(volatile int *)16; many(n, 2, 3, 4, 5, 6, 7, 8, 9, 10); tick(); }
+int ok_undone_step(int n)
+{
+    __asm__ volatile(".set noreorder; li $3, " OR("1", "2") "; beqz %0, 1f; addiu $3, $3, 1; addiu $3, $3, -1; b 2f; nop\n"
+                     "1: sw $3, -8($sp); 2: .set reorder" : : "r"(n) : "$3");
+    return 0;
+}
 void ok_written(void *file) { OR(fwrite("done", 1, 4, file), fputs("done", file)); tick(); }
 void *ok_cleared(unsigned char n) { return OR(calloc(4 * n, 1), memset(malloc(4 * n), 0, 4 * n)); }
 int ok_printed(const char *text) { char to[64]; OR(return sprintf(to, "%s", text), return strlen(strcpy(to, text))); }
