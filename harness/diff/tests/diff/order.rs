@@ -149,7 +149,10 @@ fn changes_by_silent_events_add_up_until_one_observes() {
     assert_missed(observing("busy"), &["shown"]);
     let ending_early = |m: &mut Machine, n, out: &mut Observations| {
         match n {
-            2 => out.add("n", n),
+            2 => out.add(
+                "busy",
+                m.call("toggle", &[]).map(|_| m.get::<i32>("busy"))??,
+            ),
             _ => _ = m.call("show", args![n])?,
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use shakedown_diff::prelude::*;
 
+use crate::bit_fields::add_fields;
 use crate::mirror::*;
 use crate::support::*;
 
@@ -52,6 +53,15 @@ fn a_named_global_is_neither_heap_nor_stack() {
         let report = poking(addresses).run(&options).unwrap();
         assert_eq!(subjects(&report), left, "{report}");
     }
+    let options = Options {
+        ignore: vec!["table+0x8*".into(), "?x90000*".into()],
+        ..options
+    };
+    let report = poking(&[0x9_0000, 0x9_0004, 0x90_0008, 0x90_000c]).run(&options);
+    assert_eq!(
+        subjects(&report.unwrap()),
+        ["0x90004..0x90008", "table+0xc..table+0x10"]
+    );
 }
 
 #[test]
@@ -74,19 +84,25 @@ fn a_waived_field_does_not_cover_the_next() {
 
 #[test]
 fn a_block_that_reuses_an_address_goes_by_its_own_name() {
-    let renaming = |m: &mut Machine, n: i32, out: &mut Observations| {
-        // The last event's block has been accounted for.
-        let last = m.read(Ptr::<u32>::new(SPARE))?;
-        m.free(last)?;
-        let (block, name) = (m.alloc::<Guarded>()?, ["even", "odd"][n as usize % 2]);
-        assert!(last == 0 || last == block.address());
-        m.write(Ptr::new(SPARE), block.address())?;
-        m.name_block(block.address(), name);
-        m.call("poke", args![block, n])?;
-        out.add(name, m.sample(block)?);
-        Ok(())
+    let renaming = |as_bits: bool| {
+        move |m: &mut Machine, n: i32, out: &mut Observations| {
+            // The last event's block has been accounted for.
+            let last = m.read(Ptr::<u32>::new(SPARE))?;
+            m.free(last)?;
+            let (block, name) = (m.alloc::<Guarded>()?, ["even", "odd"][n as usize % 2]);
+            assert!(last == 0 || last == block.address());
+            m.write(Ptr::new(SPARE), block.address())?;
+            m.name_block(block.address(), name);
+            m.call("poke", args![block, 2])?;
+            match as_bits {
+                true => add_fields(m, block.address(), &[("alive", 1), ("_rest", 7)], out),
+                false => Ok(m.sample(block).map(|it| out.add(name, it))?),
+            }
+        }
     };
-    assert_missed(renaming, &["even._first", "odd._first"]);
-    let waived = mirrored(renaming).run(&ignoring(&["even"]));
-    assert_eq!(subjects(&waived.unwrap()), ["odd._first"]);
+    assert_missed(renaming(false), &["even._first", "odd._first"]);
+    for (as_bits, left) in [(false, "odd._first"), (true, "it._rest")] {
+        let waived = mirrored(renaming(as_bits)).run(&ignoring(&["even"]));
+        assert_eq!(subjects(&waived.unwrap()), [left]);
+    }
 }
