@@ -140,7 +140,7 @@ pub trait Callable<How>: Send + Sync + 'static {
     fn signature(&self) -> Result<Signature>;
 
     /// The port as a scenario begins.
-    fn start(self: Arc<Self>, model: Model) -> Box<Call>;
+    fn start(self: Arc<Self>, model: Model) -> Box<dyn Call>;
 
     /// What tells it from other ports, if it runs in another process and so can end its own hangs.
     fn foreign_name(&self) -> Option<String> {
@@ -148,8 +148,20 @@ pub trait Callable<How>: Send + Sync + 'static {
     }
 }
 
-/// Calls a port with the bytes of each input, which it may change, and those of its result.
-pub type Call = dyn FnMut(&mut [Vec<u8>], &mut [u8]) -> Result;
+/// The port of one function, within one scenario.
+pub trait Call {
+    /// Calls it with the bytes of each input, which it may change, and fills in those of its result.
+    fn call(&mut self, inputs: &mut [Vec<u8>], result: &mut [u8]) -> Result;
+
+    /// Tells it of the calls to come.
+    fn foresee(&mut self, _signature: &Signature, _calls: &[serde_json::Value]) {}
+}
+
+impl<F: FnMut(&mut [Vec<u8>], &mut [u8]) -> Result> Call for F {
+    fn call(&mut self, inputs: &mut [Vec<u8>], result: &mut [u8]) -> Result {
+        self(inputs, result)
+    }
+}
 
 macro_rules! callable {
     (@one $($type:ident $how:ident $value:ident),*) => {
@@ -170,11 +182,11 @@ macro_rules! callable {
             }
 
             #[allow(clippy::too_many_arguments)]
-            fn start(self: Arc<Self>, _: Model) -> Box<Call> {
+            fn start(self: Arc<Self>, _: Model) -> Box<dyn Call> {
                 fn with<R, $($type),*>(port: impl Fn($($type),*) -> R, $($value: $type),*) -> R {
                     port($($value),*)
                 }
-                Box::new(move |inputs, result| {
+                Box::new(move |inputs: &mut [Vec<u8>], result: &mut [u8]| {
                     let [$($value),*] = inputs else { panic!("each input must have its bytes") };
                     $(let mut $value = ($type::hold($value), $value);)*
                     with(&*self, $($type::lend(&mut $value.0)),*).keep(result);

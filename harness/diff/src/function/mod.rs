@@ -27,7 +27,7 @@ use crate::{
 };
 
 type SetUp = dyn Fn(&mut Machine) -> Result + Send + Sync;
-type Start = dyn Fn(Model) -> Box<Call> + Send + Sync;
+type Start = dyn Fn(Model) -> Box<dyn Call> + Send + Sync;
 
 /// Compares the function `name` of `executable` with `port`, whose own signature gives the types.
 /// A reference stands for a pointer. The inputs are named `arg0`, `arg1` and so on.
@@ -207,7 +207,9 @@ impl Function {
             FunctionPort(signature.clone(), start(model))
         });
         match foreign_name {
-            Some(name) => diff.interpreted(name, || Box::new(|_| ())),
+            Some(name) => diff
+                .interpreted(name, || Box::new(|_| ()))
+                .working_ahead(true),
             None => diff,
         }
     }
@@ -265,15 +267,19 @@ impl Suite for Function {
     }
 }
 
-struct FunctionPort(Arc<Signature>, Box<Call>);
+struct FunctionPort(Arc<Signature>, Box<dyn Call>);
 
 impl Port<Json> for FunctionPort {
     fn apply(&mut self, call: &Json, out: &mut Observations) -> Result {
         let Self(signature, port) = self;
         let mut inputs = signature.inputs(call)?;
         let mut result = vec![0; signature.result.as_ref().map_or(0, Parameter::size)];
-        port(&mut inputs, &mut result)?;
+        port.call(&mut inputs, &mut result)?;
         signature.observe_port(&inputs, &result, out);
         Ok(())
+    }
+
+    fn foresee(&mut self, calls: &[Json]) {
+        self.1.foresee(&self.0, calls);
     }
 }

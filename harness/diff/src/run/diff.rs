@@ -48,6 +48,7 @@ impl<S: Suite> Diff<S> {
             make: Arc::new(move |model| Box::new(port(model))),
             identity,
             interrupt: None,
+            works_ahead: false,
         };
         Self { suite, port }
     }
@@ -62,6 +63,14 @@ impl<S: Suite> Diff<S> {
     ) -> Self {
         self.port.identity = identity;
         self.port.interrupt = Some(Box::new(interrupt));
+        self
+    }
+
+    /// For a port in C, whose process is given its calls before they are needed.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn working_ahead(mut self, works_ahead: bool) -> Self {
+        self.port.works_ahead = works_ahead;
         self
     }
 

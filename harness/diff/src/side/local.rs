@@ -24,6 +24,7 @@ pub(crate) struct LocalPort<E> {
     pub identity: String,
     /// Gives the means to stop it when it hangs on the calling thread, if there are any.
     pub interrupt: Option<Box<dyn Fn() -> Interrupt + Send + Sync>>,
+    pub works_ahead: bool,
 }
 
 impl<E: Event> LocalPort<E> {
@@ -32,6 +33,7 @@ impl<E: Event> LocalPort<E> {
         let interrupt = self.interrupt.as_ref().map(|interrupt| interrupt());
         Local {
             watchdog: Watchdog::start(timeout, interrupt),
+            works_ahead: self.works_ahead,
             ..Local::new(self.make.clone(), model)
         }
     }
@@ -53,6 +55,7 @@ pub(super) struct Local<E> {
     port: Option<Box<dyn Port<E>>>,
     pub out: Observations,
     watchdog: Watchdog,
+    works_ahead: bool,
 }
 
 impl<E> Local<E> {
@@ -63,13 +66,18 @@ impl<E> Local<E> {
             port: None,
             out: Observations::default(),
             watchdog: Watchdog::default(),
+            works_ahead: false,
         }
     }
 }
 
 impl<E> Player<E> for Local<E> {
-    fn start(&mut self, _: &Scenario<E>) -> Result {
+    fn start(&mut self, scenario: &Scenario<E>) -> Result {
         self.port = None;
+        if self.works_ahead {
+            let port = self.port.insert((self.make)(self.model));
+            port.foresee(scenario.events());
+        }
         Ok(())
     }
 

@@ -117,6 +117,10 @@ pub trait Port<E> {
     /// Applies one event, and adds to `out` the same names as the suite does.
     /// An error or a panic is reported as a fault of the port.
     fn apply(&mut self, event: &E, out: &mut Observations) -> Result;
+
+    /// Tells a port that [works ahead](crate::Diff::working_ahead) of the events to come.
+    #[doc(hidden)]
+    fn foresee(&mut self, _events: &[E]) {}
 }
 
 impl<E, P: Port<E> + ?Sized> Port<E> for Box<P> {

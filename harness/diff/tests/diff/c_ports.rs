@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
+use shakedown_diff::function::Call;
 use shakedown_diff::prelude::*;
 use shakedown_diff::{CFunction, Function, Side, SideFault};
 

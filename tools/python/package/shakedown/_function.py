@@ -61,7 +61,7 @@ class Function(Suite):
         self._ways: dict[str, _Way] = {"result": ("index", [result_in])} if result_in else {}
         self._ways |= {value: ("global", [it]) for value, it in (globals or {}).items()}
         self._ways |= {value: ("registers", _listed(it)) for value, it in (registers or {}).items()}
-        self._function = port
+        self._function, self._works_ahead = port, isinstance(port, CFunction)
         self._declare()
         self.ignore = [*_listed(ignore), *self._signature.waived()]
         self._max_frames = self._signature.max_calls()

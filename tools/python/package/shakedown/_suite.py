@@ -38,6 +38,7 @@ class Suite(ABC):
     """What the original may change unobserved: globals, fields, patterns, ranges or `"heap"`."""
     port: Callable[[FloatModel], Port] | None = None
     _shrinks_freely = False
+    _works_ahead = False
     _max_frames: int | None = None
 
     def __init__(self, port: Callable[[FloatModel], Port] | None = None) -> None:

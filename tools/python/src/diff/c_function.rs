@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use shakedown_diff::CScenario;
-use shakedown_diff::function::Parameter;
+use shakedown_diff::function::{Call, Parameter};
 
 use super::{Observations, Signature, event};
 use crate::error::from_diff;
@@ -52,9 +52,15 @@ impl CFunction {
 }
 
 #[pyclass(module = "shakedown._native")]
-struct CPort {
+pub(super) struct CPort {
     signature: Py<Signature>,
     scenario: CScenario,
+}
+
+impl CPort {
+    pub(super) fn foresee(&mut self, py: Python, calls: &[serde_json::Value]) {
+        (self.scenario).foresee(&self.signature.borrow(py).signature, calls);
+    }
 }
 
 #[pymethods]

@@ -10,6 +10,7 @@ use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite
 use shakedown_machine::{Machine, Model, Program};
 use shakedown_program::Files;
 
+use super::c_function::CPort;
 use super::draw::Frames;
 use super::one_thread::OneThread;
 use super::stop::Stop;
@@ -38,7 +39,9 @@ pub fn harness(suite: &Bound<PyAny>, stop: &Stop) -> PyResult<Box<dyn Harness>> 
         model,
         made: None,
     };
-    let diff = Diff::new(scripted, port).interpreted(identity, hang::interrupt);
+    let diff = Diff::new(scripted, port)
+        .interpreted(identity, hang::interrupt)
+        .working_ahead(suite.getattr("_works_ahead")?.extract()?);
     Ok(Box::new(OneThread(diff, stop.clone())))
 }
 
@@ -214,21 +217,48 @@ struct ScriptedPort {
     maker: Scripted,
     model: Model,
     /// It is made at its first event, so that an exception there has a frame.
-    made: Option<(Py<PyAny>, Py<Observations>)>,
+    made: Option<Made>,
+}
+
+type Made = (Py<PyAny>, Py<Observations>);
+
+impl ScriptedPort {
+    fn made<'a>(
+        made: &'a mut Option<Made>,
+        session: &Bound<PyAny>,
+        model: Model,
+    ) -> PyResult<&'a Made> {
+        match made {
+            Some(made) => Ok(made),
+            none => {
+                let port = session.call_method1("new_port", (FloatModel(model),))?;
+                let out = Py::new(session.py(), Observations::default())?;
+                Ok(none.insert((port.unbind(), out)))
+            }
+        }
+    }
 }
 
 impl Port<Value> for ScriptedPort {
+    fn foresee(&mut self, events: &[Value]) {
+        // An error ends the command at the first event.
+        _ = self.maker.strictly(|session| {
+            let (py, (port, _)) = (
+                session.py(),
+                Self::made(&mut self.made, session, self.model)?,
+            );
+            if let Ok(port) = port.bind(py).cast::<CPort>() {
+                port.borrow_mut().foresee(py, events);
+            }
+            Ok(())
+        });
+    }
+
     fn apply(&mut self, event: &Value, out: &mut shakedown_diff::Observations) -> Result {
         self.maker.strictly(|session| {
             let py = session.py();
             let apply = || {
-                let (port, own) = match &mut self.made {
-                    Some(made) => made,
-                    none => {
-                        let port = session.call_method1("new_port", (FloatModel(self.model),))?;
-                        none.insert((port.unbind(), Py::new(py, Observations::default())?))
-                    }
-                };
+                let (port, own) = Self::made(&mut self.made, session, self.model)?;
                 Observations::fill(own.bind(py), out, |out| {
                     port.call_method1(
                         py,

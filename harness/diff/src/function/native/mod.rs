@@ -5,27 +5,27 @@ mod declarations;
 #[allow(unsafe_code)]
 mod library;
 mod prototype;
+mod scenario;
 #[allow(unsafe_code)]
 mod worker;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use shakedown_machine::Model;
 
 use self::prototype::{Prototype, Way};
+pub use self::scenario::CScenario;
 use self::worker::{Failure, Worker};
 use crate::function::{Call, Callable, Parameter, Passing, Signature};
-use crate::side::{MOST_SHARES, PATIENCE, take_share, time_limit};
+use crate::side::{MOST_SHARES, take_share};
 use crate::{Error, Result};
 
 /// How long a library has to load.
 const LOADING: Duration = Duration::from_secs(30);
-/// Shrinking a hang meets many more, so each is given only this long.
-const HASTE: Duration = Duration::from_millis(200);
 
 /// A C or C++ function as the port of [`function`](crate::function()).
 ///
@@ -78,11 +78,7 @@ impl CFunction {
 
     /// The port as a scenario begins.
     pub fn begin(self: Arc<Self>, model: Model) -> CScenario {
-        CScenario {
-            function: self,
-            model,
-            worker: None,
-        }
+        CScenario::new(self, model)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<(Model, Worker)>> {
@@ -144,74 +140,11 @@ impl Callable<CFunction> for CFunction {
         })
     }
 
-    fn start(self: Arc<Self>, model: Model) -> Box<Call> {
-        let mut scenario = self.begin(model);
-        Box::new(move |inputs, result| scenario.call(inputs, result))
+    fn start(self: Arc<Self>, model: Model) -> Box<dyn Call> {
+        Box::new(self.begin(model))
     }
 
     fn foreign_name(&self) -> Option<String> {
         Some(self.to_string())
-    }
-}
-
-/// A [`CFunction`] within one scenario, whose calls share the library's globals.
-pub struct CScenario {
-    function: Arc<CFunction>,
-    model: Model,
-    worker: Option<Worker>,
-}
-
-impl CScenario {
-    /// Calls it with the bytes of each input, which it may change, and fills in those of its result.
-    pub fn call(&mut self, inputs: &mut [Vec<u8>], result: &mut [u8]) -> Result {
-        let function = &*self.function;
-        let mut worker = self
-            .worker
-            .take()
-            .map_or_else(|| function.take(self.model), Ok)?;
-        let mut rest = worker.message();
-        for input in &*inputs {
-            let bytes;
-            (bytes, rest) = rest.split_at_mut(input.len());
-            bytes.copy_from_slice(input);
-        }
-
-        let limit = match time_limit() {
-            limit if limit <= PATIENCE && function.has_hung.load(Relaxed) => limit.min(HASTE),
-            limit => limit,
-        };
-        worker.call(limit).map_err(|failure| match failure {
-            Failure::Ended(words) => Error::Fault(words),
-            Failure::Hung => {
-                function.has_hung.store(true, Relaxed);
-                Error::Fault(format!("it did not return\nit was stopped after {limit:?}"))
-            }
-        })?;
-
-        let mut rest = &*self.worker.insert(worker).message();
-        for input in inputs {
-            let bytes;
-            (bytes, rest) = rest.split_at(input.len());
-            input.copy_from_slice(bytes);
-        }
-        result.copy_from_slice(&rest[..result.len()]);
-        match rest[8].checked_sub(1) {
-            None => Ok(()),
-            Some(index) => {
-                let name = &function.prototype.inputs[usize::from(index)].name;
-                Err(Error::Fault(format!(
-                    "it wrote before the start of `{name}`"
-                )))
-            }
-        }
-    }
-}
-
-impl Drop for CScenario {
-    fn drop(&mut self) {
-        if let Some(mut worker) = self.worker.take() {
-            worker.scenarios += 1;
-            self.function.idle().push((self.model, worker));
-        }
     }
 }

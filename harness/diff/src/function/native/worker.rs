@@ -21,6 +21,9 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitOptions};
 const CALL: u8 = 0;
 const REWIND_AND_CALL: u8 = 1;
 const RENEW: u8 = 2;
+/// Waking a process costs more than many calls, so requests go together, up to these limits.
+const BATCH_CALLS: usize = 64;
+const BATCH_BYTES: usize = 32 << 10;
 /// The exit status of a caller that makes way for the next.
 const RETIRED: i32 = 213;
 
@@ -39,11 +42,12 @@ pub(super) struct Worker {
     calls: UnixStream,
     /// The keeper's last words.
     news: UnixStream,
-    /// A tag, and then the request or its answer.
+    /// The last answer, after a tag.
     message: Vec<u8>,
     next_tag: u8,
     /// How many scenarios the present caller has served.
     pub scenarios: u32,
+    pub unanswered: usize,
 }
 
 impl Worker {
@@ -75,6 +79,7 @@ impl Worker {
             message: vec![0; 1 + size],
             next_tag: CALL,
             scenarios: 0,
+            unanswered: 0,
         };
         Ok(worker.receive(timeout).map(|()| worker))
     }
@@ -83,15 +88,24 @@ impl Worker {
         self.owner == process::getpid()
     }
 
-    /// The next request, or the answer to the last.
-    pub fn message(&mut self) -> &mut [u8] {
-        &mut self.message[1..]
+    /// Sends as many of `requests` as can wait in the socket, so that neither end blocks the other.
+    /// A request leaves out the zeros at its end.
+    pub fn request<'a>(&mut self, requests: impl Iterator<Item = &'a Vec<u8>>) {
+        let (size, mut batch) = (self.message.len(), Vec::new());
+        for request in requests.take((BATCH_BYTES / size).clamp(1, BATCH_CALLS)) {
+            batch.push(std::mem::replace(&mut self.next_tag, CALL));
+            batch.extend(request);
+            self.unanswered += 1;
+            batch.resize(self.unanswered * size, 0);
+        }
+        self.send(&batch);
     }
 
-    pub fn call(&mut self, timeout: Duration) -> Result<(), Failure> {
-        let tag = std::mem::replace(&mut self.next_tag, CALL);
-        self.send(tag);
-        self.receive(timeout)
+    /// The answer to the oldest request.
+    pub fn answer(&mut self, timeout: Duration) -> Result<&[u8], Failure> {
+        self.receive(timeout)?;
+        self.unanswered -= 1;
+        Ok(&self.message[1..])
     }
 
     /// Has the same caller put the library's globals back before the next call.
@@ -102,13 +116,13 @@ impl Worker {
     /// Leaves the next call to a new caller.
     pub fn renew(&mut self) {
         self.scenarios = 0;
-        self.send(RENEW);
+        self.message[0] = RENEW;
+        self.send(&self.message);
     }
 
     /// If nobody listens, `receive` finds out why.
-    fn send(&mut self, tag: u8) {
-        self.message[0] = tag;
-        _ = self.calls.write_all(&self.message);
+    fn send(&self, messages: &[u8]) {
+        _ = (&self.calls).write_all(messages);
     }
 
     fn receive(&mut self, timeout: Duration) -> Result<(), Failure> {
