@@ -32,6 +32,12 @@ fn ranged(result: f32, vanished: bool) -> Outcome {
     Outcome::raising(result.to_bits(), flags)
 }
 
+/// Of two NaNs the first comes out, as on x86, whichever way round the compiler puts the operands.
+#[inline]
+fn second(s: u32, t: u32) -> f32 {
+    value(if value(s).is_nan() { s } else { t })
+}
+
 #[inline]
 fn quiet(outcome: Outcome) -> Option<u32> {
     outcome.flags.is_empty().then_some(outcome.bits)
@@ -57,7 +63,7 @@ fn pick(s: u32, t: u32, among_numbers: fn(u32, u32) -> u32) -> u32 {
 impl Arithmetic for Ieee {
     #[inline]
     fn add(s: u32, t: u32) -> Outcome {
-        ranged(value(s) + value(t), false)
+        ranged(value(s) + second(s, t), false)
     }
 
     /// Subtraction leaves the sign of a NaN alone.
@@ -68,7 +74,7 @@ impl Arithmetic for Ieee {
 
     #[inline]
     fn mul(s: u32, t: u32) -> Outcome {
-        ranged(value(s) * value(t), value(s) != 0.0 && value(t) != 0.0)
+        ranged(value(s) * second(s, t), value(s) != 0.0 && value(t) != 0.0)
     }
 
     #[inline]

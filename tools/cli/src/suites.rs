@@ -9,9 +9,9 @@ use crate::failure::{Failure, Result};
 /// Gives the user's own suite that a name such as `test_enemy.py:suite` stands for.
 pub type FindSuite<'a> = dyn Fn(&str) -> shakedown_diff::Result<Box<dyn Harness>> + 'a;
 
-/// A suite of the user's own has a colon in its name.
+/// A suite of the user's own has a colon in its name, unless that was forgotten.
 pub(crate) fn is_own(name: &str) -> bool {
-    name.contains(':')
+    name.contains(':') || name.ends_with(".py")
 }
 
 pub(crate) fn named(name: &str, own: &FindSuite) -> Result<Box<dyn Harness>> {

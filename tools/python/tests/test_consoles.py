@@ -163,3 +163,13 @@ def test_a_suite_runs_on_a_psx_exe(tmp_path):
     (tmp_path / "symbol_addrs.txt").write_text(names)
     program = shakedown.Program(tmp_path / "SLUS_000.00", symbols=tmp_path / "symbol_addrs.txt")
     shakedown.assert_equal(Hits(program), **BRIEF)
+
+
+def test_a_float_computes_as_the_n64_does():
+    def lerp(a: shakedown.Float, b: shakedown.Float, t: shakedown.Float) -> shakedown.Float:
+        return a + (b - a) * t
+
+    ranges = {"*": [(-1e6, -1e-6), (0.0, 0.0), (1e-6, 1e6)]}
+    assert shakedown.run(
+        shakedown.Function(GUESTS / "n64.elf", "lerp", lerp, ranges=ranges), runs=1
+    )

@@ -170,7 +170,9 @@ def test_hooks_serve_a_constructor_that_fails_without_them(tmp_path):
     elf, base = GAME.with_name("effects.elf"), 0x200000
     roll = shakedown.Program(elf).address("roll")
     overlay = tmp_path / "level.prg"
-    overlay.write_bytes(struct.pack("<4s7I32xI", b"MWo3", 1, base, 0, 4, 0, base + 64, base + 68, roll))
+    overlay.write_bytes(
+        struct.pack("<4s7I32xI", b"MWo3", 1, base, 0, 4, 0, base + 64, base + 68, roll)
+    )
     options = {"overlay": str(overlay), "runs": 1, "search": 0}
     with pytest.raises(shakedown.Fault):
         shakedown.run(Function(elf, "second", second), **options)
@@ -183,3 +185,20 @@ def test_inputs_that_would_fill_the_memory_are_refused():
 
     with pytest.raises(shakedown.Error, match="at most 256 frames"):
         shakedown.run(Function(GAME, "average", large))
+
+
+def test_of_two_nans_both_sides_keep_the_same():
+    def lerp(a: Float, b: Float, t: Float) -> Float:
+        return a + (b - a) * t
+
+    assert shakedown.run(Function(GAME, "lerp", lerp), float="ieee", search=0)
+
+
+def test_a_list_is_neither_a_range_nor_a_type():
+    def listed(items: list[int]) -> int:
+        return 0
+
+    with pytest.raises(TypeError, match=r"as \(1, 100\)"):
+        Function(GAME, "average", average, ranges={"a": [1, 100]})
+    with pytest.raises(TypeError, match="`items` needs a type"):
+        Function(GAME, "average", listed)

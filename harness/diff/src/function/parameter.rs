@@ -98,7 +98,9 @@ impl Parameter {
             if is_named(name, pattern) {
                 let range = ranks(*slot, limits);
                 if range.is_empty() {
-                    let why = format!("`{name}` can hold nothing in the range for `{pattern}`");
+                    let why = format!(
+                        "`{name}` can hold nothing in the range for `{pattern}`: its low end must come first, and its type must reach it"
+                    );
                     return Err(Error::invalid(why));
                 }
                 ranges.retain(|_| **source == *pattern);

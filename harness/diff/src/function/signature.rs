@@ -3,7 +3,7 @@
 use std::ops::Bound;
 
 use serde_json::Value as Json;
-use shakedown_machine::{Machine, Returned, Value};
+use shakedown_machine::{Location, Machine, Returned, Value};
 
 use super::draw::Drawer;
 use super::parameter::order;
@@ -122,6 +122,11 @@ impl Signature {
 
     /// Makes room for the values in `machine`, once.
     pub fn place(&self, machine: &mut Machine) -> Result<Places> {
+        if self.result.is_none() && !self.parameters.iter().any(Parameter::is_in_memory) {
+            return Err(Error::invalid(
+                "the port gives nothing to compare: it needs a result, a pointer, or a global input",
+            ));
+        }
         let mut place = |it: &Parameter, is_result: bool| match &it.passing {
             Passing::Pointer => {
                 let address = machine.alloc_bytes(it.size)?;
@@ -214,8 +219,8 @@ impl Signature {
                         (Number::Float, 32) => returned.float().to_bits().into(),
                         (Number::Float, _) => returned.double().to_bits(),
                         (_, 64) => returned.long() as u64,
-                        (Number::Signed, _) => returned.int() as u64,
-                        _ => (returned.int() as u32).into(),
+                        (Number::Signed, _) => word(machine, returned)? as u64,
+                        _ => (word(machine, returned)? as u32).into(),
                     };
                     result.observe_bits(&[bits], None, out);
                 }
@@ -256,5 +261,21 @@ impl Signature {
         let all = self.parameters.iter().zip(inputs);
         all.filter(|(it, _)| it.is_in_memory())
             .for_each(|(it, bytes)| it.observe(bytes, HOST, None, out));
+    }
+}
+
+/// A result of 32 bits, unless its register shows that it has 64.
+fn word(machine: &Machine, returned: Returned) -> Result<i32> {
+    let (word, long) = (returned.int(), returned.long());
+    let has_one_register = matches!(
+        (machine.convention().result)(Value::Long(0)),
+        Location::Gpr(_)
+    );
+    match has_one_register && long != i64::from(word) && long != i64::from(word as u32) {
+        true => Err(Error::Fault(format!(
+            "it returned {long:#x}, which has 64 bits: let the port return as many, or name the \
+             register `v0` for the result to compare its low part"
+        ))),
+        false => Ok(word),
     }
 }

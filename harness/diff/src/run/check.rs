@@ -22,6 +22,7 @@ pub(super) fn check<E: Event>(mut comparison: Comparison<E>, path: &Path) -> Res
     options.validate()?;
     let (recording, cases) = Recording::read(path)?;
     comparison.model = options.model(Some(recording.float));
+    comparison.is_ieee = recording.executable.ieee;
     if recording.suite != suite {
         let cause = format!("it records the suite `{}`, not `{suite}`", recording.suite);
         return Err(Error::file(path, cause));
@@ -63,7 +64,7 @@ pub(super) fn watch<E: Event>(
         return Ok(());
     };
     let (recording, mut cases) = Recording::read(path)?;
-    comparison.model = recording.float;
+    (comparison.model, comparison.is_ieee) = (recording.float, recording.executable.ieee);
     let case = cases.nth(seed.wrapping_sub(recording.seed) as usize);
     case.map_or(Ok(()), |case| replay::watch(&comparison, &case()?, show))
 }
@@ -147,6 +148,7 @@ impl ExternalPort {
             original: Maker::Recorded,
             port: Maker::External(command, self),
             model: options.model(None),
+            is_ieee: false,
             options,
         })
     }

@@ -20,6 +20,8 @@ pub(crate) struct Comparison<'a, E> {
     pub original: Maker<'a, E>,
     pub port: Maker<'a, E>,
     pub model: Model,
+    /// Whether the original has IEEE floats under any model, as the port then has to.
+    pub is_ieee: bool,
     pub options: &'a Options,
 }
 
@@ -40,6 +42,7 @@ impl<'a, E: Event> Comparison<'a, E> {
     /// With a float model for the original, and one for the port.
     pub fn pair_with(&self, [ours, theirs]: [Model; 2]) -> Result<Pair<'a, E>> {
         let original = self.original.make(ours, self.options)?;
+        let theirs = if self.is_ieee { Model::Ieee } else { theirs };
         let port = self.port.make(theirs, self.options)?;
         Ok(Pair::new(original, port, self.rules, &self.options.cancel))
     }

@@ -13,7 +13,7 @@ use crate::files::Regressions;
 use crate::play::{Case, Tally};
 use crate::side::{self, LocalPort, Maker, Original};
 use crate::{
-    Error, Harness, Interrupt, Options, Plan, Port, Reason, Recording, Report, Result,
+    Error, Executable, Harness, Interrupt, Options, Plan, Port, Reason, Recording, Report, Result,
     ScenarioFile, Side, Source, Suite, View,
 };
 
@@ -90,6 +90,7 @@ impl<S: Suite> Diff<S> {
                 Maker::External(it, &self.suite)
             }),
             model: options.model(file),
+            is_ieee: program.is_some_and(|it| Executable::from(it).ieee),
             options,
         }
     }

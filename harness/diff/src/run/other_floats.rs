@@ -4,7 +4,7 @@ use shakedown_machine::Model;
 
 use super::comparison::Comparison;
 use crate::play::{Case, Pair, Played};
-use crate::{Divergence, Event, Executable, FloatHint, Side};
+use crate::{Divergence, Event, FloatHint, Side};
 
 impl<'a, E: Event> Comparison<'a, E> {
     /// Looks for a change of model under which the whole scenario is equal.
@@ -14,12 +14,12 @@ impl<'a, E: Event> Comparison<'a, E> {
         case: &Case<E>,
         divergence: &mut Divergence,
     ) {
-        let ieee = pair.machine().map(|it| Executable::from(it.program()).ieee);
         // Neither a recording nor a port in another process has a model to switch.
-        let choices: &[_] = match (ieee, self.port.identity()) {
-            (Some(true), _) | (None, None) => &[],
-            (Some(false), Some(_)) => &[None, Some(Side::Original)],
-            (Some(false), None) => &[Some(Side::Original)],
+        let choices: &[_] = match (pair.machine(), self.port.identity()) {
+            _ if self.is_ieee => &[],
+            (None, None) => &[],
+            (Some(_), Some(_)) => &[None, Some(Side::Original)],
+            (Some(_), None) => &[Some(Side::Original)],
             (None, Some(_)) => &[Some(Side::Port)],
         };
         let mut next_difference = None;

@@ -56,10 +56,7 @@ fn an_unused_argument_is_no_mistake() {
         ("sum", "iiif", ""),
         ("float_sum", "ff", ""),
         ("float_sum", "iff", ""),
-        ("third", "i", ""),
-        ("mixed", "i", ""),
-        ("second_to_fourth", "f", ""),
-        ("reads_float_after_call", "f", ""),
+        ("third_on_one_way", "i", ""),
     ]);
 }
 
@@ -80,8 +77,13 @@ fn so_is_a_missing_one_on_any_path() {
     check(&[
         ("first", "", FEW),
         ("sum", "i", FEW),
-        ("third", "ii", FEW),
+        ("third", "i", FEW),
+        ("third_on_one_way", "ii", FEW),
+        ("reads_float_after_call", "f", FEW),
         ("float_sum", "f", FEW),
+        ("second_and_third", "", FEW),
+        ("mixed", "i", FEW),
+        ("second_to_fourth", "f", FEW),
         ("follows", "i", FEW),
         ("adds_to_sp", "i", FEW),
         ("sets_in_likely_slot", "i", FEW),
@@ -104,4 +106,14 @@ fn a_register_that_is_only_saved_or_is_written_first_is_no_argument() {
         ("passes_to_hook", "i", ""),
         ("sum", "r", ""),
     ]);
+}
+
+#[test]
+fn a_search_notices_a_missing_one_on_the_stack() {
+    let eight = |_: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8| 0;
+    assert_withheld(
+        &function(GUEST, "ninth", eight).into_diff(),
+        "arguments of ninth",
+    );
+    assert_equal(&function(GUEST, "ninth", eight).insert(8, 0).into_diff());
 }

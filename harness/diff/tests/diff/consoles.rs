@@ -118,6 +118,41 @@ fn a_register_that_the_console_lacks_or_that_is_too_small_is_refused() {
 }
 
 #[test]
+fn a_fifth_argument_cannot_be_forgotten() {
+    on_both(|elf| {
+        let four = function(elf, "fifth", |a: i32, _: i32, _: i32, _: i32| a);
+        assert_withheld(&four.into_diff(), "arguments of fifth");
+    });
+}
+
+#[test]
+fn a_port_is_given_ieee_floats_where_the_console_has_them() {
+    struct Asked(Model);
+
+    impl Port<i32> for Asked {
+        fn apply(&mut self, _: &i32, out: &mut Observations) -> Result {
+            out.add("is_ieee", self.0 == Model::Ieee);
+            Ok(())
+        }
+    }
+
+    let suite = SuiteBuilder::new("floats", format!("{GUESTS}/n64.elf"))
+        .draw(|_| 0)
+        .original(|_, m, _, out| {
+            m.call("narrow", args![0])?;
+            out.add("is_ieee", true);
+            Ok(())
+        });
+    let (diff, scratch) = (Diff::new(suite, Asked), Scratch::new());
+    assert_equal(&diff);
+    diff.record(&scratch.path("a.rec"), &brief()).unwrap();
+    assert_eq!(
+        diff.check(&scratch.path("a.rec"), &brief()).unwrap().status,
+        Status::Equal
+    );
+}
+
+#[test]
 fn a_bios_call_is_listed_unless_it_only_computes() {
     let elf = &format!("{GUESTS}/ps1.elf");
     let suite = SuiteBuilder::new("bios", elf)

@@ -85,6 +85,26 @@ fn a_read_past_a_struct_that_is_too_short_is_noticed() {
 }
 
 #[test]
+fn so_is_a_read_of_the_very_next_field() {
+    let short = function(GUEST, "unless_marked", |enemy: &[i32; 1]| enemy[0]);
+    assert_withheld(&short.into_diff(), "reads outside arg0");
+}
+
+#[test]
+fn a_result_of_64_bits_is_not_cut_to_the_ports() {
+    let report = function(GUEST, "widen", |x: i32| x).options(brief()).run();
+    assert_says(report.unwrap().fault.unwrap(), "64 bits");
+}
+
+#[test]
+fn a_port_that_gives_nothing_is_refused() {
+    assert_refused(
+        function(GUEST, "fill", |_: i32| ()).run(),
+        "nothing to compare",
+    );
+}
+
+#[test]
 fn a_missing_argument_is_noticed() {
     assert_withheld(
         &function(GUEST, "three", i32::wrapping_add).into_diff(),

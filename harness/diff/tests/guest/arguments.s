@@ -116,3 +116,11 @@ function passes_to_hook
 function hooked
 	jr $31
 	move $2, $5
+function third_on_one_way
+	beqz $4, 1f
+	nop
+	move $2, $6
+1:	return
+function ninth
+	jr $31
+	lw $2, 0($29)

@@ -46,3 +46,8 @@ int unmark(int x) { flags &= ~0x100; return x; }
 #ifdef __mips_soft_float
 int set_origin(int x) { __asm__ volatile("ctc2 %0, $24" : : "r"(x)); return x; }
 #endif
+
+int fifth(int a, int b, int c, int d, int e) { return e == 77 ? 0 : a; }
+#ifndef __mips_soft_float
+float lerp(float a, float b, float t) { return a + (b - a) * t; }
+#endif

@@ -146,3 +146,13 @@ void idle_vu0(void)
 /* newlib keeps the state of `rand` here. */
 long long reent[32];
 void *_impure_ptr = reent;
+
+int unless_marked(int *enemy)
+{
+    return enemy[1] == 9 ? 0 : enemy[0];
+}
+
+long long widen(int x)
+{
+    return (long long)x << 32 | (unsigned)x;
+}

@@ -2,8 +2,12 @@
 
 use super::Machine;
 use crate::call::{Location, Value};
+use crate::cpu::SP;
 use crate::memory::{Call, Effect, Hooked, Inverted, Journal};
 use crate::register::Register;
+
+/// How far past its arguments a read of the stack is taken for another.
+const UNPASSED: u32 = 32;
 
 /// Keeps the [`Journal`] of a machine. [`Machine::ledger`] gives it.
 pub struct Ledger<'a> {
@@ -87,23 +91,26 @@ impl Machine {
         let Some(effects) = &self.cpu.memory.effects else {
             return;
         };
-        let (mut general, mut floats) = (0, 0);
+        let (mut general, mut floats, mut stack) = (0, 0, Some(self.convention.reserved_stack));
         if arguments.iter().any(|it| matches!(it, Value::In(..))) {
             // Whoever names registers follows a convention of the function's own.
-            (general, floats) = (u32::MAX, u32::MAX);
+            (general, floats, stack) = (u32::MAX, u32::MAX, None);
         } else if !arguments.is_empty() {
-            _ = self.convention.assign(arguments, |place, _| match place {
+            let size = self.convention.assign(arguments, |place, _| match place {
                 Location::Gpr(at) | Location::Quad(at) => general |= 1 << at,
                 Location::GprPair(at) | Location::LongPair(at) => general |= 3 << at,
                 Location::Fpr(at) => floats |= 1 << at,
                 Location::FprPair(at) => floats |= 3 << at,
                 Location::Stack { .. } => {}
             });
+            stack = size.ok();
         }
         effects.note(Effect::Called(Call {
             address,
             general,
             floats,
         }));
+        let next = stack.map(|size| self.cpu.get32(SP).wrapping_add(size));
+        self.cpu.memory.audit.unpassed = next.map_or(0..0, |at| at..at.saturating_add(UNPASSED));
     }
 }

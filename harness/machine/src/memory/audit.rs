@@ -1,5 +1,5 @@
 //! The effects that no comparison of pages can find, and so are noted only while code is observed:
-//! a store of what was there already, and a read outside every block.
+//! a store of what was there already, and a read outside every block or past the arguments.
 
 use std::ops::Range;
 
@@ -10,8 +10,6 @@ use super::map::{ARENA, ARENA_OFFSET};
 use super::{Effect, Memory};
 use crate::unicorn::PAGE;
 
-/// String routines read whole quadwords, so the rest of a block's last one is no mistake.
-const QUADWORD: u32 = 16;
 const WORD: usize = 4;
 
 /// What is known of the present call.
@@ -24,6 +22,8 @@ pub struct Audit {
     /// The offsets that hooks have written, perhaps with what they held.
     by_hooks: Vec<Range<usize>>,
     has_strayed: bool,
+    /// Where the next arguments would have been on the stack, until one is read.
+    pub(crate) unpassed: Range<u32>,
 }
 
 /// Each mask has the word's first byte in its lowest bits.
@@ -73,6 +73,12 @@ impl Memory {
     }
 
     pub(super) fn audit_load(&mut self, pc: u32, address: u32, offsets: Range<usize>) {
+        if self.audit.unpassed.contains(&address)
+            && let Some(effects) = &self.effects
+        {
+            effects.note(Effect::ReadUnpassed);
+            self.audit.unpassed = 0..0;
+        }
         if !self.audits(offsets.start) {
             return;
         }
@@ -80,12 +86,11 @@ impl Memory {
         if offsets.start < ARENA_OFFSET || self.audit.has_strayed {
             return;
         }
-        let start = address & !(QUADWORD - 1);
-        let around = self.arena.touching(start..start + 1).next();
-        let nearest = around.or_else(|| self.arena.touching(ARENA..address).last());
+        // String routines read whole words, so only the first byte has to be inside.
+        let nearest = self.arena.touching(ARENA..address + 1).last();
         // What the guest does with its own heap is not the suite's mistake.
         if let Some(block) = nearest.filter(|it| it.is_live() && !it.private && !it.from_hook)
-            && !(block.address..block.address + block.size).contains(&start)
+            && !(block.address..block.address + block.size).contains(&address)
             && let Some(effects) = &self.effects
         {
             let block = block.address;
@@ -128,6 +133,7 @@ impl Memory {
     /// Ends the call's audit, and adds to `runs` the stores that count as changes.
     #[inline]
     pub(super) fn end_audit(&mut self, runs: &mut Vec<Range<u32>>) {
+        self.audit.unpassed = 0..0;
         if !self.audit.words.is_empty() || !self.audit.by_hooks.is_empty() {
             self.note_audit(runs);
             self.audit.clear();

@@ -38,6 +38,8 @@ pub enum Effect {
         /// The start of the nearest block.
         block: u32,
     },
+    /// Observed code read an argument from the stack that the last call was not given.
+    ReadUnpassed,
     /// A call entered a hook.
     Hook {
         /// What that stands for.

@@ -68,7 +68,7 @@ pub struct Memory {
     pub in_translation: bool,
     pub arena: Arena,
     changes: Changes,
-    audit: Audit,
+    pub(crate) audit: Audit,
     pub inverted: Vec<Inverted>,
     in_call: bool,
     stack_offsets: Range<usize>,

@@ -99,7 +99,7 @@ fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
 }
 
 #[test]
-fn a_read_past_the_last_quadword_of_a_block_is_noted_once_in_a_call() {
+fn a_read_outside_a_block_is_noted_once_in_a_call() {
     let mut machine = observed("lb v0, 0(a0); lb v0, 0(a0)");
     let private = machine.alloc_private(4).unwrap();
     let freed = machine.alloc_bytes(100).unwrap();
@@ -109,10 +109,10 @@ fn a_read_past_the_last_quadword_of_a_block_is_noted_once_in_a_call() {
     let block = machine.alloc_bytes(20).unwrap();
     machine.free(freed).unwrap();
     effects(&mut machine);
-    let outside = [block - 1, block + 32, block + 200];
+    let outside = [block - 1, block + 20, block + 200];
     let harmless = [
         block,
-        block + 31,
+        block + 19,
         private + 16,
         freed + 112,
         heap + 16,

@@ -41,7 +41,9 @@ impl Check {
         let harness: Box<dyn Checker> = match (&self.suite, suites::of_file(&self.file, &suite)) {
             (Some(name), _) => suites::named(name, own)?,
             (_, Err(_)) if options.port_cmd.is_some() => Box::new(ExternalPort { suite }),
-            (_, known) => known.map_err(|it| it.hint("or name a port for it with --port-cmd"))?,
+            (_, known) => known.map_err(|it| {
+                it.hint("name your own suite with --suite FILE.py:NAME, or a port with --port-cmd")
+            })?,
         };
         // A recording holds no code, so it has no coverage.
         let style = Style {

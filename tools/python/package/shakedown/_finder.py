@@ -12,6 +12,8 @@ from ._suite import Suite
 def find(text: str) -> Suite:
     """`text` is `FILE.py:NAME` or `MODULE:NAME`. NAME is a suite, or makes one from nothing."""
     source, _, name = text.rpartition(":")
+    if not source:
+        raise Error(f"name the suite in that file too, as in {text}:NAME")
     folder = None
     if source.endswith(".py"):
         if not Path(source).is_file():

@@ -76,6 +76,8 @@ class Function(Suite):
             for it in _listed(ranges):
                 if isinstance(it, range) and it.step != 1:
                     raise ValueError(f"the range for `{pattern}` cannot have a step")
+                if not isinstance(it, range | tuple):
+                    raise TypeError(f"write the range for `{pattern}` as (1, 100) or range(1, 101)")
                 self._signature.limit(
                     pattern, *((it.start, it.stop - 1) if isinstance(it, range) else it)
                 )
@@ -103,11 +105,12 @@ class Function(Suite):
 
     def _declared(self, name: str, annotation: Any) -> tuple[str, Layout, _Way, str]:
         if annotation is inspect.Parameter.empty:
-            raise TypeError(
-                f"the port's `{name}` needs an annotation, as in `def port(x: Float) -> None`"
-            )
+            example = "-> Float" if name == "result" else f"{name}: Float"
+            raise TypeError(f"the port's `{name}` needs an annotation, such as `{example}`")
         kind = _TYPES.get(annotation, annotation)
-        if isinstance(kind, type) and issubclass(kind, ctypes._Pointer):
+        if not isinstance(kind, type):
+            raise TypeError(f"`{name}` needs a type such as int or c_int32 * 4, not {kind!r}")
+        if issubclass(kind, ctypes._Pointer):
             kind = getattr(kind, "_type_") * 1  # noqa: B009
         layout = form(kind).layout
         way = "number" if issubclass(kind, ctypes._SimpleCData) else "pointer"

@@ -132,8 +132,10 @@ class Program:
         """The symbols whose name contains `pattern`, by address. `*` stands for any text."""
         return [Symbol(*row) for row in self._image.search(pattern)]
 
-    def read(self, address: int, length: int) -> bytes:
+    def read(self, address: int | str, length: int) -> bytes:
         """Bytes of RAM, as a new machine has them."""
+        if isinstance(address, str):
+            address = self.address(address)
         return self._image.read(address, length)
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:

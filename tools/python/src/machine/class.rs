@@ -230,7 +230,7 @@ impl Core {
             Self::with(this, |state| state.machine.driver().breakpoint(address))?;
         } else {
             return Err(PyTypeError::new_err(format!(
-                "a hook must be callable, and {hook:?} is not"
+                "a hook must be callable, or a kind such as \"nop\" or \"return:0\", and {hook:?} is neither"
             )));
         }
         this.get().hooks.bind(this.py()).set_item(address, hook)

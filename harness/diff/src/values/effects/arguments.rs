@@ -11,6 +11,8 @@ use crate::Reason;
 /// How many instructions of a function and its callees are looked at.
 pub(super) const MAX_VISITS: usize = 20_000;
 
+pub(super) const TOO_FEW: &str = "too few: it reads one more than it was given";
+
 /// A bit for each general register, and above those one for each float register.
 type Registers = u64;
 const GENERAL: Registers = u32::MAX as Registers;
@@ -24,29 +26,43 @@ pub(super) struct Arguments {
 impl Arguments {
     /// `calls` are the ways in which the suite has called functions.
     pub fn reasons(&mut self, machine: &Machine, calls: &[Call], waivers: &Waivers) -> Vec<Reason> {
-        let reason = |&call: &Call| {
+        let judge = |&call: &Call| {
             let mistake = (*self
                 .judged
                 .entry(call)
                 .or_insert_with(|| mistake(machine, call)))?;
-            let subject = format!("arguments of {}", machine.program().describe(call.address));
-            (!waivers.matches(&subject)).then(|| Reason {
-                subject,
-                cause: mistake.into(),
-                remedy: "Pass every argument, each as the type that the function takes.".into(),
-                waivable: true,
-            })
+            reason(machine, waivers, call.address, mistake)
         };
         let by_convention = calls.iter().filter(|call| call.general != u32::MAX);
-        by_convention.filter_map(reason).collect()
+        by_convention.filter_map(judge).collect()
     }
+}
+
+/// The reason for a `mistake` in the arguments of `function`, unless it is waived.
+pub(super) fn reason(
+    machine: &Machine,
+    waivers: &Waivers,
+    function: u32,
+    mistake: &str,
+) -> Option<Reason> {
+    let subject = format!("arguments of {}", machine.program().describe(function));
+    (!waivers.matches(&subject)).then(|| Reason {
+        subject,
+        cause: mistake.into(),
+        remedy: "Pass every argument, each as the type that the function takes.".into(),
+        waivable: true,
+    })
 }
 
 /// An unused argument is common. It is a mistake when the function reads, in its stead, an
 /// argument of the other kind that it was not given.
 fn mistake(machine: &Machine, call: Call) -> Option<&'static str> {
     let given = Registers::from(call.general) | Registers::from(call.floats) << 32;
-    let (read, used) = inputs(
+    let Inputs {
+        read,
+        used,
+        certain,
+    } = inputs(
         machine,
         call.address,
         given | argument_registers(machine),
@@ -57,21 +73,20 @@ fn mistake(machine: &Machine, call: Call) -> Option<&'static str> {
         // A variadic function saves every register, and a double takes two.
         unread != 0 && (1..=2 * unread.count_ones()).contains(&missing.count_ones())
     };
-    // Only the register after the last given one is suspected, since code may read others idly.
+    // A path may be one that never runs, so there only the next register is suspected.
     let lacks = |kind: Registers| {
         let last = (given & kind)
             .checked_ilog2()
             .map_or(0, |last| (2 << last) - 1);
         let later = argument_registers(machine) & kind & !last;
-        later & later.wrapping_neg() & used != 0
+        later & later.wrapping_neg() & used != 0 || later & certain != 0
     };
     if stands_in(GENERAL) {
         Some("never reached it: it reads a float, and was given an integer or a double instead")
     } else if stands_in(!GENERAL) {
         Some("never reached it: it reads an integer or a double, and was given a float instead")
     } else {
-        (lacks(GENERAL) || lacks(!GENERAL))
-            .then_some("too few: it reads one more than it was given")
+        (lacks(GENERAL) || lacks(!GENERAL)).then_some(TOO_FEW)
     }
 }
 
@@ -87,27 +102,36 @@ fn argument_registers(machine: &Machine) -> Registers {
     })
 }
 
-/// Those of `live` that some path from `entry` reads before it writes them. Only the `given` ones
-/// are followed past a call, since the others may then hold its result.
-///
-/// The second set leaves out what is only saved on the stack, as by a variadic function, or only
-/// partly replaced, as by `lwl` and `movn`.
-fn inputs(
-    machine: &Machine,
-    entry: u32,
-    live: Registers,
-    given: Registers,
-) -> (Registers, Registers) {
-    let (mut read, mut used, mut paths) = (0, 0, vec![(entry, live)]);
+/// The registers that a function reads before it writes them.
+#[derive(Default)]
+struct Inputs {
+    /// On any path.
+    read: Registers,
+    /// Without what is only saved on the stack, as by a variadic function, or only partly replaced,
+    /// as by `lwl` and `movn`.
+    used: Registers,
+    /// Those that are used up to its first branch's delay slot.
+    certain: Registers,
+}
+
+/// Those among `live`. Only the `given` ones are followed past a call, since the others may then
+/// hold its result.
+fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> Inputs {
+    let (mut found, mut paths, mut certain_steps) =
+        (Inputs::default(), vec![(entry, live)], MAX_VISITS);
     let mut visited = FxHashMap::<u32, Registers>::default();
     let mut step = |pc: u32, live: Registers| {
         let usage = machine.code().usage(pc, machine.code().word_at(pc)?)?;
         let bits = |set: shakedown_machine::RegisterSet| {
             Registers::from(set.general()) | Registers::from(set.floats()) << 32
         };
-        read |= live & bits(usage.reads);
+        found.read |= live & bits(usage.reads);
         if !(usage.accesses_memory && usage.reads.contains(Register::SP)) {
-            used |= live & bits(usage.reads) & !bits(usage.writes);
+            found.used |= live & bits(usage.reads) & !bits(usage.writes);
+        }
+        if certain_steps > 0 {
+            let slot = usage.branch.map(|it| usize::from(!it.likely));
+            (found.certain, certain_steps) = (found.used, slot.unwrap_or(certain_steps - 1));
         }
         Some((usage.branch, live & !bits(usage.writes)))
     };
@@ -133,5 +157,5 @@ fn inputs(
             None => {}
         }
     }
-    (read, used)
+    found
 }

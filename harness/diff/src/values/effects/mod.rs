@@ -22,7 +22,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use shakedown_machine::{Call, Effect, Journal, Machine};
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, TOO_FEW};
 pub(crate) use self::calls::Calls;
 use self::changes::Changes;
 pub(crate) use self::doubts::Doubt;
@@ -82,7 +82,7 @@ struct Scenario {
     called: Vec<Call>,
     /// Whether it has read a coprocessor's register after a call.
     reads_coprocessor: bool,
-    /// The first read outside a block.
+    /// The first read outside a block, or past the arguments.
     stray: Option<Reason>,
 }
 
@@ -120,7 +120,7 @@ impl Accountant {
         self.doubts.apply_proofs(&mut self.journal);
         self.reads.clear();
         self.calls.next_event();
-        let (scenario, mut reads_coprocessor) = (&mut self.scenario, false);
+        let (scenario, mut reads_coprocessor, mut function) = (&mut self.scenario, false, 0);
         let (mut has_changes, mut has_stores, mut overwrites) = (false, false, false);
         for effect in &self.journal.effects {
             match *effect {
@@ -133,9 +133,13 @@ impl Accountant {
                     let found = || strays::reason(machine, &self.waivers, pc, address, block);
                     scenario.stray = scenario.stray.take().or_else(found);
                 }
+                Effect::ReadUnpassed => {
+                    let found = || arguments::reason(machine, &self.waivers, function, TOO_FEW);
+                    scenario.stray = scenario.stray.take().or_else(found);
+                }
                 Effect::CoprocessorRead => reads_coprocessor = true,
                 Effect::Called(call) => {
-                    reads_coprocessor = false;
+                    (reads_coprocessor, function) = (false, call.address);
                     if !scenario.called.contains(&call) {
                         scenario.called.push(call);
                     }

@@ -152,7 +152,10 @@ fn reason(
             "read, but not added as it is",
             "Add the very value that was read, on both sides.",
         ),
-        false => ("not observed", "Observe it on both sides."),
+        false => (
+            "not observed",
+            "Observe it on both sides. The test of one function takes it as a global input.",
+        ),
     };
     let (frame, by) = (frame_of(missed.event), by.unwrap_or_default());
     Reason {
