@@ -20,14 +20,3 @@ void enemy_hit(int damage, float push)
         play_sound(7);
     }
 }
-
-/* For the first test. */
-int average(int a, int b)
-{
-    return (int)((unsigned)a + b) >> 1;
-}
-
-float lerp(float a, float b, float t)
-{
-    return a + (b - a) * t;
-}

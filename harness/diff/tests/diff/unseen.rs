@@ -134,6 +134,14 @@ fn a_hook_counts_by_what_it_does_and_not_by_its_name() {
 }
 
 #[test]
+fn only_the_state_of_rand_is_a_hooks_own() {
+    let copying = function(GUEST, "keep", |x: i32| x)
+        .insert(0, 0x20_0000)
+        .set_up(|m| Ok(Runtime::new(m)?.hook(m, "copy", "memcpy".parse().unwrap())?));
+    assert_withheld(&copying.into_diff(), "heap");
+}
+
+#[test]
 fn a_symbol_without_a_size_does_not_waive_its_neighbours() {
     let whole = Program::open(GUEST).unwrap();
     let [tick, counter, neighbour] =
