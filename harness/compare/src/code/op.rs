@@ -174,7 +174,7 @@ impl Op {
     }
 
     /// Which of the instructions with opcode 0 this is.
-    fn special(&self) -> Option<u32> {
+    pub fn special(&self) -> Option<u32> {
         (self.opcode() == 0).then_some(self.word & 63)
     }
 

@@ -166,7 +166,7 @@ fn run_units(options: &Compare) -> Result<Report> {
         ),
     };
     let is_project = matches!(options.builds, Builds::Project(_));
-    let beside = |name: &str| Some(root.join(name)).filter(|it| it.is_file());
+    let beside = |name: &str| file_in(&root, name);
     let settings = options.settings.clone().or_else(|| beside(Settings::FILE));
     let case = options.replay.as_deref().map(CaseFile::open).transpose()?;
     let baseline = options
@@ -246,9 +246,47 @@ fn run_units(options: &Compare) -> Result<Report> {
     if let Some((name, _)) = context.wanted.iter().find(|it| !it.1.load(Relaxed)) {
         return Err(not_found(name, options, &report));
     }
+    let is_whole = is_project && context.wanted.is_empty();
+    let unused = context
+        .settings
+        .functions()
+        .filter(|it| is_misspelt(it, &report, is_whole));
+    let unused = Vec::from_iter(
+        unused.map(|it| format!("the settings name `{it}`, which was not compared")),
+    );
+    report.warnings.extend(unused);
     baseline.iter().for_each(|it| it.mark(&mut report));
     report.conclude();
     Ok(report)
+}
+
+/// The file of this name, or else one that differs from it in letter case.
+fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
+    let entries = Path::new(".")
+        .join(folder)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let alike = entries
+        .map(|it| it.file_name())
+        .filter(|it| it.eq_ignore_ascii_case(name));
+    let mut paths = [name.into()]
+        .into_iter()
+        .chain(alike)
+        .map(|it| folder.join(it));
+    paths.find(|it| it.is_file())
+}
+
+/// A report that is not of a `whole` project shows only a mistake in letter case.
+fn is_misspelt(name: &str, report: &Report, is_whole: bool) -> bool {
+    let has = |is_alike: fn(&str, &str) -> bool| {
+        report.functions.iter().any(|it| {
+            let short = it.demangled.as_deref().and_then(|it| it.split('(').next());
+            is_alike(&it.name, name) || short.is_some_and(|it| is_alike(it, name))
+        })
+    };
+    !has(str::eq) && (is_whole || has(str::eq_ignore_ascii_case))
 }
 
 /// Says which build lacks the function, in the loader's words.

@@ -97,7 +97,8 @@ pub(crate) struct Rules {
 
 impl Rules {
     pub fn accepts(&self, name: &str) -> bool {
-        self.accept.iter().any(|it| it == name)
+        let is_word = ["result", "operand order", "overflow"].contains(&name);
+        (self.accept.iter()).any(|it| it == name || is_word && it.eq_ignore_ascii_case(name))
     }
 }
 
@@ -129,6 +130,11 @@ impl Settings {
         }
         settings.context = settings.context.map(|it| path.with_file_name("").join(it));
         Ok(settings)
+    }
+
+    /// The functions that have rules of their own.
+    pub fn functions(&self) -> impl Iterator<Item = &str> {
+        self.function.keys().map(String::as_str)
     }
 
     /// What holds for all functions, and for the one that has these names.

@@ -228,11 +228,10 @@ impl Display for Report {
                 "\nName a function to see its input, its instructions and what to do."
             )?;
         }
-        write!(
-            f,
-            "{}: {}",
-            format!("{:?}", self.status).to_uppercase(),
-            self.summary()
-        )
+        let verdict = match self.passed() && self.functions.iter().any(|it| it.is_known) {
+            true => "NO WORSE".into(),
+            false => format!("{:?}", self.status).to_uppercase(),
+        };
+        write!(f, "{verdict}: {}", self.summary())
     }
 }

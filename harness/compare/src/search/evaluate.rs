@@ -156,7 +156,7 @@ impl Search<'_> {
             }
             return Outcome::Invalid;
         }
-        let overflows = self.avoids_overflow && (original.has_overflow || rebuilt.has_overflow);
+        let overflows = self.avoids_overflow && original.may_differ_by_overflow(rebuilt);
         if !found.is_empty() && (overflows || self.avoids_collisions && self.collision().is_some())
         {
             return Outcome::Invalid;

@@ -106,6 +106,9 @@ impl Search<'_> {
                 true => self.steer_pointer(&aim)?,
                 false => self.steer_number(&aim)?,
             };
+            if !is_reached && !aim.is_float && !seen.contains(Seen::POINTER) {
+                self.steer_by_multiples(&aim)?;
+            }
             if is_reached
                 && self
                     .covered
@@ -113,6 +116,19 @@ impl Search<'_> {
                     .is_some_and(|it| it.contains(Hit::BELOW | Hit::ABOVE))
             {
                 break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A comparison behind a test of a remainder is reached only by values with that remainder.
+    fn steer_by_multiples(&mut self, aim: &Aim) -> Result<(), Stop> {
+        let divisor = i128::from(aim.compared.divisor).abs();
+        if divisor > 1 && !aim.compared.is_probe {
+            let own = i128::from(aim.origin.get(&aim.entry.input.cells));
+            let steps = aim.compared.gap() / divisor;
+            for by in [-steps - 1, 1 - steps, steps - 1, steps + 1] {
+                self.probe(aim, own + by * divisor)?;
             }
         }
         Ok(())

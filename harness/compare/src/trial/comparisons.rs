@@ -31,6 +31,8 @@ pub(crate) struct Compared {
     pub origins: [Origin; 4],
     /// Whether it is made up for the search, and the code compares nothing here.
     pub is_probe: bool,
+    /// What an input was last divided by before it, or 0.
+    pub divisor: i32,
 }
 
 impl Compared {
@@ -196,6 +198,7 @@ impl Trial<'_> {
             operands,
             origins,
             is_probe,
+            divisor: self.last_divisor,
         };
         let edge = match compared.gap() {
             0 => Hit::EQUAL,

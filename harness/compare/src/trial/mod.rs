@@ -18,6 +18,7 @@ mod library;
 mod locals;
 mod memory;
 mod names;
+mod overflow;
 mod registers;
 mod run;
 mod source;

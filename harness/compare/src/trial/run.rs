@@ -122,6 +122,9 @@ pub(crate) struct Trial<'a> {
     /// The number of the current instruction.
     pub(super) number: usize,
     pub(super) last_compared: Origin,
+    pub(super) last_divisor: i32,
+    /// If the last product overflowed and its high half is unread: whether it was of two inputs.
+    pub(super) lost_half: Option<bool>,
     /// How often the last comparison of an input had been made before.
     pub(super) turns: u8,
     pub(super) bank: super::bank::Bank,
@@ -188,6 +191,8 @@ impl<'a> Trial<'a> {
             stack: Stack::new(),
             number: 0,
             last_compared: Origin::NONE,
+            last_divisor: 0,
+            lost_half: None,
             turns: 0,
             bank: Default::default(),
             jumped: Tag::default(),

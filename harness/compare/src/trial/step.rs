@@ -33,9 +33,11 @@ impl Trial<'_> {
             || second.is_tainted()
             || self.tags[op.sources[2].index()].is_tainted();
         if self.is_watchful {
-            self.trace.has_overflow |=
-                is_tainted && op.overflows(self.get(op.rs()) as i32, self.get(op.rt()) as i32);
+            self.note_overflow(op, [first, second].map(|it| it.is_tainted()));
             self.note_stride(op, first);
+        }
+        if op.class == Class::Divide && is_tainted {
+            self.last_divisor = self.get(op.rt()) as i32;
         }
         if op.focus != Focus::None {
             self.probe(op);

@@ -186,7 +186,9 @@ pub(crate) struct Trace {
     /// Whether an input indexed something whose size is not known.
     pub is_vague: bool,
     /// Whether arithmetic on an input passed 32 signed bits, if the trial is watchful.
-    pub has_overflow: bool,
+    pub overflows: u32,
+    /// Whether it kept all 64 bits of a product of two inputs that needs them.
+    pub has_wide_product: bool,
     /// Whether our own routine multiplied complex floats, in an order that the game's need not share.
     pub has_own_product: bool,
     /// Whether it made as many calls as a trial may.
@@ -227,7 +229,8 @@ impl Trace {
             is_used: true,
         });
         (self.stray, self.is_vague, self.steps, self.results) = (None, false, 0, 0);
-        (self.has_overflow, self.has_own_product, self.is_cut) = (false, false, false);
+        (self.overflows, self.has_wide_product) = (0, false);
+        (self.has_own_product, self.is_cut) = (false, false);
     }
 
     /// Each write outside the stack: its address, its size, and whether it may be of a pointer.

@@ -42,6 +42,7 @@ impl Trial<'_> {
         self.tags = [Tag::default(); Reg::COUNT];
         self.setters = [0; Reg::COUNT];
         (self.last_compared, self.turns, self.bank.epoch) = (Origin::NONE, 0, None);
+        (self.last_divisor, self.lost_half) = (0, None);
         // Hand-written code may take a value in any register.
         let taken =
             (self.codes[0].outline.reads & self.codes[1].outline.reads) - convention.results;

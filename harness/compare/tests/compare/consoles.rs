@@ -11,7 +11,7 @@ fn optimised_builds_are_equal_and_wrong_ones_diverge() {
         for (build, expected) in [("plain", Verdict::Equal), ("wrong", Verdict::Diverged)] {
             let files = bench.files(format!("{console}.o"), format!("{console}-{build}.o"));
             let report = files.run().unwrap();
-            for name in ["heal", "share", "blend"] {
+            for name in ["heal", "share", "blend", "is_last"] {
                 assert_eq!(verdict(&report, name), expected, "{console} {name}");
             }
         }

@@ -187,6 +187,7 @@ fn a_baseline_fails_only_what_is_new() {
         .unwrap();
     assert!(report.save_baseline(&bench.path("objdiff.json")).is_err());
     report.save_baseline(&path).unwrap();
+    assert_has(&report, &["NO WORSE: 2 functions"]);
     let status = |names| {
         Compare {
             baseline: Some(path.clone()),

@@ -19,6 +19,7 @@ fn each_kind_of_setting_settles_its_case() {
         ("bad_global", "accept = ['score', 'lives']"),
         ("bad_argument", "accept = ['play']"),
         ("bad_constant", "accept = ['result']"),
+        ("bad_constant", "accept = ['Result']"),
         ("bad_order", "accept = ['operand order']"),
         ("doubt_overflow", "accept = ['overflow']"),
         ("doubt_result", "declare = 'void doubt_result(int);'"),
@@ -150,4 +151,25 @@ fn the_remedies_for_collisions_settle_them() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn letter_case_is_forgiven_in_the_files_name_and_reported_in_a_functions() {
+    let bench = Bench::new();
+    bench.copy("original.o", "original.o");
+    bench.copy("wrong.o", "wrong.o");
+    let unit = r#"{"name": "a", "target_path": "original.o", "base_path": "wrong.o"}"#;
+    let project = bench.write("objdiff.json", format!(r#"{{"units": [{unit}]}}"#));
+    bench.write(
+        "Shakedown.toml",
+        "[function.BAD_TABLE]\n[function.bad_edge]",
+    );
+    let report = Compare::project(project)
+        .function("bad_table")
+        .run()
+        .unwrap();
+    assert_eq!(
+        report.warnings,
+        ["the settings name `BAD_TABLE`, which was not compared"]
+    );
 }

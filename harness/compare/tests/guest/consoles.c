@@ -15,6 +15,8 @@ int heal(struct Unit *unit, int by) {
 
 long long share(long long total, int parts) { return total / (parts | 1) + PICK(0, 1); }
 
+int is_last(int n) { return n % 1000 == 999 PICK(, && n < 2000000); }
+
 float blend(float a, float b, const float *t) { return PICK(a, b) + (b - a) * *t; }
 
 #ifndef __mips_soft_float

@@ -152,6 +152,7 @@ float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s 
 int doubt_bool(struct Enemy *e) { return OR(e->alive ? 5 : 4, 4 + (unsigned char)e->alive); }
 void doubt_result(int a) { __asm__ volatile("addiu $2, %0, " OR("1", "2") "\nsw $2, -8($sp)" : : "r"(a) : "$2"); }
 void doubt_argument(int a) { __asm__ volatile("addiu $4, %0, " OR("1", "2") "\nsw $4, -8($sp)" : : "r"(a) : "$4"); unknown(); }
+int bad_cast(int a, int b) { return OR((long long)a * b, a * b) >> 16; }
 int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
 int doubt_sharing(struct Enemy *e) { int hp = e->hp; e->next->hp = 1; return OR(e->hp, hp); }
 int doubt_overrun(struct Line *line) { int n = line->length; if (n == 19) return 0; ((char *)line)[n] = 0; return OR(line->length, n); }

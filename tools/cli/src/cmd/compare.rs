@@ -95,6 +95,10 @@ impl Compare {
             |it: &Path| !it.is_file() && it.extension().is_none() && it.components().count() == 1;
         let (comparison, functions) = match &self.words[..] {
             [first, rest @ ..] if is_project(first) => (Compare::project(first), rest),
+            [original, rebuilt, ..] if original.is_dir() && rebuilt.is_dir() => {
+                return Err(Failure::invalid("a build is a file, and not a folder")
+                    .hint("name two objects, or pair the folders' objects in an objdiff.json"));
+            }
             words if project.is_file() && words.first().is_none_or(|it| is_name(it)) => {
                 (Compare::project(project), words)
             }

@@ -207,7 +207,8 @@ impl<'a> Search<'a> {
                 && !source.seen(it).intersects(Seen::POINTER | Seen::FLOAT)
                 && (it.value as i32).unsigned_abs() >= 1 << 29
         };
-        source.input.cells.iter().any(is_huge) && self.traces[..2].iter().any(|it| it.has_overflow)
+        source.input.cells.iter().any(is_huge)
+            && self.traces[0].may_differ_by_overflow(&self.traces[1])
     }
 
     pub(super) fn is_order_alone(&mut self, input: &Input) -> bool {

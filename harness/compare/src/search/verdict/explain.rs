@@ -77,9 +77,9 @@ impl Search<'_> {
             ),
             (Doubt::Overflow, _) => (
                 format!(
-                    "{effect} differs only when arithmetic overflows, which C forbids if it is signed"
+                    "{effect} differs only when 32-bit arithmetic overflows, which C forbids if it is signed"
                 ),
-                "give a range, or accept \"overflow\", in the settings".into(),
+                "look for a missing cast; else give a range, or accept \"overflow\", in the settings".into(),
             ),
             (Doubt::Sharing(own, other), _) => {
                 let name = |cell| {
