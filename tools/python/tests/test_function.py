@@ -189,7 +189,7 @@ def test_inputs_that_would_fill_the_memory_are_refused():
 
 def test_of_two_nans_both_sides_keep_the_same():
     def lerp(a: Float, b: Float, t: Float) -> Float:
-        return a + (b - a) * t
+        return (b - a) * t + a
 
     assert shakedown.run(Function(GAME, "lerp", lerp), float="ieee", search=0)
 
