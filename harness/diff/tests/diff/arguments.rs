@@ -84,6 +84,8 @@ fn so_is_a_missing_one_on_any_path() {
         ("second_and_third", "", FEW),
         ("mixed", "i", FEW),
         ("second_to_fourth", "f", FEW),
+        ("changes_in_place", "i", FEW),
+        ("subtracts_in_place", "i", FEW),
         ("follows", "i", FEW),
         ("adds_to_sp", "i", FEW),
         ("sets_in_likely_slot", "i", FEW),
@@ -99,6 +101,7 @@ fn a_register_that_is_only_saved_or_is_written_first_is_no_argument() {
     check(&[
         ("saves", "i", ""),
         ("merges", "i", ""),
+        ("cancels", "i", ""),
         ("overwrites", "i", ""),
         ("sets_in_slot", "i", ""),
         ("jumps_over", "i", ""),

@@ -124,3 +124,13 @@ function third_on_one_way
 function ninth
 	jr $31
 	lw $2, 0($29)
+function changes_in_place
+	xori $5, $5, 77
+	jr $31
+	move $2, $5
+function subtracts_in_place
+	jr $31
+	subu $5, $5, $4
+function cancels
+	jr $31
+	xor $5, $5, $5

@@ -102,6 +102,15 @@ fn argument_registers(machine: &Machine) -> Registers {
     })
 }
 
+/// Whether the instruction at `pc`, which `reads` what it writes, may not need the old value: it
+/// replaces a part of it, or cancels it with itself.
+fn may_read_junk(machine: &Machine, pc: u32, reads: Registers) -> bool {
+    let text = machine.code().disassemble(pc);
+    let is_any = |starts: &[&str]| starts.iter().any(|start| text.starts_with(start));
+    is_any(&["lwl", "lwr", "ldl", "ldr", "mov", "ins", "p"])
+        || reads.is_power_of_two() && is_any(&["xor ", "sub", "dsub"])
+}
+
 /// The registers that a function reads before it writes them.
 #[derive(Default)]
 struct Inputs {
@@ -127,7 +136,9 @@ fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> I
         };
         found.read |= live & bits(usage.reads);
         if !(usage.accesses_memory && usage.reads.contains(Register::SP)) {
-            found.used |= live & bits(usage.reads) & !bits(usage.writes);
+            let (reads, writes) = (bits(usage.reads), bits(usage.writes));
+            let is_idle = reads & writes != 0 && may_read_junk(machine, pc, reads);
+            found.used |= live & reads & if is_idle { !writes } else { reads };
         }
         if certain_steps > 0 {
             let slot = usage.branch.map(|it| usize::from(!it.likely));
