@@ -87,7 +87,8 @@ impl Memory {
             return;
         }
         // String routines read whole words, so only the first byte has to be inside.
-        let nearest = self.arena.touching(ARENA..address + 1).last();
+        let around = self.arena.touching(address..address + 1).next();
+        let nearest = around.or_else(|| self.arena.touching(ARENA..address).last());
         // What the guest does with its own heap is not the suite's mistake.
         if let Some(block) = nearest.filter(|it| it.is_live() && !it.private && !it.from_hook)
             && !(block.address..block.address + block.size).contains(&address)
