@@ -27,6 +27,7 @@ const HOT: u32 = 1000;
 const WORTHWHILE_STEPS: u64 = 48;
 /// How often code is stepped after its translation has stopped sooner than that.
 const PATIENCE: u32 = 64;
+const LONG_RUNS: usize = 61;
 
 /// Where the guest is.
 #[derive(Clone, Copy)]
@@ -59,6 +60,8 @@ pub struct Executor {
     is_usual: bool,
     code: Decoded,
     translator: Translator,
+    /// Some addresses from which translated code last ran for long enough.
+    long_runs: [Option<u32>; LONG_RUNS],
     pub trace: Option<Trace>,
     /// How many jumps to an address make it hot.
     pub hot: u32,
@@ -74,6 +77,7 @@ impl Executor {
             is_usual: !isa.has_late_rows && !cpu.memory.is_big_endian(),
             code: Decoded::default(),
             translator: Translator::new(unicorn, isa),
+            long_runs: [None; LONG_RUNS],
             trace: None,
             hot: HOT,
         };
@@ -90,6 +94,11 @@ impl Executor {
     /// What has been reached for the first time since this was last asked.
     pub fn take_reached(&mut self) -> Vec<Reached> {
         std::mem::take(&mut self.code.fresh)
+    }
+
+    #[inline(always)]
+    fn slot(pc: u32) -> usize {
+        pc as usize % LONG_RUNS
     }
 
     /// Runs at least one instruction and at most `limit`. Gives why it ended, and how many it ran.
@@ -110,24 +119,32 @@ impl Executor {
             } else {
                 self.hot
             };
-            let (isa, trace) = (self.isa, &mut self.trace);
-            let stepper = Stepper {
-                cpu,
-                isa,
-                trace,
-                limit,
-                hot,
-                insist,
-            };
-            let exit = match is_watched {
-                true => stepper.run::<true, false>(&mut self.code, position, &mut steps),
-                false if self.is_usual => {
-                    stepper.run::<false, true>(&mut self.code, position, &mut steps)
+            // The stepper is slow to start, so it is passed over where it would only hand on.
+            let is_known_hot = !insist
+                && hot != u32::MAX
+                && position.then.is_none()
+                && cpu.late.is_none()
+                && self.long_runs[Self::slot(position.pc)] == Some(position.pc);
+            if !is_known_hot {
+                let (isa, trace) = (self.isa, &mut self.trace);
+                let stepper = Stepper {
+                    cpu,
+                    isa,
+                    trace,
+                    limit,
+                    hot,
+                    insist,
+                };
+                let exit = match is_watched {
+                    true => stepper.run::<true, false>(&mut self.code, position, &mut steps),
+                    false if self.is_usual => {
+                        stepper.run::<false, true>(&mut self.code, position, &mut steps)
+                    }
+                    false => stepper.run::<false, false>(&mut self.code, position, &mut steps),
+                };
+                if !matches!(exit, Exit::Hot) {
+                    return Ok((exit, steps));
                 }
-                false => stepper.run::<false, false>(&mut self.code, position, &mut steps),
-            };
-            if !matches!(exit, Exit::Hot) {
-                return Ok((exit, steps));
             }
             insist = true;
             let (entry, budget) = (position.pc, (limit - steps).saturating_sub(OVERSHOOT));
@@ -136,6 +153,7 @@ impl Executor {
                     .translator
                     .run(cpu, &mut self.code, entry, budget, hot)?;
                 (*position, steps) = (Position::at(pc), steps + ran);
+                self.long_runs[Self::slot(entry)] = (ran >= WORTHWHILE_STEPS).then_some(entry);
                 if ran < WORTHWHILE_STEPS {
                     self.code
                         .warm(entry, &cpu.memory, |_| hot.saturating_sub(PATIENCE));

@@ -115,8 +115,6 @@ impl Machine {
         self.call_address(place.resolve(&self.program)?, arguments)
     }
 
-    /// Unicorn stops by a `longjmp`, after which the host mispredicts every return on the way out.
-    /// So all from here down to it is inlined.
     fn call_address(&mut self, address: u32, arguments: &[Value]) -> Result<Returned> {
         let mut run = match self.hooks.depth {
             0 => self.driver().start(address, arguments)?,

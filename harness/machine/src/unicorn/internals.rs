@@ -99,7 +99,7 @@ impl Engine {
     }
 
     /// Unicorn asks at each block, load and store whether `uc_emu_stop` was called, which takes a
-    /// third of its time. We never call that. Once the question is declared free of effects, the
+    /// third of its time. We call that only to stop between blocks. Once the question is declared free of effects, the
     /// compiler drops it as dead code. On hosts whose layout we have not checked, it stays.
     pub(super) fn drop_exit_checks(&self) -> io::Result<()> {
         // In pointers: `cpu` and `tcg_ctx` in `uc_struct`, `helper_table` and `uc` in `TCGContext`.

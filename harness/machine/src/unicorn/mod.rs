@@ -18,8 +18,8 @@ use memmap2::{MmapOptions, MmapRaw};
 use shakedown_program::ByteOrder;
 use unicorn_engine::{
     Arch, ControlType, HookType, MemType, Mips64CpuModel, Mode, Prot, RegisterMIPS, TcgOpCode,
-    TlbEntry, TlbType, TranslationBlock, uc_close, uc_ctl, uc_emu_start, uc_engine, uc_error,
-    uc_hook_add, uc_mem_map_ptr, uc_open, uc_reg_write,
+    TlbEntry, TlbType, TranslationBlock, uc_close, uc_ctl, uc_emu_start, uc_emu_stop, uc_engine,
+    uc_error, uc_hook_add, uc_mem_map_ptr, uc_open, uc_reg_write,
 };
 
 pub use self::internals::Core;
@@ -103,8 +103,9 @@ pub trait Host {
     type Guest;
 
     fn parts(guest: &mut Self::Guest) -> (&mut Registers, &mut Ram);
-    /// A subtraction is about to run, and `minuend` is its first operand.
-    fn subtraction(&mut self, guest: &mut Self::Guest, minuend: u64);
+    /// A subtraction is about to run, and `minuend` is its first operand. Gives whether the run is
+    /// to stop where the block ends, which is cheaper than the `longjmp` of a `wait`.
+    fn subtraction(&mut self, guest: &mut Self::Guest, minuend: u64) -> bool;
     /// The physical address and permissions of a virtual page. `None` stops the run.
     fn map(&mut self, guest: &mut Self::Guest, page: u64, access: MemType) -> Option<TlbEntry>;
     /// The block at `pc` is about to run, and Unicorn has just compiled it.
@@ -222,7 +223,7 @@ impl<H: Host> Unicorn<H> {
         &mut self.code[number]
     }
 
-    /// Runs until a `wait`, an exception or a refused page. Translated code leaves the reason in
+    /// Runs until `host` asks, or to a `wait`, an exception or a refused page. Translated code leaves the reason in
     /// a register, since Unicorn's PC is unreliable after an exception. A panic of `host` goes on
     /// from here, once no C frame is in its way.
     #[inline(always)]
@@ -282,7 +283,7 @@ impl<H: Host> Slot<H> {
 }
 
 unsafe extern "C" fn on_subtraction<H: Host>(
-    _: *mut uc_engine,
+    engine: *mut uc_engine,
     _: u64,
     minuend: u64,
     _: u64,
@@ -290,7 +291,11 @@ unsafe extern "C" fn on_subtraction<H: Host>(
     slot: &mut Slot<H>,
 ) {
     // SAFETY: Unicorn calls this only during a run.
-    unsafe { slot.call(|host, guest| host.subtraction(guest, minuend)) }
+    unsafe {
+        if slot.call(|host, guest| host.subtraction(guest, minuend)) {
+            uc_emu_stop(engine);
+        }
+    }
 }
 
 unsafe extern "C" fn on_tlb_miss<H: Host>(

@@ -1,6 +1,6 @@
 //! Turns a path into one block for Unicorn, sharing its instructions between Unicorn and Rust.
 
-use super::emit::{self, BNE, CALL_RUST, NOP, WAIT};
+use super::emit::{self, BNE, CALL_RUST, END_BLOCK, NOP, WAIT};
 use super::path::{Choice, End, Item, Path, Start};
 use super::site::{BUDGET, Batch, Op, Resume, Site, Sites};
 use crate::cpu::Moment;
@@ -38,7 +38,7 @@ impl<'a> Block<'a> {
             steps: path.steps.len() as u32,
         };
         if path.may_loop {
-            block.leave(start.pc, emit::stop_if_negative(BUDGET));
+            block.name(Site::Leave(start.pc), &[emit::stop_if_negative(BUDGET)]);
         }
         block.words.push(emit::spend(block.steps));
         let ends_in_rust = matches!(
@@ -66,10 +66,6 @@ impl<'a> Block<'a> {
         let number = self.add(site);
         self.words.extend(emit::constant(SCRATCH, number));
         self.words.extend(words);
-    }
-
-    fn leave(&mut self, pc: u32, stop: u32) {
-        self.name(Site::Leave(pc), &[stop]);
     }
 
     fn call_rust(&mut self) {
@@ -134,7 +130,7 @@ impl<'a> Block<'a> {
         }
         self.call_rust();
         match end {
-            End::Leave(pc) => self.leave(*pc, WAIT),
+            End::Leave(pc) => self.name(Site::Leave(*pc), &[CALL_RUST, END_BLOCK, WAIT]),
             End::Continue(start) => {
                 self.words.extend([emit::BEQ, NOP]);
                 self.branch = Some(start.clone());

@@ -7,6 +7,8 @@ use crate::isa::word::{primary, regimm};
 
 pub const NOP: u32 = 0;
 pub const WAIT: u32 = 0x4200_0020;
+/// `ei`: returns to Unicorn's loop, which then sees a request to stop.
+pub const END_BLOCK: u32 = 0x4160_6020;
 pub const BEQ: u32 = primary(4);
 pub const LUI: u32 = primary(0x0f);
 pub const BNE: u32 = primary(5);

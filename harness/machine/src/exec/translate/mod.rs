@@ -138,7 +138,7 @@ impl Translator {
     ) -> io::Result<(Resume, Option<u32>)> {
         Ok(
             match (interruption, self.running.cache.sites.get(site as usize)) {
-                (Some(Interruption::Failed(resume)), _) => (resume, None),
+                (Some(Interruption::Left(resume)), _) => (resume, None),
                 (Some(Interruption::Untranslated(pc)), _) | (None, Some(&Site::Leave(pc))) => {
                     (Resume { pc, refund: 0 }, None)
                 }

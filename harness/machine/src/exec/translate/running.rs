@@ -23,7 +23,7 @@ pub struct Running {
 /// Why Rust stopped Unicorn.
 pub enum Interruption {
     Untranslated(u32),
-    Failed(Resume),
+    Left(Resume),
 }
 
 impl Host for Running {
@@ -35,21 +35,27 @@ impl Host for Running {
     }
 
     #[inline(always)]
-    fn subtraction(&mut self, cpu: &mut Cpu, site: u64) {
-        let Some(Site::Batch(batch)) = self.cache.sites.get(site as usize) else {
-            unreachable!("only a call to Rust subtracts");
+    fn subtraction(&mut self, cpu: &mut Cpu, site: u64) -> bool {
+        let batch = match self.cache.sites.get(site as usize) {
+            Some(Site::Batch(batch)) => batch,
+            Some(&Site::Leave(pc)) => {
+                self.interruption = Some(Interruption::Left(Resume { pc, refund: 0 }));
+                return true;
+            }
+            _ => unreachable!("only a call to Rust subtracts"),
         };
         let budget = cpu.get(BUDGET as usize);
         let end = Moment::new(self.deadline.wrapping_sub(budget as u32), 0);
         let answer = match batch.run(cpu, &mut self.parked, end) {
             Ok(answer) => answer.into(),
             Err(resume) => {
-                self.interruption = Some(Interruption::Failed(resume));
+                self.interruption = Some(Interruption::Left(resume));
                 u64::MAX
             }
         };
         // The subtraction goes ahead after we return, and takes the budget off again.
         cpu.core.gpr[SCRATCH as usize] = answer.wrapping_add(budget);
+        false
     }
 
     fn map(&mut self, cpu: &mut Cpu, page: u64, access: MemType) -> Option<TlbEntry> {
