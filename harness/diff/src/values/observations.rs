@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::iter::once_with;
 use std::sync::Arc;
 
 use shakedown_machine::Origin;
@@ -62,11 +63,12 @@ impl Observations {
             self.origins.push((self.entries.len(), origin));
         }
         value.push(&mut self.bits);
-        self.entries.push(Entry {
+        // Made in its place: a copy from the stack would wait for the stores that made it.
+        self.entries.extend(once_with(|| Entry {
             name: name.into(),
             form: Form::Type(T::shape),
             length: None,
-        });
+        }));
     }
 
     /// Adds a list whose length varies.

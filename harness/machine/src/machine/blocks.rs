@@ -38,7 +38,7 @@ impl Machine {
     /// The block that holds `address`, or whose guard zone does.
     pub fn block_at(&self, address: u32) -> Option<&Block> {
         let arena = &self.cpu.memory.arena;
-        arena.live(address..address.saturating_add(1)).next()
+        arena.first_live(address..address.saturating_add(1))
     }
 
     /// Every block, in address order.

@@ -79,11 +79,7 @@ impl Machine {
     pub fn bytes_mut(&mut self, address: u32, length: usize) -> Result<&mut [u8]> {
         let offsets = self.offsets(address, length, Access::Write)?;
         let addresses = address..address.saturating_add(length as u32);
-        if let Some(overrun) = self.cpu.memory.overrun(&addresses).filter(|_| length > 0) {
-            return Err(Error::Memory(overrun));
-        }
-        self.cpu.memory.audit_hook(offsets.clone());
-        Ok(self.cpu.memory.at_mut(offsets))
+        (self.cpu.memory.guarded_mut(addresses, offsets)).map_err(Error::Memory)
     }
 
     /// Stores `bytes`.

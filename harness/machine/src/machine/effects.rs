@@ -37,6 +37,7 @@ impl Ledger<'_> {
     pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
         let mut journal = Journal::default();
         self.take(&mut journal);
+        journal.spell_out(|_, _| true);
         effects.append(&mut journal.effects);
     }
 
@@ -105,6 +106,7 @@ impl Machine {
             });
             stack = size.ok();
         }
+        self.cpu.memory.keep_reads();
         effects.note(Effect::Called(Call {
             address,
             general,

@@ -1,5 +1,6 @@
 //! The blocks that the harness and its hooks allocate, each between two guard zones.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use super::map::{ARENA, ARENA_OFFSET, ARENA_SIZE};
 /// What a guard zone holds. No two neighbours are alike, so that no fill can go unnoticed.
 pub const GUARD: [u8; 32] = *b"\xa5\xc3\x99\xdb\xb7\x8d\xe9\x93\xa7\xcb\x9d\xd3\xb1\x8b\xe3\x97\
                                \xad\xc5\x9b\xd7\xb3\x89\xe7\x95\xa9\xc7\x9f\xd9\xb5\x8f\xe5\x91";
+const HINTS: usize = 31;
 const GUARD_SIZE: u32 = GUARD.len() as u32;
 
 /// An allocated block of guest memory.
@@ -41,6 +43,8 @@ pub struct Arena {
     free: BTreeMap<u32, Vec<usize>>,
     /// The serial numbers and indices of the host's blocks, oldest first.
     of_host: Vec<(u64, usize)>,
+    /// By some bits of an address, the index of the block that was last found there.
+    hints: [Cell<u32>; HINTS],
     allocations: u64,
     /// Grows with every change, so that a reset can tell whether there was one.
     pub edits: u64,
@@ -49,6 +53,11 @@ pub struct Arena {
 
 pub fn offset_of(address: u32) -> usize {
     ARENA_OFFSET + (address - ARENA) as usize
+}
+
+#[inline]
+pub fn is_in_arena(address: u32) -> bool {
+    (address.wrapping_sub(ARENA) as usize) < ARENA_SIZE
 }
 
 impl Block {
@@ -146,14 +155,33 @@ impl Arena {
         }
     }
 
-    /// The blocks, live or free, that have any of `addresses` in their extent.
-    pub fn touching(&self, addresses: Range<u32>) -> impl Iterator<Item = &Block> {
-        let first = match addresses.end <= ARENA {
+    fn first_touching(&self, addresses: &Range<u32>) -> usize {
+        match addresses.end <= ARENA {
             true => self.blocks.len(),
             false => (self.blocks).partition_point(|it| it.extent().end <= addresses.start),
-        };
-        let rest = self.blocks[first..].iter();
+        }
+    }
+
+    /// The blocks, live or free, that have any of `addresses` in their extent.
+    pub fn touching(&self, addresses: Range<u32>) -> impl Iterator<Item = &Block> {
+        let rest = self.blocks[self.first_touching(&addresses)..].iter();
         rest.take_while(move |it| it.extent().start < addresses.end)
+    }
+
+    /// The first of [`live`](Self::live). Suites go back to the same few blocks again and again.
+    #[inline]
+    pub fn first_live(&self, addresses: Range<u32>) -> Option<&Block> {
+        if !is_in_arena(addresses.start) && !is_in_arena(addresses.end.wrapping_sub(1)) {
+            return None;
+        }
+        let hint = &self.hints[addresses.start as usize / 64 % HINTS];
+        let hinted = self.blocks.get(hint.get() as usize);
+        hinted
+            .filter(|it| it.is_live() && it.holds(&addresses))
+            .or_else(|| {
+                hint.set(self.first_touching(&addresses) as u32);
+                self.live(addresses).next()
+            })
     }
 
     pub fn live(&self, addresses: Range<u32>) -> impl Iterator<Item = &Block> {

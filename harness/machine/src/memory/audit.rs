@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::changes::join;
+use super::copies::Line;
+use super::journal::flip;
 use super::map::{ARENA, ARENA_OFFSET};
 use super::{Effect, Memory};
 use crate::unicorn::PAGE;
@@ -131,23 +132,24 @@ impl Memory {
         }
     }
 
-    /// Ends the call's audit, and adds to `runs` the stores that count as changes.
+    /// Ends the call's audit, and adds to `lines` the stores that count as changes.
     #[inline]
-    pub(super) fn end_audit(&mut self, runs: &mut Vec<Range<u32>>) {
+    pub(super) fn end_audit(&mut self, lines: &mut Vec<(u32, Line)>) {
         self.audit.unpassed = 0..0;
         if !self.audit.words.is_empty() || !self.audit.by_hooks.is_empty() {
-            self.note_audit(runs);
+            self.note_audit(lines);
             self.audit.clear();
         }
     }
 
-    fn note_audit(&self, runs: &mut Vec<Range<u32>>) {
+    fn note_audit(&self, lines: &mut Vec<(u32, Line)>) {
         let effects = self.effects.as_ref().expect("only effects are audited");
-        let mut blind = Vec::from_iter(self.audit.by_hooks.iter().map(|it| self.addresses(it)));
+        let by_hooks = self.audit.by_hooks.iter().flat_map(|it| self.addresses(it));
+        by_hooks.for_each(|address| flip(lines, address, u8::MAX));
         for word in self.audit.words.iter().filter(|it| it.stored != 0) {
             let address = self.map.address_of(word.offset);
             let bytes = (address..).zip(word.blind.to_le_bytes());
-            (bytes.filter(|byte| byte.1 != 0)).for_each(|(at, _)| join(&mut blind, at..at + 1));
+            (bytes.filter(|byte| byte.1 != 0)).for_each(|(at, _)| flip(lines, at, u8::MAX));
             let bits = word.stored & !word.blind & !word.flipped;
             // A word that has its old value again was only borrowed.
             let is_borrowed = word.flipped != 0 && word.changed == 0;
@@ -160,9 +162,6 @@ impl Memory {
                 });
             }
         }
-        let mut journal = effects.journal.borrow_mut();
-        (blind.iter().cloned().flatten()).for_each(|address| journal.flip(address, u8::MAX));
-        runs.append(&mut blind);
     }
 
     fn is_unaccounted(&self, address: u32) -> bool {

@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use super::Memory;
 use super::arena::{GUARD, offset_of};
+use super::{Block, Memory};
 use crate::fault::FaultKind;
 
 impl Memory {
     /// The address of `size` zeroed bytes, aligned for any instruction.
     pub fn allocate(&mut self, size: usize, private: bool) -> Option<u32> {
         let block = self.arena.allocate(size, private, self.in_call)?;
-        let (address, [before, _]) = (block.address, block.guards());
-        let start = offset_of(before);
+        let (address, extent) = (block.address, block.extent());
+        let start = offset_of(extent.start);
         let offsets = start..start + size + 2 * GUARD.len();
-        let bytes = self.at_mut(offsets.clone());
+        let bytes = self.at_mut(offsets);
         bytes.fill(0);
         bytes[..GUARD.len()].copy_from_slice(&GUARD);
         bytes[GUARD.len() + size..].copy_from_slice(&GUARD);
-        self.accept(offsets);
+        // A longer block that was here, earlier in the same call, may have changed more.
+        self.accept(start..start + extent.len());
         Some(address)
     }
 
@@ -27,22 +28,40 @@ impl Memory {
         Ok(self.arena.free(address))
     }
 
-    /// The fault for a write to `addresses`, which are partly outside their block.
-    pub fn overrun(&self, addresses: &Range<u32>) -> Option<FaultKind> {
-        let block = self.arena.live(addresses.clone()).next()?;
-        let address = match addresses.start < block.address {
-            true => addresses.start,
-            false => addresses.start.max(block.address + block.size),
-        };
-        let (is_inside, block) = (block.holds(addresses), block.address);
-        (!is_inside).then_some(FaultKind::Overrun { address, block })
+    /// Bytes for the host or a hook to overwrite, at `addresses`, unless they pass a block's end.
+    #[inline]
+    pub fn guarded_mut(
+        &mut self,
+        addresses: Range<u32>,
+        offsets: Range<usize>,
+    ) -> Result<&mut [u8], FaultKind> {
+        if !offsets.is_empty() && self.block_for(addresses)?.is_some_and(|it| it.private) {
+            return Ok(self.private_mut(offsets));
+        }
+        self.audit_hook(offsets.clone());
+        Ok(self.at_mut(offsets))
+    }
+
+    /// The block of `addresses`, or the fault for a write to them if they are partly outside it.
+    #[inline]
+    fn block_for(&self, addresses: Range<u32>) -> Result<Option<&Block>, FaultKind> {
+        match self.arena.first_live(addresses.clone()) {
+            Some(block) if !block.holds(&addresses) => Err(FaultKind::Overrun {
+                address: match addresses.start < block.address {
+                    true => addresses.start,
+                    false => addresses.start.max(block.address + block.size),
+                },
+                block: block.address,
+            }),
+            block => Ok(block),
+        }
     }
 
     /// Gives that fault, and mends the guards so that the next overrun shows too.
     pub(super) fn check_overrun(&mut self, addresses: Range<u32>) -> Result<(), FaultKind> {
-        let fault = self.overrun(&addresses);
+        let outcome = self.block_for(addresses.clone()).map(drop);
         _ = self.check_guards(addresses);
-        fault.map_or(Ok(()), Err)
+        outcome
     }
 
     /// Reports the first damaged guard of the blocks at `addresses`, and mends them all.

@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
-
-use super::copies::{Copies, LINE};
+use super::arena::is_in_arena;
+use super::copies::{Copies, Line};
+use super::journal::{add_runs, changed_bytes};
 use super::map::{ARENA_OFFSET, SINK_OFFSET};
-use super::{Block, Effect, Memory};
+use super::{Block, Effect, Journal, Memory};
 use crate::fault::FaultKind;
 use crate::unicorn::PAGE;
 
@@ -21,30 +21,20 @@ pub struct Changes {
     pub(super) copies: Copies,
     /// What the host may have written since the copies were last brought up to date.
     host_write: Range<usize>,
-    /// The addresses that the last call changed.
-    runs: Vec<Range<u32>>,
+    /// The lines that the last call changed, by address.
+    lines: Vec<(u32, Line)>,
 }
 
-/// Adds the stretches of a line at `address` whose `flips` are not zero.
+/// The part of `addresses` that lies in a line, counted from its start.
 #[inline(always)]
-fn add_runs(runs: &mut Vec<Range<u32>>, address: u32, flips: &[u8; LINE]) {
-    let same = |row: &[u8; 16]| u8x16::from_array(*row).simd_eq(u8x16::ZERO).to_bitmask() as u16;
-    let rows = flips.as_chunks().0.iter().rev();
-    let mut changed = !rows.fold(0, |all, row| (all << 16) + u64::from(same(row)));
-    while changed != 0 {
-        let start = changed.trailing_zeros();
-        let end = start + (changed >> start).trailing_ones();
-        join(runs, address + start..address + end);
-        changed &= u64::MAX.unbounded_shl(end);
-    }
+fn part_in(line: u32, addresses: Range<u32>) -> Range<u32> {
+    let position = |address: u32| address.saturating_sub(line).min(Journal::LINE);
+    position(addresses.start)..position(addresses.end)
 }
 
 #[inline(always)]
-pub(super) fn join(runs: &mut Vec<Range<u32>>, next: Range<u32>) {
-    match runs.last_mut() {
-        Some(run) if run.end == next.start => run.end = next.end,
-        _ => runs.push(next),
-    }
+fn mask(bits: Range<u32>) -> u64 {
+    u64::MAX.unbounded_shl(bits.start) & !u64::MAX.unbounded_shl(bits.end)
 }
 
 impl Memory {
@@ -85,7 +75,7 @@ impl Memory {
         self.expect_host_write(0..0);
         let (map, mut written) = (self.map, Vec::new());
         self.changes.copies.compare(&self.ram[..], |offset, flips| {
-            add_runs(&mut written, map.address_of(offset), &flips);
+            add_runs(&mut written, map.address_of(offset), changed_bytes(&flips));
         });
         if let Some(effects) = &mut self.effects {
             effects.note_written(written);
@@ -95,20 +85,24 @@ impl Memory {
     /// Notes the effects of the call that has just ended, and gives its first overrun.
     pub(super) fn collect_changes(&mut self) -> Result<(), FaultKind> {
         self.end_inversion();
-        let (Changes { copies, runs, .. }, map) = (&mut self.changes, self.map);
-        let mut journal = self.effects.as_mut().map(|it| it.journal.get_mut());
-        copies.compare(&self.ram[..], |offset, flips| {
-            let address = map.address_of(offset);
-            add_runs(runs, address, &flips);
-            if let Some(journal) = &mut journal {
-                journal.flips.push((address, flips));
-            }
+        let (mut lines, map) = (std::mem::take(&mut self.changes.lines), self.map);
+        (self.changes.copies).compare(&self.ram[..], |offset, flips| {
+            lines.push((map.address_of(offset), flips));
         });
-        let mut runs = std::mem::take(runs);
         self.note_hooks();
-        self.end_audit(&mut runs);
-        let mut overruns = self.note_changes(&mut runs);
-        self.changes.runs = runs;
+        self.end_audit(&mut lines);
+        let mut overruns = Vec::new();
+        lines.retain_mut(|(line, flips)| {
+            !is_in_arena(*line) || self.sift(*line, flips, &mut overruns)
+        });
+        if let Some(effects) = self.effects.as_mut().filter(|_| !lines.is_empty()) {
+            let Journal { effects, flips, .. } = effects.journal.get_mut();
+            let first = flips.len() as u32;
+            flips.append(&mut lines);
+            effects.push(Effect::Flipped(first..flips.len() as u32));
+        }
+        lines.clear();
+        self.changes.lines = lines;
         // An outside party's write over an earlier change shows only beside a copy.
         if self.exposures == 0 || self.effects.is_none() {
             let rested = self.changes.copies.rest();
@@ -123,23 +117,29 @@ impl Memory {
         outcomes.into_iter().collect()
     }
 
-    /// Empties `runs` into the journal, but for those outside their block, which it gives.
-    #[inline]
-    fn note_changes(&self, runs: &mut Vec<Range<u32>>) -> Vec<Range<u32>> {
-        let (mut overruns, mut block) = (Vec::new(), None::<&Block>);
-        for run in runs.drain(..) {
-            // A run ends at an intact guard zone, so it lies in one block: mostly that of the last.
-            block = block.filter(|it| it.holds(&run));
-            block = block.or_else(|| self.arena.touching(run.clone()).next());
-            if block.is_some_and(|it| !it.holds(&run) && it.is_live() && !it.private) {
-                overruns.push(run);
-            } else if block.is_none_or(|it| !self.leaves_out(it))
-                && let Some(effects) = &self.effects
-            {
-                effects.note(Effect::Changed(run));
+    /// Takes out of a line's `flips` those that are no effects, and gives whether any are left.
+    /// Those outside their block go to `overruns`.
+    fn sift(&self, line: u32, flips: &mut Line, overruns: &mut Vec<Range<u32>>) -> bool {
+        let mut changed = changed_bytes(flips);
+        for block in self.arena.touching(line..line + Journal::LINE) {
+            let extent = mask(part_in(line, block.extent()));
+            let outside = extent & !mask(part_in(line, block.address..block.address + block.size));
+            if block.is_live() && !block.private {
+                add_runs(overruns, line, changed & outside);
+            }
+            let mut dropped = changed
+                & if self.leaves_out(block) {
+                    extent
+                } else {
+                    outside
+                };
+            changed &= !dropped;
+            while dropped != 0 && changed != 0 {
+                flips[dropped.trailing_zeros() as usize] = 0;
+                dropped &= dropped - 1;
             }
         }
-        overruns
+        changed != 0
     }
 
     /// Whether changes to `block` are no effects.

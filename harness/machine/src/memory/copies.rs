@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use bytemuck::{cast, from_bytes, from_bytes_mut};
+use multiversion::multiversion;
+
 use super::page_set::PAGES;
 use crate::unicorn::PAGE;
 
@@ -10,7 +13,11 @@ pub const LINE: usize = 64;
 /// Withdrawing the right to write pages costs about as much as comparing this many of them.
 const LOOKS_PER_REST: usize = 1024;
 
-type Lines = [[u64; LINE / 8]; PAGE / LINE];
+/// Most lines are as they were, so this many are first tested together.
+const GROUP: usize = 8;
+const GROUP_BYTES: usize = GROUP * LINE;
+
+pub type Line = [u8; LINE];
 
 /// Wide loads are twice as fast when they are aligned.
 #[repr(align(64))]
@@ -20,6 +27,9 @@ struct Watched {
     page: usize,
     /// Whether a call has changed it since the last rest.
     is_active: bool,
+    /// A bit for each group whose copy is known to be all zeros, as most of a game's variables are
+    /// in a test. Fetching memory is the cost of comparing it, and those need not be fetched.
+    zeros: u8,
     bytes: Box<Aligned>,
 }
 
@@ -46,6 +56,13 @@ pub fn by_page(offsets: Range<usize>) -> impl Iterator<Item = (usize, Range<usiz
     (offsets.start / PAGE..offsets.end.div_ceil(PAGE)).map(move |page| (page, part(page)))
 }
 
+fn zero_groups(page: &[u8]) -> u8 {
+    let groups = page.as_chunks::<GROUP_BYTES>().0.iter().rev();
+    groups.fold(0, |zeros, group| {
+        zeros << 1 | u8::from(*group == [0; GROUP_BYTES])
+    })
+}
+
 impl Copies {
     /// Must precede a call's write to a page that holds `bytes`.
     pub fn watch(&mut self, page: usize, bytes: &[u8]) {
@@ -53,6 +70,7 @@ impl Copies {
             self.watched.push(Watched {
                 page,
                 is_active: false,
+                zeros: zero_groups(bytes),
                 bytes: Box::new(Aligned(bytes.try_into().expect("it is a page"))),
             });
             self.positions[page] = self.watched.len() as u16;
@@ -68,15 +86,24 @@ impl Copies {
     pub fn accept(&mut self, ram: &[u8], offsets: Range<usize>) {
         for (page, part) in by_page(offsets) {
             if let Some(position) = self.position(page) {
-                let copy = &mut self.watched[position].bytes.0;
-                copy[part.start % PAGE..][..part.len()].copy_from_slice(&ram[part]);
+                let (watched, start) = (&mut self.watched[position], part.start % PAGE);
+                let groups = start / GROUP_BYTES..(start + part.len()).div_ceil(GROUP_BYTES);
+                groups.for_each(|group| watched.zeros &= !(1 << group));
+                watched.bytes.0[start..][..part.len()].copy_from_slice(&ram[part]);
             }
         }
     }
 
     pub fn accept_all(&mut self, ram: &[u8]) {
-        for Watched { page, bytes, .. } in &mut self.watched {
-            bytes.0.copy_from_slice(&ram[*page * PAGE..][..PAGE]);
+        for Watched {
+            page, bytes, zeros, ..
+        } in &mut self.watched
+        {
+            let now = &ram[*page * PAGE..][..PAGE];
+            if bytes.0 != now {
+                bytes.0.copy_from_slice(now);
+                *zeros = zero_groups(now);
+            }
         }
     }
 
@@ -94,22 +121,9 @@ impl Copies {
 
     /// Gives the offset of each line that differs, and the bits that do. Then the copies agree.
     #[inline]
-    pub fn compare(&mut self, ram: &[u8], mut found: impl FnMut(usize, [u8; LINE])) {
-        for watched in &mut self.watched {
-            let start = watched.page * PAGE;
-            let (now, then) = (&ram[start..][..PAGE], &mut watched.bytes.0);
-            let mut lines = differing_lines(now, then);
-            watched.is_active |= lines != 0;
-            while lines != 0 {
-                let line = lines.trailing_zeros() as usize;
-                let now: [u8; LINE] = now.as_chunks().0[line];
-                let then: [u8; LINE] = std::mem::replace(&mut then.as_chunks_mut().0[line], now);
-                found(
-                    start + line * LINE,
-                    std::array::from_fn(|at| now[at] ^ then[at]),
-                );
-                lines &= lines - 1;
-            }
+    pub fn compare(&mut self, ram: &[u8], found: impl FnMut(usize, Line)) {
+        if !self.watched.is_empty() {
+            compare(&mut self.watched, ram, found);
         }
     }
 
@@ -132,31 +146,31 @@ impl Copies {
     }
 }
 
-/// A bit for each line in which two pages differ.
-#[inline]
-fn differing_lines(now: &[u8], then: &[u8]) -> u64 {
-    #[inline(always)]
-    fn find(now: &Lines, then: &Lines) -> u64 {
-        let mut lines = 0;
-        for line in 0..now.len() {
-            let words = now[line].iter().zip(&then[line]);
-            let any = words.fold(0, |any, (now, then)| any | now ^ then);
-            lines |= u64::from(any != 0) << line;
+/// This is most of the cost of a short call's effects, and wider registers divide it.
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn compare(pages: &mut [Watched], ram: &[u8], mut found: impl FnMut(usize, Line)) {
+    type Group = [[u64; LINE / 8]; GROUP];
+    for watched in pages {
+        let start = watched.page * PAGE;
+        let now: &[Group; PAGE / LINE / GROUP] = from_bytes(&ram[start..][..PAGE]);
+        let then: &mut [Group; PAGE / LINE / GROUP] = from_bytes_mut(&mut watched.bytes.0);
+        for (group, (now, then)) in now.iter().zip(then).enumerate() {
+            let (words, old) = (now.as_flattened().iter(), then.as_flattened());
+            let any = match watched.zeros >> group & 1 {
+                0 => words.zip(old).fold(0, |any, (now, then)| any | now ^ then),
+                _ => words.fold(0, |any, now| any | now),
+            };
+            if any == 0 {
+                continue;
+            }
+            (watched.is_active, watched.zeros) = (true, watched.zeros & !(1 << group));
+            for (line, (now, then)) in (group * GROUP..).zip(now.iter().zip(then)) {
+                if now != then {
+                    let flips: [u64; LINE / 8] = std::array::from_fn(|at| now[at] ^ then[at]);
+                    found(start + line * LINE, cast(flips));
+                    *then = *now;
+                }
+            }
         }
-        lines
     }
-
-    let (now, then) = (bytemuck::from_bytes(now), bytemuck::from_bytes(then));
-    // This is most of the cost of a short call's effects, and wider registers halve it.
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn find_widely(now: &Lines, then: &Lines) -> u64 {
-            find(now, then)
-        }
-        #[allow(unsafe_code)]
-        // SAFETY: the processor has the feature.
-        return unsafe { find_widely(now, then) };
-    }
-    find(now, then)
 }

@@ -13,6 +13,7 @@ mod code;
 mod copies;
 mod effects;
 mod inversion;
+mod journal;
 mod map;
 mod observer;
 mod order;
@@ -33,8 +34,8 @@ use self::checkpoint::Checkpoint;
 use self::code::CodeWords;
 use self::copies::by_page;
 use self::effects::Effects;
-pub use self::effects::{Call, Effect, Hooked, Journal};
 pub use self::inversion::Inverted;
+pub use self::journal::{Call, Effect, Hooked, Journal};
 pub use self::map::{AREAS_SIZE, Area, MemoryMap};
 use self::map::{ARENA, ARENA_OFFSET, SINK_OFFSET};
 pub use self::observer::{Comparison, ComparisonKind, Observer};
@@ -329,6 +330,18 @@ impl Memory {
             self.expect_host_write(offsets.clone());
             self.note_host_write(offsets.clone());
         }
+        self.watched_mut(offsets)
+    }
+
+    /// The same for a hook's own state, whose changes are never looked for.
+    #[inline]
+    pub fn private_mut(&mut self, offsets: Range<usize>) -> &mut [u8] {
+        self.before_host_write(offsets.clone());
+        self.watched_mut(offsets)
+    }
+
+    #[inline]
+    fn watched_mut(&mut self, offsets: Range<usize>) -> &mut [u8] {
         if let Some(observer) = &mut self.observer {
             observer.host_write(self.map.address_of(offsets.start), offsets.len());
         }

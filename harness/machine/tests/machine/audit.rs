@@ -87,6 +87,7 @@ fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
     machine.call("hooked", &[]).unwrap();
     let mut journal = Journal::default();
     machine.ledger().take(&mut journal);
+    journal.spell_out(|_, _| true);
     journal.effects.retain(|it| matches!(it, Changed(_)));
     assert_eq!(journal.effects, [changed(63, 66)]);
     let line = |address| journal.flips.iter().find(|it| it.0 == address).unwrap().1;

@@ -74,6 +74,20 @@ fn what_is_given_back_is_used_again_and_zeroed() {
 }
 
 #[test]
+fn a_shorter_block_in_the_place_of_one_that_the_call_has_filled_is_not_overrun() {
+    let mut machine = ps2(POKE);
+    let hook = |machine: &mut shakedown_machine::Machine| {
+        let long = machine.alloc_bytes(4096)?;
+        machine.bytes_mut(long, 4096)?.fill(1);
+        machine.free(long)?;
+        assert_eq!(machine.alloc_bytes(3900)?, long);
+        Ok(())
+    };
+    machine.hook("poke", hook).unwrap();
+    machine.call("poke", &[]).unwrap();
+}
+
+#[test]
 fn a_release_spares_what_a_hook_allocated_and_a_reset_does_not() {
     let mut machine = ps2(POKE);
     let malloc = |machine: &mut shakedown_machine::Machine| {

@@ -97,6 +97,7 @@ fn pages_that_have_been_quiet_for_long_are_still_watched() {
 fn journal(machine: &mut Machine) -> Journal {
     let mut journal = Journal::default();
     machine.ledger().take(&mut journal);
+    journal.spell_out(|_, _| true);
     journal
         .effects
         .retain(|it| !matches!(it, Effect::Called(_)));
@@ -121,6 +122,52 @@ fn a_change_is_one_run_across_lines_and_has_its_bits() {
 }
 
 #[test]
+fn only_the_lines_that_are_wanted_are_spelt_out() {
+    let (mut machine, mut journal) = (tracked(), Journal::default());
+    for address in [DATA, DATA + 64] {
+        machine.call("put", args![address, 1]).unwrap();
+    }
+    machine.ledger().take(&mut journal);
+    journal.spell_out(|line, _| line != DATA);
+    journal.effects.retain(|it| matches!(it, Changed(_)));
+    assert_eq!(journal.effects, [Changed(DATA + 64..DATA + 65)]);
+}
+
+#[test]
+fn a_return_to_zero_is_a_change_whoever_filled_a_page_of_zeros() {
+    // Each word is the first or the last of its group of lines.
+    for offset in [0, 508, 512, 4092] {
+        let (mut machine, page) = (tracked(), 0x0090_0000);
+        let (word, other) = (page + offset, page + 2048);
+        let is_changed = |machine: &mut Machine, address: u32, value: i32| {
+            machine.call("put", args![address, value]).unwrap();
+            effects(machine) == [Changed(address..address + 1)]
+        };
+        assert!(is_changed(&mut machine, other, 1));
+        machine.write_bytes(word, &[1]).unwrap();
+        machine.checkpoint();
+        for _ in 0..2 {
+            assert!(is_changed(&mut machine, word, 0), "{offset}");
+            assert!(is_changed(&mut machine, other, 0), "{offset}");
+            machine.reset();
+        }
+    }
+}
+
+#[test]
+fn a_block_keeps_its_changes_beside_a_private_one_in_the_same_line() {
+    let mut machine = ps2("two: sw a2, 0(a0); jr ra; sw a2, 0(a1)");
+    machine.ledger().start();
+    for size in [16, 32, 48, 64] {
+        let private = machine.alloc_private(size).unwrap() + size as u32;
+        let block = machine.alloc_bytes(16).unwrap();
+        // A private block has no guard, so a write just before the next block's is dropped.
+        machine.call("two", args![private + 28, block, 1]).unwrap();
+        assert_eq!(effects(&mut machine), [Changed(block..block + 1)]);
+    }
+}
+
+#[test]
 fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
     let (mut machine, mut journal) = (tracked(), Journal::default());
     for _ in 0..3 {
@@ -132,6 +179,7 @@ fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
         machine.bytes(DATA, 4).unwrap();
         assert_eq!(machine.peek(DATA, 1), Some(&[4][..]));
         machine.ledger().take(&mut journal);
+        journal.spell_out(|_, _| true);
         let kept = [0, 1, 2].map(|read| journal.kept(read));
         assert_eq!(kept, [Some(&[1, 2][..]), Some(&[3]), None]);
         assert_eq!((journal.effects.len(), journal.flips.len()), (7, 1));

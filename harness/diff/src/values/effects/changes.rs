@@ -54,6 +54,10 @@ impl Changes {
         if !event.sampled.hidden.is_empty() || self.are_open() {
             self.look_at_bits(event);
         }
+    }
+
+    #[inline]
+    pub fn end_event(&mut self, event: &Event) {
         if !event.is_silent() {
             self.due_before = event.number + 1;
             if self.open.len() > MAX_OPEN {
@@ -162,7 +166,7 @@ impl Changes {
                 false => event.sampled_end(&change.reads, address),
             };
             let end = sampled
-                .or_else(|| event.waivers.known_end(address))
+                .or_else(|| event.waivers.quick_end(event.machine, address))
                 .or_else(|| self.misses.known_end(address));
             change.bytes.start = end.unwrap_or_else(|| self.look_closer(event, &change));
         }

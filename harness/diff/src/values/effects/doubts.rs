@@ -56,7 +56,9 @@ impl Doubts {
             };
             let word = address..address + 4;
             let is_whole = sampled.end_at(address).is_some_and(|end| end >= word.end);
-            if is_whole && sampled.hidden_in(word.clone()).is_empty() {
+            if is_whole && sampled.hidden_in(word.clone()).is_empty()
+                || (waivers.quick_end(machine, address)).is_some_and(|end| end >= word.end)
+            {
                 continue;
             }
             let compared = [0, 1, 2, 3].map(|byte| sampled.bits_at(address + byte));
@@ -122,8 +124,7 @@ impl Doubts {
             for (address, bits) in (address..).zip(bits) {
                 let proven = self.proven.get(&address).map_or(0, |proven| proven & bits);
                 if proven != 0 {
-                    journal.effects.push(Effect::Changed(address..address + 1));
-                    journal.flip(address, proven);
+                    journal.add_change(address, proven);
                 }
             }
         }

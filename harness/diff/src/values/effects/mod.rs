@@ -4,6 +4,7 @@
 mod arguments;
 mod calls;
 mod changes;
+mod cover;
 mod doubts;
 mod event;
 mod misses;
@@ -17,7 +18,6 @@ mod waivers;
 mod writers;
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use shakedown_machine::{Call, Effect, Journal, Machine};
@@ -59,8 +59,6 @@ impl Account {
 pub(crate) struct Accountant {
     pub calls: Calls,
     journal: Journal,
-    /// The reads in that.
-    reads: Vec<Range<u32>>,
     waivers: Waivers,
     samples: Samples,
     doubts: Doubts,
@@ -95,7 +93,6 @@ impl Accountant {
         Ok(Self {
             calls: Calls::new(machine, ignored.clone()),
             journal: Journal::default(),
-            reads: Vec::new(),
             waivers: Waivers::new(machine, ignored)?,
             samples: Samples::default(),
             doubts: Doubts::default(),
@@ -118,16 +115,18 @@ impl Accountant {
     pub fn after_event(&mut self, machine: &mut Machine, out: &Observations) {
         machine.ledger().take(&mut self.journal);
         self.doubts.apply_proofs(&mut self.journal);
-        self.reads.clear();
         self.calls.next_event();
         let (scenario, mut reads_coprocessor, mut function) = (&mut self.scenario, false, 0);
         let (mut has_changes, mut has_stores, mut overwrites) = (false, false, false);
+        let (mut reads, mut reads_before) = (0, 0);
         for effect in &self.journal.effects {
             match *effect {
                 Effect::Written(_) => overwrites |= has_changes,
-                Effect::Changed(_) => has_changes = true,
+                Effect::Changed(_) | Effect::Flipped(_) => {
+                    (has_changes, reads_before) = (true, reads)
+                }
                 Effect::Stored { .. } => has_stores = true,
-                Effect::Read(ref bytes) => self.reads.push(bytes.clone()),
+                Effect::Read(_) => reads += 1,
                 Effect::Hook { hooked, count } => self.calls.add(machine, hooked, count),
                 Effect::Strayed { pc, address, block } => {
                     let found = || strays::reason(machine, &self.waivers, pc, address, block);
@@ -153,17 +152,31 @@ impl Accountant {
             return;
         }
         let way = *scenario.way.insert(self.samples.find(machine, out));
+        let mut is_settled = !(overwrites || scenario.changes.are_open());
+        if is_settled && has_changes {
+            let mut is_covered = self.samples.cover(way, &self.journal.reads[reads_before..]);
+            is_settled = (self.journal.flips.iter()).all(|(line, flips)| is_covered(*line, flips));
+            if !is_settled {
+                self.journal
+                    .spell_out(|line, flips| !is_covered(line, flips));
+            }
+        } else {
+            self.journal.spell_out(|_, _| true);
+        }
         let event = &mut Event {
             number,
             machine,
             out,
             journal: &self.journal,
-            reads: &self.reads,
+            reads: &self.journal.reads,
             sampled: self.samples.way(way),
             waivers: &mut self.waivers,
             found: Found::default(),
         };
-        scenario.changes.add(event, overwrites);
+        if !is_settled {
+            scenario.changes.add(event, overwrites);
+        }
+        scenario.changes.end_event(event);
         if has_stores {
             self.doubts.add(event);
         }

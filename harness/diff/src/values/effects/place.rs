@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use shakedown_machine::Machine;
+use shakedown_machine::{Block, Machine};
 
 use super::parts::Hidden;
 
@@ -22,6 +22,13 @@ pub(super) struct Place {
     pub is_block: bool,
 }
 
+pub(super) fn name_of(block: &Block) -> &str {
+    match block.from_hook {
+        true => HEAP,
+        false => block.name.as_deref().unwrap_or("alloc"),
+    }
+}
+
 impl Place {
     pub fn at(machine: &Machine, address: u32) -> Self {
         let (program, word) = (machine.program(), address & !3);
@@ -33,17 +40,12 @@ impl Place {
             is_block: false,
         };
         if let Some(block) = machine.block_at(address) {
-            let name = if block.from_hook {
-                HEAP
-            } else {
-                block.name.as_deref().unwrap_or("alloc")
-            };
             let (offset, size) = (address.wrapping_sub(block.address), block.size);
             let detail = format!("byte {offset:#x} of a block of {size} bytes");
             let extent = block.address.min(address)..(block.address + size).max(address + 1);
             return Self {
                 is_block: true,
-                ..place(name, detail, extent)
+                ..place(name_of(block), detail, extent)
             };
         }
         let hex = format!("{address:#010x}");

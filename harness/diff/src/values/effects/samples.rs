@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rangemap::RangeSet;
-use shakedown_machine::Machine;
+use shakedown_machine::{Journal, Machine};
 
+use super::cover::Cover;
 use super::parts::{Parts, join_runs};
 use crate::values::compare::REMEMBERED_LAYOUTS;
 use crate::values::{Location, Observations};
@@ -17,7 +18,7 @@ const REMEMBERED_WAYS: usize = 8;
 #[derive(Default)]
 pub(super) struct Samples {
     types: Vec<Arc<Parts>>,
-    ways: Vec<Sampled>,
+    ways: Vec<(Sampled, Cover)>,
     /// How many ways have been worked out. Each takes the place of the oldest.
     made: usize,
 }
@@ -42,7 +43,7 @@ impl Samples {
     /// The number of the way in which `out` was sampled. It holds until the next is found.
     #[inline]
     pub fn find(&mut self, machine: &Machine, out: &Observations) -> usize {
-        let is_it = |way: &Sampled| {
+        let is_it = |(way, _): &(Sampled, Cover)| {
             way.values.len() == out.samples().len()
                 && (way.values.iter().zip(out.samples())).all(|(value, (entry, origin))| {
                     value.address == origin.address && value.parts.entry.has_type_of(entry)
@@ -54,15 +55,30 @@ impl Samples {
 
     #[inline]
     pub fn way(&self, number: usize) -> &Sampled {
-        &self.ways[number]
+        &self.ways[number].0
+    }
+
+    /// Tells the lines whose changes that way compares, given the `reads` that followed them.
+    #[inline]
+    pub fn cover(
+        &mut self,
+        number: usize,
+        reads: &[Range<u32>],
+    ) -> impl FnMut(u32, &[u8; Journal::LINE as usize]) -> bool + use<'_> {
+        let (way, cover) = &mut self.ways[number];
+        let is_compared =
+            |it: &Range<u32>| way.next_run(it.start).is_some_and(|run| run.start < it.end);
+        cover.rest_on(reads, is_compared);
+        |line, flips| cover.has(line, flips, |address| way.bits_at(address))
     }
 
     fn work_out(&mut self, machine: &Machine, out: &Observations) -> usize {
         let number = self.made % REMEMBERED_WAYS;
         self.made += 1;
         self.ways
-            .resize_with(self.made.min(REMEMBERED_WAYS), Sampled::default);
-        let (way, platform) = (&mut self.ways[number], machine.platform());
+            .resize_with(self.made.min(REMEMBERED_WAYS), Default::default);
+        let ((way, cover), platform) = (&mut self.ways[number], machine.platform());
+        *cover = Cover::default();
         way.values.clear();
         for (entry, origin) in out.samples() {
             let known = self.types.iter().find(|it| it.entry.has_type_of(entry));

@@ -6,13 +6,15 @@ use rangemap::RangeSet;
 use shakedown_machine::Machine;
 use wildmatch::WildMatch;
 
-use super::place::{HEAP, Place};
+use super::place::{HEAP, Place, name_of};
 use crate::{Error, Result};
 
 pub(super) struct Waivers {
     patterns: Vec<WildMatch>,
     /// The ranges that were given, and the places that have since been found to match.
     addresses: RangeSet<u32>,
+    /// The name of the block that was last asked about, and whether it is waived.
+    last_block: (String, bool),
 }
 
 impl Waivers {
@@ -27,6 +29,7 @@ impl Waivers {
         let waivers = Self {
             patterns,
             addresses,
+            last_block: Default::default(),
         };
         if waivers.matches(HEAP) {
             machine.ledger().skip_heap();
@@ -38,6 +41,20 @@ impl Waivers {
     #[inline]
     pub fn known_end(&self, address: u32) -> Option<u32> {
         self.addresses.get(&address).map(|range| range.end)
+    }
+
+    /// The same, or the end of a waived block. This is much quicker than a [`Place`].
+    #[inline]
+    pub fn quick_end(&mut self, machine: &Machine, address: u32) -> Option<u32> {
+        let Some(block) = machine.block_at(address) else {
+            return self.known_end(address);
+        };
+        let (name, end) = (name_of(block), block.address + block.size);
+        if self.last_block.0 != name {
+            self.last_block = (name.into(), self.matches(name));
+        }
+        let is_waived = self.last_block.1 && (block.address..end).contains(&address);
+        is_waived.then_some(end).or_else(|| self.known_end(address))
     }
 
     pub fn matches(&self, name: &str) -> bool {
