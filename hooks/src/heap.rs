@@ -70,7 +70,10 @@ impl Heap {
 
 /// The block that was handed out as `address`, and how much of it lies from there on.
 fn find(machine: &Machine, address: u32) -> Result<(u32, u32)> {
-    let block = machine.block_at(address).filter(|block| !block.private);
+    let block = machine
+        .inspect()
+        .block_at(address)
+        .filter(|block| !block.private);
     let found = block.and_then(|block| {
         let offset = address.checked_sub(block.address)?;
         let pointer = || machine.read(Ptr::<u32>::new(address - 4)).ok();

@@ -106,7 +106,7 @@ pub(crate) fn iterate_headers(machine: &mut Machine) -> Result<()> {
     const HEADER_COUNT: u32 = 44;
     let [callback, argument] = words(machine)?;
     // Its last word is zero, and serves as each file's name.
-    let record = machine.alloc_private(20)?;
+    let record = machine.services().alloc_private(20)?;
     let mut result = 0;
     for file in machine.program().clone().mappings() {
         let start = file.range.start;

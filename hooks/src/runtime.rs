@@ -32,7 +32,7 @@ impl Runtime {
     /// goes to standard output.
     pub fn new(machine: &mut Machine) -> Result<Self> {
         let alive = |runtime: &&Self| runtime.constructed.contents::<u8>(machine).is_ok();
-        if let Some(runtime) = machine.attached().filter(alive) {
+        if let Some(runtime) = machine.inspect().attached().filter(alive) {
             return Ok(runtime.clone());
         }
         let runtime = Self {
@@ -46,7 +46,7 @@ impl Runtime {
                 output.write_all(bytes).and_then(|()| output.flush())
             }),
         };
-        machine.attach(runtime.clone());
+        machine.services().attach(runtime.clone());
         Ok(runtime)
     }
 
@@ -64,7 +64,7 @@ impl Runtime {
     pub fn hook(&self, machine: &mut Machine, place: impl Place, kind: Kind) -> Result<()> {
         let (runtime, address) = (self.clone(), place.resolve(machine.program())?);
         machine.hook(address, move |machine| kind.1.run(&runtime, machine))?;
-        machine.label_hook(address, kind.0);
+        machine.services().label_hook(address, kind.0);
         Ok(())
     }
 

@@ -65,7 +65,7 @@ impl Startup {
         let mut runtime = Runtime::new(machine)?;
         if let Some(output) = &self.output {
             runtime.output = output.clone();
-            machine.attach(runtime.clone());
+            machine.services().attach(runtime.clone());
         }
         runtime.serve_imports(machine)?;
         serve_kernel(machine)?;

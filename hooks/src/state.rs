@@ -21,7 +21,7 @@ pub(crate) struct State {
 impl State {
     /// `size` zeroed bytes.
     pub fn new(machine: &mut Machine, size: usize) -> Result<Self> {
-        let header = Ptr::new(machine.alloc_private(HEADER + size)?);
+        let header = Ptr::new(machine.services().alloc_private(HEADER + size)?);
         let tag = NEXT_TAG.fetch_add(1, Ordering::Relaxed);
         machine.write(header, tag)?;
         Ok(Self { header, tag })

@@ -87,7 +87,7 @@ pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
 pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
 pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};
-pub use crate::values::{F32, Kind, Member, Observations, Observe, Scalar, Shape};
+pub use crate::values::{F32, Member, NumberKind, Observations, Observe, Scalar, Shape};
 #[doc(hidden)]
 pub use crate::values::{NoProbe, Probe};
 

@@ -149,7 +149,7 @@ impl Cancel {
     /// Makes a long call on `machine` end with [`Error::Interrupted`] once this is raised.
     pub fn watch(&self, machine: &mut Machine) {
         let cancel = self.clone();
-        machine.on_poll(move || match cancel.is_raised() {
+        machine.driver().on_poll(move || match cancel.is_raised() {
             true => Err(shakedown_machine::Error::hook(Error::Interrupted)),
             false => Ok(()),
         });

@@ -37,10 +37,11 @@ pub use crate::call::{Convention, Location, Returned, Value};
 pub use crate::error::{Error, Result};
 pub use crate::fault::{Access, Fault, FaultKind};
 pub use crate::inspect::{
-    BranchUsage, Code, Coverage, Directions, Event, FunctionCoverage, Line, Usage,
+    BranchUsage, Code, Coverage, Directions, FunctionCoverage, Line, Traced, Usage,
 };
 pub use crate::machine::{
-    Args, DEFAULT_LIMIT, Driver, Executed, Ledger, Machine, Pause, RETURN_ADDRESS, Run, Tracing,
+    Args, DEFAULT_LIMIT, Driver, Executed, Inspector, Ledger, Machine, Pause, RETURN_ADDRESS, Run,
+    Services, Tracing,
 };
 #[doc(hidden)]
 pub use crate::machine::{Declared, reverse_numbers};

@@ -13,7 +13,7 @@ const FUTEX_WAKE: u32 = 1;
 
 pub(super) fn serve(machine: &mut Machine) -> Result<()> {
     let runtime = Runtime::new(machine)?;
-    machine.on_syscall(move |machine| {
+    machine.services().on_syscall(move |machine| {
         let number = machine.register(V0) as i32;
         let [a0, a1, a2] = words(machine)?;
         let result = match number {

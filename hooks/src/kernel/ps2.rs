@@ -43,8 +43,8 @@ struct ThreadExit;
 
 pub(super) fn serve(machine: &mut Machine) -> Result<()> {
     let state = State::new(machine, size_of::<Tables>())?;
-    machine.ignore_writes(TIMERS);
-    machine.on_syscall(move |machine| {
+    machine.services().ignore_writes(TIMERS);
+    machine.services().on_syscall(move |machine| {
         let result = system_call(machine, state.contents(machine)?)?;
         finish(machine, result)
     });

@@ -22,7 +22,7 @@ fn pointees_are_as_they_were_at_the_call_and_know_their_writer() {
         assert_eq!(int(&mut machine, "update", args![7]), 0);
         let samples = look.take(&mut machine).unwrap();
         assert_eq!(samples.map(|sample| sample.value), [7, 0]);
-        let writers = samples.map(|sample| machine.last_writer(sample.origin, 4));
+        let writers = samples.map(|sample| machine.inspect().last_writer(sample.origin, 4));
         assert_eq!(
             writers,
             [8, 16].map(|at| Some(Writer::Instruction(CODE + at)))

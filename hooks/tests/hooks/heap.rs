@@ -98,7 +98,7 @@ fn an_overrun_is_a_fault_that_names_who_allocated_the_block() {
 #[test]
 fn memory_with_a_wider_alignment_is_freed_like_any_other() {
     let (mut machine, ..) = library(Abi::Eabi64);
-    let before = machine.blocks().count();
+    let before = machine.inspect().blocks().count();
     for alignment in [4, 32, 64, 4096] {
         let address = int(&mut machine, "memalign", args![alignment, 24]) as u32;
         assert!(address.is_multiple_of(alignment));
@@ -106,7 +106,7 @@ fn memory_with_a_wider_alignment_is_freed_like_any_other() {
         assert!(failure(&mut machine, "free", args![address + 4]).starts_with("free of"));
         int(&mut machine, "free", args![address]);
     }
-    assert_eq!(machine.blocks().count(), before);
+    assert_eq!(machine.inspect().blocks().count(), before);
 }
 
 #[test]
@@ -114,6 +114,7 @@ fn only_the_guests_blocks_are_not_private() {
     let (mut machine, ..) = library(Abi::O32);
     let block = malloc(&mut machine, 8);
     let public = machine
+        .inspect()
         .blocks()
         .filter(|it| !it.private)
         .map(|it| it.address);

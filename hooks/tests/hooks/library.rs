@@ -126,7 +126,7 @@ fn imports_are_served_by_name_and_the_rest_are_named_faults() {
 fn a_cpp_library_has_all_that_it_imports_and_its_constructors_run() {
     let (mut machine, unserved) = served(COCOS);
     assert_eq!(unserved, [""; 0]);
-    let reached = machine.take_coverage().instructions;
+    let reached = machine.tracing().take_coverage().instructions;
     let constructors = machine.program().constructors();
     assert!(!constructors.is_empty() && constructors.iter().all(|entry| reached.contains(entry)));
 }

@@ -264,7 +264,7 @@ impl Cpu {
         let mut machine = found.unwrap_or_else(|| {
             let mut machine =
                 Machine::new(&self.blank, self.model).expect("one like it has been made");
-            machine.observe(Box::new(Bus::default()));
+            machine.tracing().observe(Box::new(Bus::default()));
             machine
         });
         let outcome = work(&mut machine);

@@ -16,6 +16,7 @@ impl Trial<'_> {
     #[inline]
     pub(super) fn bus(&mut self) -> &mut Bus {
         self.machine
+            .tracing()
             .observer_mut()
             .expect("the machine was made with a bus")
     }
@@ -172,6 +173,7 @@ impl Trial<'_> {
     #[inline]
     pub(super) fn execute(&mut self, op: &Op, word: u32) -> Result<Executed, End> {
         self.machine
+            .driver()
             .execute(self.trace.pc, word)
             .map_err(|error| match error.fault_kind() {
                 _ if op.is_division_trap() => End::DividedByZero(self.last_compared),

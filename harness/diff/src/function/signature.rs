@@ -234,7 +234,10 @@ impl Signature {
         let result = self.result.iter().zip([&at.result]);
         for (it, &address) in result.chain(self.parameters.iter().zip(&at.parameters)) {
             if it.is_in_memory() {
-                let (bytes, origin) = (machine.bytes(address, it.size)?, machine.origin(address));
+                let (bytes, origin) = (
+                    machine.bytes(address, it.size)?,
+                    machine.inspect().origin(address),
+                );
                 it.observe(bytes, order(machine), Some(origin), out);
             }
         }

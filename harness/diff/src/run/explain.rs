@@ -1,9 +1,7 @@
 //! Finds out why a value differed, by playing its scenario again.
 
-use shakedown_machine::Machine;
-
+use super::blame::Blame;
 use super::comparison::Comparison;
-use super::tracer::Tracer;
 use crate::play::{Case, Pair};
 use crate::scenario::Position;
 use crate::values::Mismatch;
@@ -22,12 +20,12 @@ impl<'a, E: Event> Comparison<'a, E> {
             frame: divergence.site.frame,
             index: divergence.site.index,
         };
-        let mut tracer = Tracer::new(mismatch, at);
-        let again = pair.play_case(case, &mut tracer);
+        let mut blame = Blame::new(mismatch, at);
+        let again = pair.play_case(case, &mut blame);
         if let Some(machine) = pair.machine() {
             machine.tracing().stop();
         }
-        pair.machine().map(Machine::stop_observing);
+        pair.machine().map(|it| it.tracing().stop_observing());
         match again.map(|again| (again.interrupted, again.failure.map(|it| it.at))) {
             Ok((true, _)) => return,
             Ok((_, failed)) if failed == Some(at) => {}
@@ -37,7 +35,7 @@ impl<'a, E: Event> Comparison<'a, E> {
                 return divergence.site.notes.push(note.into());
             }
         }
-        (divergence.writer, divergence.hooked_calls) = (tracer.writer, tracer.calls);
+        (divergence.writer, divergence.hooked_calls) = (blame.writer, blame.calls);
         // A file is most likely shrunk, and a few events may well agree under either model.
         if let Some(Source::Seed(_)) = case.source {
             self.try_other_floats(pair, case, divergence);

@@ -1,5 +1,6 @@
 //! The commands: playing scenarios on two sides, and explaining what differed.
 
+mod blame;
 mod check;
 mod comparison;
 mod conclude;
@@ -11,7 +12,6 @@ mod replay;
 mod schedule;
 mod search;
 mod trace;
-mod tracer;
 mod unrelated;
 
 use std::io::{Read, Write};

@@ -1,6 +1,6 @@
 //! The guest's calls and instructions, as lines of text.
 
-use shakedown_machine::{Event as Traced, Machine, Register};
+use shakedown_machine::{Machine, Register, Traced};
 
 /// The most steps that one traced call may take: an endless loop would otherwise fill memory.
 pub const TRACED_STEPS: u64 = 2_000_000;
@@ -12,7 +12,7 @@ pub fn trace_lines(machine: &Machine) -> Vec<String> {
     let name = |address| machine.program().describe(address);
     let (mut lines, mut depth) = (Vec::<String>::new(), 0_usize);
     let mut called = None;
-    for event in machine.trace() {
+    for event in machine.inspect().trace() {
         let indent = "  ".repeat(depth.min(MAX_INDENT));
         match *event {
             Traced::Call { from, to } => {

@@ -64,7 +64,8 @@ fn cost_of_drawing(tape: &Tape) -> u64 {
 impl<'s> Lab<'s> {
     pub fn new(stage: &'s mut dyn Stage, seed: u64, frames: usize, seeded: &Coverage) -> Self {
         let machine = stage.machine();
-        machine.observe(Box::new(Tracer::new(machine.stack(), seeded)));
+        let tracer = Tracer::new(machine.inspect().stack(), seeded);
+        machine.tracing().observe(Box::new(tracer));
         Self {
             stage,
             random: Random::seed_from_u64(!seed),
@@ -79,7 +80,7 @@ impl<'s> Lab<'s> {
     }
 
     pub fn tracer(&mut self) -> &mut Tracer {
-        let tracer = self.stage.machine().observer_mut();
+        let tracer = self.stage.machine().tracing().observer_mut();
         tracer.expect("only the search observes this machine")
     }
 

@@ -109,7 +109,7 @@ impl Search {
             Err(End::Spent) if wants_finds => finds::gather(&mut lab, strategies.extras),
             ended => ended,
         };
-        stage.machine().stop_observing();
+        stage.machine().tracing().stop_observing();
         match ended {
             Err(End::Error(error)) => Err(error),
             _ => Ok(()),

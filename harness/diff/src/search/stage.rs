@@ -122,15 +122,18 @@ struct Meter {
 
 impl<E> Watcher<E> for Meter {
     fn before(&mut self, original: &mut dyn Player<E>, at: Position) {
-        if let Some(tracer) = original.machine().and_then(Machine::observer_mut::<Tracer>) {
+        if let Some(tracer) = original
+            .machine()
+            .and_then(|it| it.tracing().observer_mut::<Tracer>())
+        {
             tracer.begin_event(at.frame, at.index == 0);
         }
     }
 
     fn inspect(&mut self, original: &mut dyn Player<E>, _: Position) {
         if let Some(machine) = original.machine() {
-            self.instructions = machine.instructions_run();
-            if let Some(tracer) = machine.observer_mut::<Tracer>() {
+            self.instructions = machine.inspect().instructions_run();
+            if let Some(tracer) = machine.tracing().observer_mut::<Tracer>() {
                 tracer.is_on = false;
             }
         }

@@ -99,7 +99,7 @@ impl<'a, S: Suite> Emulated<'a, S> {
 impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     fn start(&mut self, _: &Scenario<S::Event>) -> Result {
         self.machine.reset();
-        let is_searched = self.machine.observer_mut::<Auditor>().is_none();
+        let is_searched = self.machine.tracing().observer_mut::<Auditor>().is_none();
         self.accountant.start(is_searched);
         (self.guest, self.is_finished) = (self.start.clone(), false);
         Ok(())
@@ -145,7 +145,7 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     fn take_findings(&mut self, scenario: &Scenario<S::Event>) -> Findings {
         Findings {
             stats: self.out.take_counts(),
-            coverage: self.machine.take_coverage(),
+            coverage: self.machine.tracing().take_coverage(),
             account: self.take_account(scenario),
         }
     }
@@ -156,7 +156,7 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
         }
         let (doubts, steps) = (
             self.accountant.take_doubts(),
-            self.machine.instructions_run(),
+            self.machine.inspect().instructions_run(),
         );
         let mut account = self.close_account(scenario);
         if !doubts.is_empty() {

@@ -32,8 +32,8 @@ impl<S: Suite> Emulated<'_, S> {
         if proven.is_empty() {
             return Vec::new();
         }
-        let observer = self.machine.stop_observing();
-        self.machine.observe(Box::new(Auditor));
+        let observer = self.machine.tracing().stop_observing();
+        self.machine.tracing().observe(Box::new(Auditor));
         self.machine.reset();
         self.accountant.start(false);
         self.accountant.set_proven(&proven);
@@ -45,8 +45,10 @@ impl<S: Suite> Emulated<'_, S> {
             outcome.is_ok()
         });
         self.accountant.set_proven(&[]);
-        self.machine.stop_observing();
-        observer.into_iter().for_each(|it| self.machine.observe(it));
+        self.machine.tracing().stop_observing();
+        observer
+            .into_iter()
+            .for_each(|it| self.machine.tracing().observe(it));
         match is_played {
             true => self.close_account(scenario).reasons,
             false => Vec::new(),

@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Kind, Observations, Shape};
+use super::{NumberKind, Observations, Shape};
 use crate::{Error, Result};
 
 impl Observations {
@@ -55,7 +55,8 @@ impl Observations {
 fn write(shape: &Shape, bits: &mut impl Iterator<Item = u64>) -> Value {
     match shape {
         Shape::Number {
-            kind: Kind::Int, ..
+            kind: NumberKind::Int,
+            ..
         } => bits.next().map(|bits| bits as i64).into(),
         Shape::Number { .. } => bits.next().into(),
         Shape::List { item, count, .. } => (0..*count).map(|_| write(item, bits)).collect(),
@@ -105,7 +106,7 @@ fn read(shape: &Shape, value: &Value, bits: &mut Vec<u64>) -> Result<(), String>
     Ok(())
 }
 
-fn number(kind: Kind, value: &Value) -> Result<u64, &'static str> {
+fn number(kind: NumberKind, value: &Value) -> Result<u64, &'static str> {
     let pattern = |digits: usize| {
         let hex = value.as_str().filter(|text| text.len() == digits);
         value
@@ -113,15 +114,15 @@ fn number(kind: Kind, value: &Value) -> Result<u64, &'static str> {
             .or_else(|| u64::from_str_radix(hex?, 16).ok())
     };
     match kind {
-        Kind::Int => {
+        NumberKind::Int => {
             let integer = value.as_i64().or(value.as_bool().map(i64::from));
             integer.map(|integer| integer as u64).ok_or("an integer")
         }
-        Kind::Unsigned => pattern(16).ok_or("an unsigned integer"),
-        Kind::F32 => {
+        NumberKind::Unsigned => pattern(16).ok_or("an unsigned integer"),
+        NumberKind::F32 => {
             let fitting = pattern(8).filter(|&bits| bits <= u32::MAX.into());
             fitting.ok_or("the bits of a 32-bit float, as an unsigned integer")
         }
-        Kind::F64 => pattern(16).ok_or("the bits of a 64-bit float, as an unsigned integer"),
+        NumberKind::F64 => pattern(16).ok_or("the bits of a 64-bit float, as an unsigned integer"),
     }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use super::{Kind, Member, Number, Shape, Slot};
+use super::{Member, Number, NumberKind, Shape, Slot};
 use crate::{Error, Result};
 
 /// A number, an array, a struct or a union. It has no byte order of its own.
@@ -94,11 +94,11 @@ impl Layout {
     pub(crate) fn of_shape(shape: &Shape, size: u32, ones: &[u64]) -> Result<Self> {
         match shape {
             Shape::Number {
-                kind: Kind::F32 | Kind::F64,
+                kind: NumberKind::F32 | NumberKind::F64,
                 size,
             } => Self::number(Number::Float, *size),
             Shape::Number {
-                kind: Kind::Int,
+                kind: NumberKind::Int,
                 size,
             } if ones[0] == u64::MAX => Self::number(Number::Signed, *size),
             Shape::Number { size, .. } => Self::number(Number::Unsigned, *size),

@@ -25,7 +25,7 @@ pub use observations::Observations;
 pub(crate) use observations::{Entry, Location};
 pub use observe::Observe;
 pub(crate) use pairer::Pairer;
-pub use scalar::{Kind, Scalar};
+pub use scalar::{NumberKind, Scalar};
 pub use shape::{Member, Shape};
 pub use slot::{ByteOrder, Number, Slot};
 pub use tiling::Tiling;

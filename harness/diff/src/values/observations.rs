@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use shakedown_machine::Origin;
 
-use super::{Kind, Observe, Scalar, Shape};
+use super::{NumberKind, Observe, Scalar, Shape};
 
 type Name = Cow<'static, str>;
 
@@ -50,7 +50,7 @@ pub(crate) struct Location {
 /// One number of an observed value.
 pub(super) struct Leaf {
     pub name: String,
-    pub kind: Kind,
+    pub kind: NumberKind,
     pub value: Scalar,
     pub location: Option<Location>,
 }

@@ -2,7 +2,7 @@
 
 use shakedown_machine::{Origin, Ptr, Sample};
 
-use super::{F32, Kind, Shape};
+use super::{F32, NumberKind, Shape};
 
 /// A value made of a fixed list of numbers: an integer, a float, an array of such values, or a
 /// struct named in [`observe!`](crate::observe).
@@ -33,7 +33,7 @@ macro_rules! numbers {
     ($kind:ident: $($type:ty),+ => |$value:ident| $bits:expr) => {$(
         impl Observe for $type {
             fn shape() -> Shape {
-                Shape::Number { kind: Kind::$kind, size: size_of::<Self>() as u32 }
+                Shape::Number { kind: NumberKind::$kind, size: size_of::<Self>() as u32 }
             }
 
             #[inline]

@@ -1,7 +1,7 @@
 //! Pairs the sides' numbers event after event, without building their names each time.
 
 use super::compare::{REMEMBERED_LAYOUTS, pair_leaves};
-use super::{Entry, Kind, Observations, Scalar, empty};
+use super::{Entry, NumberKind, Observations, Scalar, empty};
 use crate::Field;
 
 /// Gives every number of either side, beside its namesake on the other.
@@ -15,7 +15,7 @@ struct Layout {
     fields: Vec<Field>,
     /// For each field, its kind and its index among each side's bits. Those of empty values come
     /// last, and have none.
-    places: Vec<[Option<(Kind, usize)>; 2]>,
+    places: Vec<[Option<(NumberKind, usize)>; 2]>,
 }
 
 impl Pairer {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// How the 64 bits of an observed number are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum NumberKind {
     /// Any integer that fits an `i64`.
     Int,
     /// A `u64`.
@@ -32,12 +32,12 @@ pub enum Scalar {
 }
 
 impl Scalar {
-    pub(crate) fn new(kind: Kind, bits: u64) -> Self {
+    pub(crate) fn new(kind: NumberKind, bits: u64) -> Self {
         match kind {
-            Kind::Int => Self::Int((bits as i64).into()),
-            Kind::Unsigned => Self::Int(bits.into()),
-            Kind::F32 => Self::F32(bits as u32),
-            Kind::F64 => Self::F64(bits),
+            NumberKind::Int => Self::Int((bits as i64).into()),
+            NumberKind::Unsigned => Self::Int(bits.into()),
+            NumberKind::F32 => Self::F32(bits as u32),
+            NumberKind::F64 => Self::F64(bits),
         }
     }
 
@@ -51,7 +51,12 @@ impl Scalar {
     }
 
     pub(crate) fn unpack((tag, bits): (u8, u64)) -> Self {
-        let kinds = [Kind::Int, Kind::Unsigned, Kind::F32, Kind::F64];
+        let kinds = [
+            NumberKind::Int,
+            NumberKind::Unsigned,
+            NumberKind::F32,
+            NumberKind::F64,
+        ];
         Self::new(kinds[usize::from(tag)], bits)
     }
 

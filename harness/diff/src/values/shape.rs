@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::bits::{Bits, Probing};
-use super::{ByteOrder, Kind, Observe};
+use super::{ByteOrder, NumberKind, Observe};
 
 /// How the numbers of a value are named, and which of its bytes each comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +13,7 @@ pub enum Shape {
     /// One number of `size` bytes.
     Number {
         /// How to read it.
-        kind: Kind,
+        kind: NumberKind,
         /// Its size in memory.
         size: u32,
     },
@@ -115,7 +115,7 @@ impl Shape {
         &self,
         name: String,
         offset: u32,
-        visit: &mut impl FnMut(String, Kind, Range<u32>),
+        visit: &mut impl FnMut(String, NumberKind, Range<u32>),
     ) {
         match self {
             Self::Number { kind, size } => visit(name, *kind, offset..offset + size),

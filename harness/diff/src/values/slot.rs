@@ -4,7 +4,7 @@ use std::ops::Range;
 
 pub use shakedown_machine::ByteOrder;
 
-use super::{Kind, Shape};
+use super::{NumberKind, Shape};
 
 /// What the bits of a number mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,10 @@ pub enum Number {
 impl Number {
     pub(super) fn shape(self, width: u32, size: u32) -> Shape {
         let kind = match (self, width) {
-            (Self::Float, 32) => Kind::F32,
-            (Self::Float, _) => Kind::F64,
-            (Self::Unsigned, 64) => Kind::Unsigned,
-            _ => Kind::Int,
+            (Self::Float, 32) => NumberKind::F32,
+            (Self::Float, _) => NumberKind::F64,
+            (Self::Unsigned, 64) => NumberKind::Unsigned,
+            _ => NumberKind::Int,
         };
         Shape::Number { kind, size }
     }

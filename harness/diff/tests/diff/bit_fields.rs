@@ -29,7 +29,7 @@ pub fn add_fields(
     let bytes = m.bytes(address, layout.size() as usize)?;
     let slots = layout.slots().into_iter();
     let bits = Vec::from_iter(slots.map(|slot| slot.read(bytes, ByteOrder::Little)));
-    let (shape, origin) = (Arc::new(layout.shape()?), Some(m.origin(address)));
+    let (shape, origin) = (Arc::new(layout.shape()?), Some(m.inspect().origin(address)));
     out.add_shaped("it", shape, None, &bits, origin);
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::mirror::*;
 use crate::support::*;
 
 guest_struct! {
-    struct Kind {
+    struct NumberKind {
         kind: i32,
         _value: i32,
     }
@@ -67,7 +67,7 @@ fn a_waiver_hides_no_difference() {
 fn a_field_with_an_underscore_and_the_tail_of_a_struct_count() {
     let hidden = |m: &mut Machine, n, out: &mut Observations| {
         m.call("set_pair", args![n])?;
-        out.add("it", m.get::<Kind>("pair")?);
+        out.add("it", m.get::<NumberKind>("pair")?);
         out.add("n", n);
         Ok(())
     };
@@ -80,7 +80,7 @@ fn a_field_with_an_underscore_and_the_tail_of_a_struct_count() {
     }
     let in_list = |m: &mut Machine, n, out: &mut Observations| {
         m.call("set_pairs", args![n])?;
-        out.add("it", m.get::<[Kind; 3]>("pairs")?);
+        out.add("it", m.get::<[NumberKind; 3]>("pairs")?);
         Ok(())
     };
     assert_missed(in_list, &["pairs[*]._value"]);

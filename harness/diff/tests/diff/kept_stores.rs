@@ -55,7 +55,7 @@ fn only_the_field_that_is_cleared_is_named() {
 #[test]
 fn a_hooks_private_block_is_left_out() {
     let clearing = |m: &mut Machine, n, out: &mut Observations| {
-        let block = m.alloc_private(4)?;
+        let block = m.services().alloc_private(4)?;
         m.call("change_bits", args![block, !1, 0])?;
         out.add("n", n);
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use shakedown_diff::prelude::*;
-use shakedown_diff::{Divergence, Kind, Member, Scalar, Shape, Source, View};
+use shakedown_diff::{Divergence, Member, NumberKind, Scalar, Shape, Source, View};
 
 use crate::support::*;
 
@@ -153,7 +153,7 @@ fn a_port_may_name_the_fields_of_a_struct_itself() {
 fn a_value_may_be_shaped_at_run_time() {
     let shaped: Observer = |out| {
         let number = Shape::Number {
-            kind: Kind::Int,
+            kind: NumberKind::Int,
             size: 4,
         };
         let item = Arc::new(Shape::Struct(vec![Member::at("hp", 0, number)]));

@@ -58,7 +58,7 @@ impl Tiers {
         let program = Program::from_segments("random", abi, None, segments).unwrap();
         let machines = [u32::MAX, 0, 3].map(|jumps| {
             let mut machine = Machine::new(&program, Model::Console).unwrap();
-            machine.translate_after(jumps);
+            machine.driver().translate_after(jumps);
             machine.set_limit(4000);
             machine.ledger().start();
             machine
@@ -130,7 +130,7 @@ impl Tiers {
                 data: machine.bytes(ram + DATA, DATA_SIZE).unwrap().into(),
                 code: machine.bytes(start, length as usize).unwrap().into(),
                 effects,
-                coverage: machine.take_coverage(),
+                coverage: machine.tracing().take_coverage(),
             }
         });
         let listing = || {
@@ -443,7 +443,7 @@ fn a_full_cache_keeps_its_regions_and_then_gives_up_half() {
     let segments = vec![(CODE, bytemuck::cast_slice(&words).to_vec())];
     let program = Program::from_segments("many", Abi::Eabi64, None, segments).unwrap();
     let mut machine = Machine::new(&program, Model::Console).unwrap();
-    machine.translate_after(0);
+    machine.driver().translate_after(0);
     machine.executor.translator.shrink(16, 10);
     let counts = Vec::from_iter((0..40).chain(0..40).map(|n| {
         assert_eq!(machine.call(CODE + 8 * n, &[]).unwrap().int() as u32, n);
@@ -464,7 +464,7 @@ fn a_panic_in_an_instruction_is_an_error() {
         let mut machine = Machine::new(&program, Model::Console).unwrap();
         machine.executor.isa = isa;
         machine.executor.translator.use_isa(isa);
-        machine.translate_after(jumps);
+        machine.driver().translate_after(jumps);
         let error = machine.call(CODE, &[]).unwrap_err();
         assert!(
             matches!(&error, Error::Internal(text) if text == "on purpose"),

@@ -15,7 +15,7 @@ use self::step::{Decoded, Reached, Stepper};
 use self::translate::{OVERSHOOT, Translator};
 use crate::cpu::Cpu;
 use crate::fault::FaultKind;
-use crate::inspect::Trace;
+use crate::inspect::TraceLog;
 use crate::isa::Isa;
 use crate::memory::Memory;
 use crate::platform::Platform;
@@ -62,7 +62,7 @@ pub struct Executor {
     translator: Translator,
     /// Some addresses from which translated code last ran for long enough.
     long_runs: [Option<u32>; LONG_RUNS],
-    pub trace: Option<Trace>,
+    pub trace: Option<TraceLog>,
     /// How many jumps to an address make it hot.
     pub hot: u32,
 }

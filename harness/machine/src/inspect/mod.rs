@@ -7,7 +7,7 @@ mod trace;
 use shakedown_program::Program;
 
 pub use self::coverage::{Coverage, Directions, FunctionCoverage, Line};
-pub use self::trace::{Event, Trace};
+pub use self::trace::{TraceLog, Traced};
 use crate::isa::word::Word;
 use crate::isa::{Action, Isa, Target};
 use crate::memory::Memory;

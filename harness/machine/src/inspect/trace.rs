@@ -7,7 +7,7 @@ use crate::register::Register;
 /// One thing that happened while tracing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the fields are described with their variants")]
-pub enum Event {
+pub enum Traced {
     /// The instruction `word` at `pc` ran, and changed these registers to these values.
     Instruction {
         pc: u32,
@@ -22,13 +22,13 @@ pub enum Event {
     Hook { address: u32 },
 }
 
-pub struct Trace {
+pub struct TraceLog {
     pub platform: &'static Platform,
-    pub events: Vec<Event>,
+    pub events: Vec<Traced>,
     pub instructions: bool,
 }
 
-impl Trace {
+impl TraceLog {
     /// The value of every register, if instructions are being recorded.
     pub fn registers(&self, cpu: &Cpu) -> Option<Vec<u128>> {
         self.instructions.then(|| {
@@ -45,6 +45,6 @@ impl Trace {
         let changed = (0..after.len()).filter(|&index| after[index] != before[index]);
         let results = changed.filter_map(|index| Some((Register::all().nth(index)?, after[index])));
         let (pc, results) = (cpu.now.pc(), results.collect());
-        self.events.push(Event::Instruction { pc, word, results });
+        self.events.push(Traced::Instruction { pc, word, results });
     }
 }

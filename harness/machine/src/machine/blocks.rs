@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Machine;
 use crate::error::{Error, Result};
-use crate::memory::{Block, Mark};
+use crate::memory::Mark;
 use crate::pointer::Ptr;
 
 impl Machine {
@@ -20,11 +20,6 @@ impl Machine {
         (self.cpu.memory.allocate(size, false)).ok_or(Error::OutOfMemory(size))
     }
 
-    /// As [`alloc_bytes`](Self::alloc_bytes), for a hook's own state, whose changes are no effects.
-    pub fn alloc_private(&mut self, size: usize) -> Result<u32> {
-        (self.cpu.memory.allocate(size, true)).ok_or(Error::OutOfMemory(size))
-    }
-
     /// Gives back the block that starts at `address`, and says whether there was one.
     pub fn free(&mut self, address: u32) -> Result<bool> {
         self.cpu.memory.free(address).map_err(Error::Memory)
@@ -33,17 +28,6 @@ impl Machine {
     /// Says what faults and reports are to call the block that starts at `address`.
     pub fn name_block(&mut self, address: u32, name: impl Into<Arc<str>>) {
         self.cpu.memory.arena.name(address, name.into());
-    }
-
-    /// The block that holds `address`, or whose guard zone does.
-    pub fn block_at(&self, address: u32) -> Option<&Block> {
-        let arena = &self.cpu.memory.arena;
-        arena.first_live(address..address.saturating_add(1))
-    }
-
-    /// Every block, in address order.
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        self.cpu.memory.arena.live(0..u32::MAX)
     }
 
     /// A moment for [`release`](Self::release).

@@ -1,8 +1,8 @@
 //! Single instructions: reading them, and running one by hand.
 
-use super::Machine;
+use super::{Driver, Machine};
 use crate::cpu::Moment;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::{Flow, instruction};
 use crate::fault::FaultKind;
 use crate::inspect::Code;
@@ -30,34 +30,36 @@ impl Machine {
             memory: &self.cpu.memory,
         }
     }
+}
 
+impl Driver<'_> {
     /// Runs `word` as if it stood at `pc`. The observer is told, and no step is counted.
     #[inline]
     pub fn execute(&mut self, pc: u32, word: u32) -> Result<Executed> {
-        let (word, cpu) = (Word(word), &mut self.cpu);
-        let Some(row) = self.executor.isa.decode(word) else {
-            return Err(self.fault(FaultKind::UnknownInstruction, pc));
+        let (word, cpu) = (Word(word), &mut self.machine.cpu);
+        let Some(row) = self.machine.executor.isa.decode(word) else {
+            return Err(self
+                .machine
+                .inspect()
+                .fault(FaultKind::UnknownInstruction, pc));
         };
         cpu.now = Moment::new(cpu.now.clock().wrapping_add(1), pc);
-        let flow = instruction::run_watched(cpu, &mut self.executor.trace, row, word);
+        let flow = instruction::run_watched(cpu, &mut self.machine.executor.trace, row, word);
         if let Some(kind) = cpu.fault.take() {
-            return Err(self.fault(kind, pc));
+            return Err(self.machine.inspect().fault(kind, pc));
         }
         Ok(match flow {
             Flow::Next => Executed::Next,
-            Flow::Syscall => self.serve_syscall(pc).map(|()| Executed::Next)?,
+            Flow::Syscall => self.machine.serve_syscall(pc).map(|()| Executed::Next)?,
             Flow::Jump(to) | Flow::Indirect(to) | Flow::Taken(to) => Executed::Branch(to),
             Flow::Resume(_) => {
-                return Err(self.fault(FaultKind::Unsupported("running `eret` by itself"), pc));
+                return Err(self
+                    .machine
+                    .inspect()
+                    .fault(FaultKind::Unsupported("running `eret` by itself"), pc));
             }
             Flow::NotTaken => Executed::NotTaken,
             Flow::Annul => Executed::Annul,
         })
-    }
-
-    /// An error that places `kind` at `pc`.
-    #[cold]
-    pub fn fault(&self, kind: FaultKind, pc: u32) -> Error {
-        Error::Fault(Box::new(self.code().fault(&self.cpu, kind, pc)))
     }
 }

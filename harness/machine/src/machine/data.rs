@@ -8,7 +8,7 @@ use bytemuck::{Pod, bytes_of, bytes_of_mut, pod_read_unaligned};
 use super::{Machine, reverse_numbers};
 use crate::error::{Error, Result};
 use crate::fault::Access;
-use crate::memory::{Origin, Sample};
+use crate::memory::Sample;
 use crate::pointer::{Place, Ptr};
 
 impl Machine {
@@ -37,27 +37,13 @@ impl Machine {
         Ok(value)
     }
 
-    /// As [`read`](Self::read), with what [`last_writer`](Self::last_writer) needs.
+    /// As [`read`](Self::read), with what [`last_writer`](super::Inspector::last_writer) needs.
     #[inline(always)]
     pub fn sample<T: Pod>(&self, pointer: Ptr<T>) -> Result<Sample<T>> {
         Ok(Sample {
             value: self.read(pointer)?,
-            origin: self.origin(pointer.address()),
+            origin: self.inspect().origin(pointer.address()),
         })
-    }
-
-    /// The origin of whatever is read from `address` now.
-    #[inline]
-    pub fn origin(&self, address: u32) -> Origin {
-        Origin {
-            address,
-            moment: self
-                .cpu
-                .memory
-                .log
-                .as_ref()
-                .map_or(0, |log| log.note_moment()),
-        }
     }
 
     /// Stores `value`, aligned or not. If it replaces code, the guest runs the new code.
@@ -96,11 +82,6 @@ impl Machine {
         // With no zero before the area's end, this is a read past it.
         let length = CStr::from_bytes_until_nul(rest).map_or(rest.len(), CStr::count_bytes);
         Ok(&self.bytes(address, length + 1)?[..length])
-    }
-
-    /// Accepts and forgets writes to the 4 KB page of hardware registers around `address`.
-    pub fn ignore_writes(&mut self, address: u32) {
-        self.cpu.memory.drop_writes(address);
     }
 
     #[inline(always)]

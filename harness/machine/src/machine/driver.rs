@@ -6,9 +6,9 @@ use crate::cpu::SP;
 use crate::error::{Error, Result};
 use crate::pointer::Place;
 
-/// Runs calls a piece at a time. [`Machine::driver`] gives it.
+/// Runs guest code a piece at a time. [`Machine::driver`] gives it.
 pub struct Driver<'a> {
-    machine: &'a mut Machine,
+    pub(super) machine: &'a mut Machine,
 }
 
 impl Machine {
@@ -56,7 +56,7 @@ impl Driver<'_> {
         self.machine.calls.steps = run.steps;
         if matches!(pause, Ok(Pause::Finished)) && self.machine.is_outermost(run) {
             (self.machine.cpu.memory.end_call())
-                .map_err(|kind| self.machine.fault(kind, run.from))?;
+                .map_err(|kind| self.machine.inspect().fault(kind, run.from))?;
         }
         pause
     }
@@ -90,6 +90,16 @@ impl Driver<'_> {
             }
         }
         returned
+    }
+
+    /// Asks `poll` every few milliseconds of a long call. Its error ends the call.
+    pub fn on_poll(&mut self, poll: impl Fn() -> Result<()> + Send + Sync + 'static) {
+        self.machine.hooks.poll = Some(Box::new(poll));
+    }
+
+    /// Translates code for Unicorn once `jumps` have led to it. Results do not depend on this.
+    pub fn translate_after(&mut self, jumps: u32) {
+        self.machine.executor.hot = jumps;
     }
 
     /// Replaces the function at `place` with a pause of [`advance`](Self::advance).

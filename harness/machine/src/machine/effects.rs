@@ -70,13 +70,6 @@ impl Machine {
         Ledger { machine: self }
     }
 
-    /// `length` bytes of guest memory, if they exist. The journal does not note this as a read.
-    #[inline]
-    pub fn peek(&self, address: u32, length: usize) -> Option<&[u8]> {
-        let offsets = self.cpu.memory.any_offsets(address, length);
-        Some(&self.cpu.memory.ram[offsets.ok()?])
-    }
-
     #[inline]
     pub(super) fn note_register_read(&self, register: Register) {
         if register.is_in_coprocessor()

@@ -20,8 +20,8 @@ pub type Hook = Arc<dyn Fn(&mut Machine) -> Result<()> + Send + Sync>;
 pub struct Hooks {
     /// By unmirrored address. A breakpoint has no hook.
     pub functions: FxHashMap<u32, Option<Hook>>,
-    labels: FxHashMap<u32, &'static str>,
-    syscall: Option<Hook>,
+    pub labels: FxHashMap<u32, &'static str>,
+    pub syscall: Option<Hook>,
     pub poll: Option<Box<dyn Fn() -> Result<()> + Send + Sync>>,
     /// How many are running.
     pub depth: u32,
@@ -47,43 +47,10 @@ impl Machine {
         Ok(())
     }
 
-    /// Whether there is a hook or a breakpoint at `address`.
-    pub fn is_hooked(&self, address: u32) -> bool {
-        (self.hooks.functions).contains_key(&self.platform.unmirrored(address))
-    }
-
-    /// The addresses of all hooks and breakpoints, in no order.
-    pub fn hooked(&self) -> impl Iterator<Item = u32> {
-        self.hooks.functions.keys().copied()
-    }
-
-    /// Says what the hook at `address` does, until another takes its place.
-    pub fn label_hook(&mut self, address: u32, label: &'static str) {
-        (self.hooks.labels).insert(self.platform.unmirrored(address), label);
-    }
-
-    /// The [label](Self::label_hook) of the hook at `address`. A ready-made one has its kind.
-    pub fn hook_label(&self, address: u32) -> Option<&'static str> {
-        (self.hooks.labels.get(&self.platform.unmirrored(address))).copied()
-    }
-
-    /// Serves `syscall`. Without a handler it is a fault.
-    pub fn on_syscall(
-        &mut self,
-        handler: impl Fn(&mut Self) -> Result<()> + Send + Sync + 'static,
-    ) {
-        self.hooks.syscall = Some(Arc::new(handler));
-    }
-
-    /// Asks `poll` every few milliseconds of a long call. Its error ends the call.
-    pub fn on_poll(&mut self, poll: impl Fn() -> Result<()> + Send + Sync + 'static) {
-        self.hooks.poll = Some(Box::new(poll));
-    }
-
     pub(super) fn serve_syscall(&mut self, pc: u32) -> Result<()> {
         let number = self.cpu.get(self.platform.syscall_register) as i32;
         let Some(handler) = self.hooks.syscall.clone() else {
-            return Err(self.fault(FaultKind::Syscall { number }, pc));
+            return Err(self.inspect().fault(FaultKind::Syscall { number }, pc));
         };
         self.ledger().note_hooked(Hooked::Syscall(number));
         self.run_hook(pc, &handler)
@@ -92,7 +59,9 @@ impl Machine {
     /// Runs a hook that stands at `address`. A bad pointer that it was given is the guest's fault.
     pub(super) fn run_hook(&mut self, address: u32, hook: &Hook) -> Result<()> {
         if self.hooks.depth == MAX_NESTING {
-            return Err(self.fault(FaultKind::NestingLimit { limit: MAX_NESTING }, address));
+            return Err(self
+                .inspect()
+                .fault(FaultKind::NestingLimit { limit: MAX_NESTING }, address));
         }
         self.hooks.depth += 1;
         let previous = std::mem::replace(&mut self.cpu.memory.writer, Writer::Hook(address));
@@ -100,7 +69,7 @@ impl Machine {
         self.cpu.memory.writer = previous;
         self.hooks.depth -= 1;
         match outcome.unwrap_or_else(|panic| resume_unwind(panic)) {
-            Err(Error::Memory(kind)) => Err(self.fault(kind, address)),
+            Err(Error::Memory(kind)) => Err(self.inspect().fault(kind, address)),
             other => other,
         }
     }

@@ -7,8 +7,10 @@ mod data;
 mod driver;
 mod effects;
 mod hooks;
+mod inspector;
 mod order;
 mod run;
+mod services;
 mod watch;
 
 use std::any::Any;
@@ -21,9 +23,11 @@ pub use self::code::Executed;
 pub use self::driver::Driver;
 pub use self::effects::Ledger;
 use self::hooks::Hooks;
+pub use self::inspector::Inspector;
 pub use self::order::{Declared, reverse_numbers};
 use self::run::Calls;
 pub use self::run::{DEFAULT_LIMIT, Pause, RETURN_ADDRESS, Run};
+pub use self::services::Services;
 pub use self::watch::Tracing;
 use crate::call::Convention;
 use crate::cpu::{Cpu, Snapshot};
@@ -95,16 +99,6 @@ impl Machine {
         })
     }
 
-    /// The addresses at which calls keep their stack.
-    pub fn stack(&self) -> std::ops::Range<u32> {
-        self.calls.stack_top - STACK_SIZE..self.calls.stack_top
-    }
-
-    /// Translates code for Unicorn once `jumps` have led to it. Results do not depend on this.
-    pub fn translate_after(&mut self, jumps: u32) {
-        self.executor.hot = jumps;
-    }
-
     /// The program that it was made with.
     pub fn program(&self) -> &Program {
         &self.program
@@ -148,16 +142,5 @@ impl Machine {
         self.cpu.restore(&self.checkpoint);
         self.cpu.memory.reset();
         self.calls.instructions = 0;
-    }
-
-    /// Keeps `value` with the machine, in place of any other of its type. A reset leaves it alone.
-    pub fn attach<T: Any + Send + Sync>(&mut self, value: T) {
-        self.attachments.retain(|other| !other.is::<T>());
-        self.attachments.push(Box::new(value));
-    }
-
-    /// The value of this type that was last [attached](Self::attach).
-    pub fn attached<T: Any>(&self) -> Option<&T> {
-        self.attachments.iter().find_map(|it| it.downcast_ref())
     }
 }

@@ -8,7 +8,7 @@ use crate::cpu::{GP, General, RA};
 use crate::error::{Error, Result};
 use crate::exec::{Exit, Position};
 use crate::fault::FaultKind;
-use crate::inspect::Event;
+use crate::inspect::Traced;
 use crate::memory::Writer;
 use crate::pointer::Place;
 
@@ -101,11 +101,6 @@ impl Machine {
         self.calls.steps
     }
 
-    /// How many of the guest's own instructions have run since the last reset.
-    pub fn instructions_run(&self) -> u64 {
-        self.calls.instructions
-    }
-
     /// Calls a guest function by the program's calling convention.
     ///
     /// The general registers start from zero, apart from gp, sp and ra. Inside a hook, the call
@@ -157,7 +152,7 @@ impl Machine {
             self.note_call(address, arguments);
         }
         let (from, to) = (None, address);
-        self.note(Event::Call { from, to });
+        self.note(Traced::Call { from, to });
         Ok(self.new_run(address, RETURN_ADDRESS))
     }
 
@@ -193,7 +188,7 @@ impl Machine {
     pub(super) fn next_pause(&mut self, run: &mut Run) -> Result<Pause> {
         loop {
             if std::mem::take(&mut run.returning) {
-                self.note(Event::Return);
+                self.note(Traced::Return);
                 self.cpu.wait(SETTLING_TIME);
                 run.position = Position::at(self.cpu.get32(RA));
             }
@@ -201,7 +196,9 @@ impl Machine {
             run.charged = (run.charged).saturating_add(std::mem::take(&mut self.calls.charged));
             let spent = run.steps.saturating_add(run.charged);
             if spent > run.limit {
-                return Err(self.fault(FaultKind::StepLimit { limit: run.limit }, pc));
+                return Err(self
+                    .inspect()
+                    .fault(FaultKind::StepLimit { limit: run.limit }, pc));
             }
             let address = if pc == run.until {
                 pc
@@ -229,7 +226,7 @@ impl Machine {
             };
             (run.steps, run.returning) = (run.steps + 1, true);
             self.calls.steps = run.steps;
-            self.note(Event::Hook { address });
+            self.note(Traced::Hook { address });
             self.cpu.memory.note_hook(address);
             match hook {
                 Some(hook) => self.run_hook(address, &hook)?,
@@ -254,7 +251,7 @@ impl Machine {
         (run.steps, self.calls.instructions) = (run.steps + steps, self.calls.instructions + steps);
         match exit {
             Exit::Stop | Exit::Hot => Ok(()),
-            Exit::Fault(kind) => Err(self.fault(kind, run.position.pc)),
+            Exit::Fault(kind) => Err(self.inspect().fault(kind, run.position.pc)),
             Exit::Syscall(pc) => {
                 self.cpu.wait(SETTLING_TIME);
                 self.serve_syscall(pc)

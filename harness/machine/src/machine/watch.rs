@@ -4,8 +4,8 @@ use std::any::Any;
 
 use super::Machine;
 use crate::fault::Access;
-use crate::inspect::{Coverage, Event, FunctionCoverage, Trace};
-use crate::memory::{Observer, Origin, WriteLog, Writer};
+use crate::inspect::{Coverage, FunctionCoverage, TraceLog, Traced};
+use crate::memory::{Observer, WriteLog};
 
 impl Coverage {
     /// Every function that was entered, in address order. `machine` supplies the code and names.
@@ -14,16 +14,47 @@ impl Coverage {
     }
 }
 
-/// Starts and stops the record of what the guest does. [`Machine::tracing`] gives it.
+/// Watches the guest: its coverage, an observer, and a record of what it does. [`Machine::tracing`] gives it.
 pub struct Tracing<'a> {
     machine: &'a mut Machine,
 }
 
-impl Tracing<'_> {
+impl<'a> Tracing<'a> {
+    /// What the guest has reached for the first time since this was last called.
+    pub fn take_coverage(&mut self) -> Coverage {
+        let reached = self.machine.executor.take_reached();
+        let instructions = reached.iter().filter(|it| it.1.is_none()).map(|it| it.0);
+        Coverage {
+            instructions: instructions.collect(),
+            directions: reached
+                .iter()
+                .filter_map(|&(pc, way)| Some((pc, way?)))
+                .collect(),
+        }
+    }
+
+    /// Tells `observer` all that the guest does from now on, in place of any other.
+    pub fn observe(&mut self, observer: Box<dyn Observer>) {
+        self.machine.cpu.memory.observer = Some(observer);
+        self.machine.cpu.memory.forget_shortcuts();
+    }
+
+    /// The observer, if it is a `T`.
+    #[inline]
+    pub fn observer_mut<T: Observer>(self) -> Option<&'a mut T> {
+        let observer: &mut dyn Any = self.machine.cpu.memory.observer.as_deref_mut()?;
+        observer.downcast_mut()
+    }
+
+    /// Removes the observer, and gives it.
+    pub fn stop_observing(&mut self) -> Option<Box<dyn Observer>> {
+        self.machine.cpu.memory.observer.take()
+    }
+
     /// Starts a fresh record of calls, hooks and writes. The guest is stepped, to the same result.
     pub fn start(&mut self) {
         self.start_write_log();
-        self.machine.executor.trace = Some(Trace {
+        self.machine.executor.trace = Some(TraceLog {
             platform: self.machine.platform,
             events: Vec::new(),
             instructions: false,
@@ -37,7 +68,7 @@ impl Tracing<'_> {
         }
     }
 
-    /// Starts a fresh record of writes alone, for [`last_writer`](Machine::last_writer). It does not
+    /// Starts a fresh record of writes alone, for [`last_writer`](super::Inspector::last_writer). It does not
     /// grow with the length of a call.
     pub fn start_write_log(&mut self) {
         self.machine.cpu.memory.log = Some(WriteLog::default());
@@ -62,54 +93,13 @@ impl Tracing<'_> {
 
 impl Machine {
     /// The means to trace the guest.
+    #[inline(always)]
     pub fn tracing(&mut self) -> Tracing<'_> {
         Tracing { machine: self }
     }
 
-    /// What the guest has reached for the first time since this was last called.
-    pub fn take_coverage(&mut self) -> Coverage {
-        let reached = self.executor.take_reached();
-        let instructions = reached.iter().filter(|it| it.1.is_none()).map(|it| it.0);
-        Coverage {
-            instructions: instructions.collect(),
-            directions: reached
-                .iter()
-                .filter_map(|&(pc, way)| Some((pc, way?)))
-                .collect(),
-        }
-    }
-
-    /// Tells `observer` all that the guest does from now on, in place of any other.
-    pub fn observe(&mut self, observer: Box<dyn Observer>) {
-        self.cpu.memory.observer = Some(observer);
-        self.cpu.memory.forget_shortcuts();
-    }
-
-    /// The observer, if it is a `T`.
     #[inline]
-    pub fn observer_mut<T: Observer>(&mut self) -> Option<&mut T> {
-        let observer: &mut dyn Any = self.cpu.memory.observer.as_deref_mut()?;
-        observer.downcast_mut()
-    }
-
-    /// Removes the observer, and gives it.
-    pub fn stop_observing(&mut self) -> Option<Box<dyn Observer>> {
-        self.cpu.memory.observer.take()
-    }
-
-    /// The events recorded so far.
-    pub fn trace(&self) -> &[Event] {
-        self.executor.trace.as_ref().map_or(&[], |it| &it.events)
-    }
-
-    /// Who last wrote any of the `length` bytes at `origin` before they were read, if the trace saw it.
-    pub fn last_writer(&self, origin: Origin, length: usize) -> Option<Writer> {
-        let offsets = self.offsets(origin.address, length, Access::Read).ok()?;
-        (self.cpu.memory.log.as_ref())?.last_writer(offsets, origin.moment)
-    }
-
-    #[inline]
-    pub(super) fn note(&mut self, event: Event) {
+    pub(super) fn note(&mut self, event: Traced) {
         if let Some(trace) = &mut self.executor.trace {
             trace.events.push(event);
         }

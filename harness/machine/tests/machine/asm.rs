@@ -113,7 +113,7 @@ pub fn ps2(source: &str) -> Machine {
 pub fn machine(abi: Abi, source: &str) -> Machine {
     let mut machine = Machine::new(&program(abi, source), Model::Console).unwrap();
     // A trace makes it step, so tests reach both tiers.
-    machine.translate_after(0);
+    machine.driver().translate_after(0);
     machine
 }
 

@@ -13,7 +13,7 @@ impl Observer for Idle {}
 fn observed(body: &str) -> Machine {
     let mut machine = ps2(&format!("f: {body}; jr ra; nop; hooked: jr ra; nop"));
     machine.ledger().start();
-    machine.observe(Box::new(Idle));
+    machine.tracing().observe(Box::new(Idle));
     machine
 }
 
@@ -75,11 +75,11 @@ fn the_bits_that_a_store_leaves_alone_are_noted_beside_its_change() {
 #[test]
 fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
     let mut machine = observed("nop");
-    let state = machine.alloc_private(4).unwrap();
+    let state = machine.services().alloc_private(4).unwrap();
     let write = move |machine: &mut Machine| {
         machine.write_bytes(DATA + 8, &[])?;
         machine.write_bytes(state, &[0])?;
-        machine.write_bytes(machine.stack().end - 8, &[0])?;
+        machine.write_bytes(machine.inspect().stack().end - 8, &[0])?;
         machine.write_bytes(DATA + 63, &[0, 0, 0])
     };
     machine.hook("hooked", write).unwrap();
@@ -94,7 +94,7 @@ fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
     assert_eq!(line(DATA)[62..], [0, 0xff]);
     assert_eq!(line(DATA + 64)[..3], [0xff, 0xff, 0]);
 
-    machine.stop_observing();
+    machine.tracing().stop_observing();
     machine.call("hooked", &[]).unwrap();
     assert!(!effects(&mut machine).contains(&changed(63, 66)));
 }
@@ -102,7 +102,7 @@ fn a_hooks_write_of_what_was_there_counts_with_all_its_bits() {
 #[test]
 fn a_read_outside_a_block_is_noted_once_in_a_call() {
     let mut machine = observed("lb v0, 0(a0); lb v0, 0(a0)");
-    let private = machine.alloc_private(4).unwrap();
+    let private = machine.services().alloc_private(4).unwrap();
     let freed = machine.alloc_bytes(100).unwrap();
     let malloc = |machine: &mut Machine| machine.alloc_bytes(4).map(|it| machine.set_result(it));
     machine.hook("hooked", malloc).unwrap();
@@ -132,7 +132,7 @@ fn a_read_outside_a_block_is_noted_once_in_a_call() {
 #[test]
 fn stores_to_a_hooks_own_state_are_not_noted() {
     let mut machine = observed("lw v0, 0(a0); sw v0, 0(a0)");
-    let blocks = [machine.alloc_private(4), machine.alloc_bytes(4)];
+    let blocks = [machine.services().alloc_private(4), machine.alloc_bytes(4)];
     for (block, count) in blocks.into_iter().zip(0..) {
         machine.call("f", args![block.unwrap()]).unwrap();
         assert_eq!(effects(&mut machine).len(), count);

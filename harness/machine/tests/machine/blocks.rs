@@ -70,7 +70,7 @@ fn what_is_given_back_is_used_again_and_zeroed() {
         [block + 1, block, block].map(|at| machine.free(at).unwrap()),
         [false, true, false]
     );
-    assert_eq!(machine.blocks().count(), 0);
+    assert_eq!(machine.inspect().blocks().count(), 0);
 }
 
 #[test]
@@ -99,7 +99,12 @@ fn a_release_spares_what_a_hook_allocated_and_a_reset_does_not() {
     let mark = machine.mark_allocations();
     let block = machine.call("get", &[]).unwrap().int() as u32;
     machine.release(mark);
-    assert!(machine.block_at(block).is_some_and(|it| it.from_hook));
+    assert!(
+        machine
+            .inspect()
+            .block_at(block)
+            .is_some_and(|it| it.from_hook)
+    );
     machine.reset();
-    assert_eq!(machine.block_at(block), None);
+    assert_eq!(machine.inspect().block_at(block), None);
 }

@@ -189,7 +189,7 @@ fn every_kind_of_endless_loop_meets_the_limit() {
     ] {
         let mut machine = ps2(&format!("{code}; hooked: break"));
         machine.hook("hooked", |_| Ok(())).unwrap();
-        machine.on_syscall(|_| Ok(()));
+        machine.services().on_syscall(|_| Ok(()));
         machine.set_limit(5000);
         let error = machine.call("f", &[]).unwrap_err();
         assert_eq!(
@@ -205,7 +205,7 @@ fn every_kind_of_endless_loop_meets_the_limit() {
 fn a_poll_can_end_a_call_that_has_no_limit() {
     let mut machine = ps2("f: j f; nop");
     machine.set_limit(u64::MAX);
-    machine.on_poll(|| Err(Error::hook("interrupted")));
+    machine.driver().on_poll(|| Err(Error::hook("interrupted")));
     assert_eq!(
         machine.call("f", &[]).unwrap_err().to_string(),
         "interrupted"

@@ -16,7 +16,7 @@ fn returning(value: i32) -> u32 {
 
 fn patcher() -> Machine {
     let mut machine = ps2(PATCHER);
-    machine.on_syscall(|_| Ok(()));
+    machine.services().on_syscall(|_| Ok(()));
     machine
 }
 
@@ -99,7 +99,7 @@ fn one_call_may_run_more_code_than_unicorn_has_room_for() {
     let code = bytemuck::cast_slice(&[body, words("jr ra; nop")].concat()).to_vec();
     let program = Program::from_segments("long", Abi::Eabi64, None, vec![(CODE, code)]).unwrap();
     let mut machine = Machine::new(&program, Model::Console).unwrap();
-    machine.translate_after(0);
+    machine.driver().translate_after(0);
     let three = machine.alloc().unwrap();
     machine.write(three, 3).unwrap();
     let sum = machine.call(CODE, args![three]).unwrap().int();

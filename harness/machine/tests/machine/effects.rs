@@ -68,7 +68,7 @@ fn data_that_the_host_keeps_below_the_stack_is_not_taken_for_stack() {
 #[test]
 fn a_hooks_writes_count_unless_they_are_to_its_own_state() {
     let mut machine = tracked();
-    let state = machine.alloc_private(4).unwrap();
+    let state = machine.services().alloc_private(4).unwrap();
     let hook = move |machine: &mut Machine| {
         machine.alloc_bytes(40)?;
         [state, DATA]
@@ -159,7 +159,7 @@ fn a_block_keeps_its_changes_beside_a_private_one_in_the_same_line() {
     let mut machine = ps2("two: sw a2, 0(a0); jr ra; sw a2, 0(a1)");
     machine.ledger().start();
     for size in [16, 32, 48, 64] {
-        let private = machine.alloc_private(size).unwrap() + size as u32;
+        let private = machine.services().alloc_private(size).unwrap() + size as u32;
         let block = machine.alloc_bytes(16).unwrap();
         // A private block has no guard, so a write just before the next block's is dropped.
         machine.call("two", args![private + 28, block, 1]).unwrap();
@@ -177,7 +177,7 @@ fn the_journal_keeps_what_a_read_gave_once_memory_may_have_changed() {
         machine.bytes(DATA, 1).unwrap();
         machine.call("put", args![DATA, 4]).unwrap();
         machine.bytes(DATA, 4).unwrap();
-        assert_eq!(machine.peek(DATA, 1), Some(&[4][..]));
+        assert_eq!(machine.inspect().peek(DATA, 1), Some(&[4][..]));
         machine.ledger().take(&mut journal);
         journal.spell_out(|_, _| true);
         let kept = [0, 1, 2].map(|read| journal.kept(read));
@@ -224,7 +224,7 @@ fn the_heap_can_be_left_out_and_a_freed_block_always_is() {
     let (hooked, count) = (Hooked::Function(CODE + 12), 1);
     assert_eq!(effects(&mut machine), vec![Hook { hooked, count }; 2]);
     let [own, freed] = [0; 2].map(|_| machine.alloc_bytes(4).unwrap());
-    let private = machine.alloc_private(4).unwrap();
+    let private = machine.services().alloc_private(4).unwrap();
     machine.free(freed).unwrap();
     let changes = |machine: &mut Machine, value: i32| {
         [heap, own, freed, freed + 4, private + 4].map(|block| {
@@ -241,7 +241,7 @@ fn the_heap_can_be_left_out_and_a_freed_block_always_is() {
 #[test]
 fn the_stack_is_exactly_its_megabyte_less_what_the_host_takes() {
     let mut machine = tracked();
-    let stack = machine.stack();
+    let stack = machine.inspect().stack();
     let mut counts = |host: Option<u32>, address: u32| {
         host.inspect(|&at| machine.write_bytes(at, &[9]).unwrap());
         machine.call("put", args![address, 0]).unwrap();

@@ -98,7 +98,7 @@ fn every_register_is_as_the_console_left_it() {
             Abi::O32Soft,
             &format!("run: {write} command: nop; {read} jr ra; nop"),
         );
-        machine.translate_after(jumps);
+        machine.driver().translate_after(jumps);
         for (number, case) in (1..).zip(&cases) {
             let command = if case[64] == u32::MAX {
                 0

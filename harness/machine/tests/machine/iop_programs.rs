@@ -102,7 +102,7 @@ fn the_modules_print_what_the_console_printed() {
                 }
             };
             machine.hook(printf, print).unwrap();
-            machine.translate_after(jumps);
+            machine.driver().translate_after(jumps);
             let end = machine.call(entry, &[]).unwrap_err();
             assert!(matches!(end, Error::Exit(0)), "{name}: {end}");
 

@@ -104,7 +104,7 @@ fn the_hosts_own_bad_accesses_are_errors() {
 #[test]
 fn writes_to_a_device_can_be_ignored_but_never_read() {
     let mut machine = ps2(ACCESSORS);
-    machine.ignore_writes(0x1000_0800);
+    machine.services().ignore_writes(0x1000_0800);
     for put in ["put", "put_float"] {
         machine.call(put, args![0x1000_0810, 1]).unwrap();
         assert!(machine.call("get", args![0x1000_0810]).is_err());

@@ -88,7 +88,9 @@ fn run(path: &Path) -> Option<String> {
 
     let find = |word: &[u8]| game.windows(4).position(|it| it == word);
     let words = [b"PASS", b"FAIL"].map(|word| (find(word).map_or(0, |at| start + at as u32), 0));
-    machine.observe(Box::new(Screen { line: 0, words }));
+    machine
+        .tracing()
+        .observe(Box::new(Screen { line: 0, words }));
     machine.set_limit(STEPS);
     let end = machine
         .run(start, BOOT + 16)
@@ -96,6 +98,7 @@ fn run(path: &Path) -> Option<String> {
         .fault_kind()
         .unwrap();
     let [passes, failures] = machine
+        .tracing()
         .observer_mut::<Screen>()
         .unwrap()
         .words

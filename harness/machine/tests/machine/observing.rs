@@ -47,7 +47,7 @@ fn it_sees_accesses_comparisons_and_branches_of_code_that_has_been_translated() 
     );
     let arguments = args![5, CODE + 28, 1.0_f32];
     machine.call(CODE, arguments).unwrap();
-    machine.observe(Box::new(Notes::default()));
+    machine.tracing().observe(Box::new(Notes::default()));
     machine.call(CODE, arguments).unwrap();
     let seen = [
         &format!("0 write {DATA:x} [5] [5]"),
@@ -58,13 +58,13 @@ fn it_sees_accesses_comparisons_and_branches_of_code_that_has_been_translated() 
         "16 Float 3f800000 0",
         "20 jump 28",
     ];
-    assert_eq!(machine.observer_mut::<Notes>().unwrap().0, seen);
+    assert_eq!(machine.tracing().observer_mut::<Notes>().unwrap().0, seen);
 }
 
 #[test]
 fn it_can_stand_in_for_memory_under_words_run_by_hand() {
     let mut machine = ps2("nop");
-    machine.observe(Box::new(Notes::default()));
+    machine.tracing().observe(Box::new(Notes::default()));
     let words = assemble(
         Abi::Eabi64,
         "lhu v0, 0(zero); .a: bne v0, zero, .a; beql v0, zero, .a",
@@ -73,7 +73,7 @@ fn it_can_stand_in_for_memory_under_words_run_by_hand() {
         (CODE..)
             .step_by(4)
             .zip(words)
-            .map(|(pc, word)| machine.execute(pc, word).unwrap()),
+            .map(|(pc, word)| machine.driver().execute(pc, word).unwrap()),
     );
     assert_eq!(
         executed,
@@ -114,7 +114,7 @@ fn no_instruction_touches_a_register_that_its_usage_leaves_out() {
     let registers = Vec::from_iter(Register::all().filter(listed));
     for abi in [Abi::Eabi64, Abi::O32] {
         let mut machine = machine(abi, "nop");
-        machine.observe(Box::new(Anywhere(0)));
+        machine.tracing().observe(Box::new(Anywhere(0)));
         for opcode in opcodes(abi).iter().flat_map(|opcode| [opcode; 8]) {
             let word = opcode.with_operands(CODE, |field| {
                 if field == 'i' {
@@ -128,14 +128,14 @@ fn no_instruction_touches_a_register_that_its_usage_leaves_out() {
             // Each run has the same values in what is read or written, and other values in the rest.
             let [first, second] = [(); 2].map(|()| {
                 machine.reset();
-                machine.observer_mut::<Anywhere>().unwrap().0 = 0;
+                machine.tracing().observer_mut::<Anywhere>().unwrap().0 = 0;
                 for (&register, &value) in registers.iter().zip(&given) {
                     let is_used = usage.reads.contains(register) || usage.writes.contains(register);
                     machine.set_register(register, if is_used { value } else { rng.random() });
                 }
                 let others = registers.iter().filter(|&&it| !usage.writes.contains(it));
                 let before = Vec::from_iter(others.map(|&it| (it, machine.register(it))));
-                let outcome = machine.execute(CODE, word).ok();
+                let outcome = machine.driver().execute(CODE, word).ok();
                 for (register, value) in before {
                     assert_eq!(
                         machine.register(register),
@@ -150,7 +150,7 @@ fn no_instruction_touches_a_register_that_its_usage_leaves_out() {
                 (
                     outcome,
                     results,
-                    machine.observer_mut::<Anywhere>().unwrap().0,
+                    machine.tracing().observer_mut::<Anywhere>().unwrap().0,
                 )
             });
             assert!(first == second, "{} reads more than it says", opcode.name);

@@ -77,7 +77,7 @@ fn loads(address: u32, reads: [u32; 2]) -> Result<i32, FaultKind> {
     let program = Program::from_segments("load", Abi::O32Soft, None, segments).unwrap();
     let [stepped, translated] = [u32::MAX, 0].map(|jumps| {
         let mut machine = Machine::new(&program, Model::Console).unwrap();
-        machine.translate_after(jumps);
+        machine.driver().translate_after(jumps);
         machine.write(Ptr::new(0x8010_0000), 5).unwrap();
         let returned = machine.call(address, args![reads[0], reads[1]]);
         (returned.map(|it| it.int())).map_err(|error| error.fault_kind().unwrap())

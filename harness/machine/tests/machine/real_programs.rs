@@ -62,7 +62,7 @@ fn checksums_are_the_hosts_in_both_tiers() {
         let expected = std::fs::read_to_string(file.with_extension("sum")).unwrap();
         for jumps in [u32::MAX, 0] {
             let mut machine = Machine::new(&program, Model::Console).unwrap();
-            machine.translate_after(jumps);
+            machine.driver().translate_after(jumps);
             let sum = machine.call(program.entry(), &[]).unwrap().int();
             assert_eq!(format!("{sum:08x}"), expected.trim(), "{}", file.display());
         }

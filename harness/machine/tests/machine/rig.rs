@@ -71,7 +71,7 @@ impl Rig {
             }
         }
         rig.machine.set_limit(5000);
-        rig.machine.translate_after(0);
+        rig.machine.driver().translate_after(0);
         rig.machine.checkpoint();
         rig
     }

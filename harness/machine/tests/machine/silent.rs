@@ -11,7 +11,7 @@ fn in_both_tiers<T: PartialEq + std::fmt::Debug>(
 ) -> Result<T, String> {
     let [translated, stepped] = [0, u32::MAX].map(|jumps| {
         let mut machine = ps2(code);
-        machine.translate_after(jumps);
+        machine.driver().translate_after(jumps);
         work(&mut machine).map_err(|error| error.to_string())
     });
     assert_eq!(translated, stepped);

@@ -154,7 +154,7 @@ fn a_hook_can_send_the_guest_elsewhere_and_a_slot_can_hold_a_system_call() {
     let mut machine = ps2(
         "f: or s0, ra, zero; jal g; syscall; break; elsewhere: jr s0; addiu v0, v0, 1; g: break",
     );
-    machine.on_syscall(returning(10));
+    machine.services().on_syscall(returning(10));
     let redirect = |machine: &mut Machine| {
         machine.set_register(Register::RA, (CODE + 16).into());
         Ok(())

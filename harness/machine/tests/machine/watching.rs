@@ -2,7 +2,7 @@
 
 use shakedown_fixtures::KERNELS;
 use shakedown_machine::{
-    Abi, Coverage, Directions, Event, Machine, Model, Program, Ptr, Register, Writer, args,
+    Abi, Coverage, Directions, Machine, Model, Program, Ptr, Register, Traced, Writer, args,
 };
 
 use crate::asm::{CODE, DATA, assemble, ps2};
@@ -21,7 +21,7 @@ fn a_compiled_workload_gives_the_same_result_steps_and_coverage_however_it_is_wa
                 machine.tracing().show_instructions(instructions);
             }
             let returned = machine.call(kernel, args![50]).unwrap();
-            (returned, machine.steps(), machine.take_coverage())
+            (returned, machine.steps(), machine.tracing().take_coverage())
         });
         assert!(plain.1 > 1000);
         assert_eq!(plain, traced, "{kernel}");
@@ -47,21 +47,21 @@ fn traced() -> Machine {
 fn a_trace_lists_calls_hooks_and_returns() {
     let mut machine = traced();
     machine.call("f", &[]).unwrap();
-    let call = |from: Option<u32>, to| Event::Call {
+    let call = |from: Option<u32>, to| Traced::Call {
         from: from.map(|offset| CODE + offset),
         to: CODE + to,
     };
-    let hook = Event::Hook { address: CODE + 40 };
+    let hook = Traced::Hook { address: CODE + 40 };
     assert_eq!(
-        machine.trace(),
+        machine.inspect().trace(),
         [
             call(None, 0),
             call(Some(4), 32),
-            Event::Return,
+            Traced::Return,
             call(Some(12), 40),
             hook,
-            Event::Return,
-            Event::Return
+            Traced::Return,
+            Traced::Return
         ]
     );
 
@@ -70,8 +70,8 @@ fn a_trace_lists_calls_hooks_and_returns() {
     machine.call("f", &[]).unwrap();
     let results = vec![(Register::Gpr(16), 0xffff_ffff_ffff_fff0)];
     assert_eq!(
-        machine.trace()[1],
-        Event::Instruction {
+        machine.inspect().trace()[1],
+        Traced::Instruction {
             pc: CODE,
             word: 0x03e0_8025,
             results
@@ -83,9 +83,9 @@ fn a_trace_lists_calls_hooks_and_returns() {
 fn a_trace_knows_who_wrote_a_value_before_it_was_read() {
     let mut machine = traced();
     machine.call("f", &[]).unwrap();
-    let origins = [0, 4, 8].map(|offset| machine.origin(0x2000_0000 + DATA + offset));
+    let origins = [0, 4, 8].map(|offset| machine.inspect().origin(0x2000_0000 + DATA + offset));
     machine.write(Ptr::new(DATA), 0_u128).unwrap();
-    let writers = origins.map(|origin| machine.last_writer(origin, 4));
+    let writers = origins.map(|origin| machine.inspect().last_writer(origin, 4));
     assert_eq!(
         writers,
         [
@@ -95,7 +95,9 @@ fn a_trace_knows_who_wrote_a_value_before_it_was_read() {
         ]
     );
     assert_eq!(
-        machine.last_writer(machine.origin(DATA), 4),
+        machine
+            .inspect()
+            .last_writer(machine.inspect().origin(DATA), 4),
         Some(Writer::Host)
     );
 }
@@ -111,7 +113,7 @@ fn coverage_claims_only_what_ran() {
         (1, [true; 5], true),
     ] {
         machine.call("f", args![argument]).unwrap();
-        total.merge(&machine.take_coverage());
+        total.merge(&machine.tracing().take_coverage());
         let [function] = &total.functions(&machine)[..] else {
             panic!("{total:?}")
         };
@@ -133,7 +135,7 @@ fn coverage_claims_only_what_ran() {
         );
     }
     machine.call("f", args![0]).unwrap();
-    assert_eq!(machine.take_coverage(), Coverage::default());
+    assert_eq!(machine.tracing().take_coverage(), Coverage::default());
 }
 
 /// How many lines the coverage lists after one call of code that lies before a megabyte of zeros.
@@ -147,7 +149,7 @@ fn listed(source: &str, symbols: Option<&str>) -> usize {
     }
     let mut machine = Machine::new(&program, Model::Console).unwrap();
     machine.call(START, args![1]).unwrap();
-    let functions = machine.take_coverage().functions(&machine);
+    let functions = machine.tracing().take_coverage().functions(&machine);
     functions.iter().map(|function| function.lines.len()).sum()
 }
 

@@ -31,10 +31,10 @@ pub(super) fn serve(machine: &mut Machine) -> Result<()> {
                 .ok_or(unserved)?
                 .run(&runtime, machine)
         })?;
-        machine.label_hook(address, library::DISPATCHER);
+        machine.services().label_hook(address, library::DISPATCHER);
     }
     let is_critical = State::new(machine, 1)?;
-    machine.on_syscall(move |machine| {
+    machine.services().on_syscall(move |machine| {
         let ([number], flag) = (words(machine)?, is_critical.contents::<u8>(machine)?);
         match number as i32 {
             // EnterCriticalSection, which says whether interrupts were on, and ExitCriticalSection.

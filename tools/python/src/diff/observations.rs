@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyByteArray, PyBytes, PyDict, PyFloat, PyList, PyTuple};
-use shakedown_diff::{Kind, Member, Observe, Shape};
+use shakedown_diff::{Member, NumberKind, Observe, Shape};
 use shakedown_machine::Origin;
 
 use super::{Layout, MAX_DEPTH};
@@ -172,17 +172,17 @@ impl Reader<'_> {
         Ok(shape.map(Arc::new))
     }
 
-    fn number(&self, value: &Bound<PyAny>) -> PyResult<Option<(Kind, u64)>> {
+    fn number(&self, value: &Bound<PyAny>) -> PyResult<Option<(NumberKind, u64)>> {
         Ok(Some(if is_integer(value)? {
-            let signed = value.extract().map(|it: i64| (Kind::Int, it as u64));
-            let either = signed.or_else(|_| value.extract().map(|it| (Kind::Unsigned, it)));
+            let signed = value.extract().map(|it: i64| (NumberKind::Int, it as u64));
+            let either = signed.or_else(|_| value.extract().map(|it| (NumberKind::Unsigned, it)));
             either.map_err(|_| {
                 self.refuse(format_args!("holds {value}, which has more than 64 bits"))
             })?
         } else if let Ok(float) = value.cast::<Float>() {
-            (Kind::F32, float.get().bits.into())
+            (NumberKind::F32, float.get().bits.into())
         } else if DOUBLE.has(value)? {
-            (Kind::F64, value.extract::<f64>()?.to_bits())
+            (NumberKind::F64, value.extract::<f64>()?.to_bits())
         } else if let Ok(float) = value.cast::<PyFloat>() {
             // No NaN passes: its pattern may have changed on the way through a double.
             let narrow = float.value() as f32;
@@ -191,7 +191,7 @@ impl Reader<'_> {
                     "holds {value}, which is not exactly a 32-bit float: give a Float or a Double"
                 )));
             }
-            (Kind::F32, narrow.to_bits().into())
+            (NumberKind::F32, narrow.to_bits().into())
         } else {
             return Ok(None);
         }))
@@ -244,7 +244,7 @@ fn list(items: &[Option<Arc<Shape>>]) -> Option<Shape> {
                 .filter(|_| items.iter().all(|it| it == first))?,
         ),
         None => Shape::Number {
-            kind: Kind::Int,
+            kind: NumberKind::Int,
             size: 0,
         },
     };

@@ -66,7 +66,7 @@ pub fn read<'py>(
         let address = locate(this, machine, &place, length, Access::Read)?;
         Ok((
             machine.bytes(address, length)?.to_vec(),
-            machine.origin(address),
+            machine.inspect().origin(address),
         ))
     })?;
     Ok((

@@ -30,7 +30,9 @@ pub fn execute(
     word: Wrapped,
     annul: Py<PyAny>,
 ) -> PyResult<Py<PyAny>> {
-    match Core::with(this, |state| state.machine.execute(pc.word(), word.word()))? {
+    match Core::with(this, |state| {
+        state.machine.driver().execute(pc.word(), word.word())
+    })? {
         Executed::Next | Executed::NotTaken => Ok(this.py().None()),
         Executed::Branch(target) => target.into_py_any(this.py()),
         Executed::Annul => Ok(annul),
@@ -45,7 +47,7 @@ pub fn skip<'py>(
     let (pc, next, word) = Core::with(this, |State { machine, steps, .. }| {
         let (pc, next) = step(machine, steps, from, to)?;
         *steps = steps.saturating_add((pc != to.0).into());
-        let is_code = pc != to.0 && !machine.is_hooked(pc);
+        let is_code = pc != to.0 && !machine.inspect().is_hooked(pc);
         Ok((
             pc,
             next,
@@ -65,13 +67,13 @@ fn step(
     (until, limit, opcodes): (u32, u64, u64),
 ) -> Result<(u32, u32)> {
     let end = limit.min(steps.saturating_add(STEPS_PER_BREATH));
-    while *steps < end && pc != until && !machine.is_hooked(pc) {
+    while *steps < end && pc != until && !machine.inspect().is_hooked(pc) {
         let word: u32 = machine.read(Ptr::new(pc))?;
         if opcodes >> (word >> 26) & 1 != 0 {
             break;
         }
         *steps += 1;
-        (pc, next) = match machine.execute(pc, word)? {
+        (pc, next) = match machine.driver().execute(pc, word)? {
             Executed::Next | Executed::NotTaken => (next, next.wrapping_add(4)),
             Executed::Branch(target) => (next, target),
             Executed::Annul => (next.wrapping_add(4), next.wrapping_add(8)),

@@ -191,6 +191,7 @@ impl Trial<'_> {
                 .zip(operands)
                 .for_each(|(reg, value)| self.set(Reg(reg), value.into(), Tag::default()));
             self.machine
+                .driver()
                 .execute(self.trace.pc, word)
                 .map(|_| self.get(Reg(36)))
                 .map_err(|error| End::Unsupported(error.to_string()))

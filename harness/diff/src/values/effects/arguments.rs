@@ -148,7 +148,7 @@ fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> I
     };
     while let Some((pc, live)) = paths.pop().filter(|_| visited.len() < MAX_VISITS) {
         match visited.entry(pc) {
-            _ if live == 0 || machine.is_hooked(pc) => continue,
+            _ if live == 0 || machine.inspect().is_hooked(pc) => continue,
             Entry::Occupied(seen) if live & !seen.get() == 0 => continue,
             seen => *seen.or_default() |= live,
         }

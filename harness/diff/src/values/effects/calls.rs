@@ -46,7 +46,7 @@ struct Function {
 impl Calls {
     pub(super) fn new<'a>(machine: &Machine, ignored: impl Iterator<Item = &'a str>) -> Self {
         let waived = ignored.filter_map(|name| name.strip_prefix("calls of "));
-        let mut hooked = Vec::from_iter(machine.hooked());
+        let mut hooked = Vec::from_iter(machine.inspect().hooked());
         hooked.sort_unstable();
         Self {
             hooked,
@@ -165,7 +165,9 @@ impl Calls {
             return None;
         }
         let found = machine.and_then(|it| Some((it, it.program().address(name).ok()?)));
-        let Some((machine, address)) = found.filter(|(it, address)| it.is_hooked(*address)) else {
+        let Some((machine, address)) =
+            found.filter(|(it, address)| it.inspect().is_hooked(*address))
+        else {
             self.unhooked.insert(name.into());
             return None;
         };
@@ -194,7 +196,10 @@ impl Function {
     #[cold]
     fn new(machine: &Machine, hooked: Hooked) -> Self {
         let (names, label) = match hooked {
-            Hooked::Function(address) => (names(machine, address), machine.hook_label(address)),
+            Hooked::Function(address) => (
+                names(machine, address),
+                machine.inspect().hook_label(address),
+            ),
             Hooked::Syscall(number) => (vec![format!("syscall {number}")], None),
             Hooked::Bios(table, number) => (vec![format!("BIOS {table}({number:#04x})")], None),
         };

@@ -10,7 +10,7 @@ use rangemap::{RangeMap, RangeSet};
 use rustc_hash::FxHashMap;
 use shakedown_machine::{Effect, Journal, Machine};
 
-use super::event::{Change, Event, common};
+use super::event::{Applied, Change, common};
 use super::misses::{Missed, Misses};
 use super::parts::Hidden;
 use super::place::Place;
@@ -42,7 +42,7 @@ impl Changes {
 
     /// `overwrites` is whether the suite wrote anything after the event's first change.
     #[inline]
-    pub fn add(&mut self, event: &mut Event, overwrites: bool) {
+    pub fn add(&mut self, event: &mut Applied, overwrites: bool) {
         if self.are_open() {
             self.carry_over(event);
         }
@@ -57,7 +57,7 @@ impl Changes {
     }
 
     #[inline]
-    pub fn end_event(&mut self, event: &Event) {
+    pub fn end_event(&mut self, event: &Applied) {
         if !event.is_silent() {
             self.due_before = event.number + 1;
             if self.open.len() > MAX_OPEN {
@@ -80,7 +80,7 @@ impl Changes {
     }
 
     /// Settles the changes of earlier events that this one reads or overwrites.
-    fn carry_over(&mut self, event: &mut Event) {
+    fn carry_over(&mut self, event: &mut Applied) {
         let mut reads = 0..0;
         for effect in &event.journal.effects {
             let (bytes, is_read) = match effect {
@@ -106,7 +106,7 @@ impl Changes {
 
     fn settle_late(
         &mut self,
-        event: &mut Event,
+        event: &mut Applied,
         bytes: Range<u32>,
         by: usize,
         reads: Range<usize>,
@@ -131,7 +131,7 @@ impl Changes {
     }
 
     #[inline]
-    fn settle_in_order(&mut self, event: &mut Event) {
+    fn settle_in_order(&mut self, event: &mut Applied) {
         let mut reads = 0..event.reads.len();
         // What is compared by a sample that was read after the last change looked at.
         let mut settled = 0..0;
@@ -158,7 +158,7 @@ impl Changes {
 
     /// Passes over the bytes that are compared.
     #[inline]
-    fn settle(&mut self, event: &mut Event, mut change: Change) {
+    fn settle(&mut self, event: &mut Applied, mut change: Change) {
         while !change.bytes.is_empty() {
             let address = change.bytes.start;
             let sampled = match change.is_overwritten {
@@ -173,7 +173,7 @@ impl Changes {
     }
 
     /// Deals with the first bytes of `change`, which no sample compares, and gives where to go on.
-    fn look_closer(&mut self, event: &mut Event, change: &Change) -> u32 {
+    fn look_closer(&mut self, event: &mut Applied, change: &Change) -> u32 {
         let (machine, address, by) = (event.machine, change.bytes.start, change.by);
         let read = event.held(&change.reads, address);
         // It may have been sampled earlier, perhaps by a hook, and counts if it has kept that value.
@@ -212,7 +212,7 @@ impl Changes {
 
     /// Looks at the bytes that samples compare in part, and keeps the bits of open changes for that.
     #[inline]
-    fn look_at_bits(&mut self, event: &Event) {
+    fn look_at_bits(&mut self, event: &Applied) {
         for (line, flips) in &event.journal.flips {
             let addresses = *line..line + LINE;
             for &(address, hidden) in event.sampled.hidden_in(addresses.clone()) {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_machine::{Effect, Journal};
 
-use super::event::Event;
+use super::event::Applied;
 use super::place::Place;
 
 /// In how many events of a scenario one instruction is tried.
@@ -41,7 +41,7 @@ impl Doubts {
         self.scenario += 1;
     }
 
-    pub fn add(&mut self, event: &mut Event) {
+    pub fn add(&mut self, event: &mut Applied) {
         let (machine, sampled, waivers) = (event.machine, event.sampled, &mut *event.waivers);
         let number = event.number;
         for effect in &event.journal.effects {

@@ -10,7 +10,7 @@ use super::votes::{Held, Plain};
 use super::waivers::Waivers;
 use crate::values::Observations;
 
-pub(super) struct Event<'a> {
+pub(super) struct Applied<'a> {
     /// Its number in its scenario.
     pub number: usize,
     pub machine: &'a Machine,
@@ -45,7 +45,7 @@ pub(super) struct Change {
     pub is_overwritten: bool,
 }
 
-impl<'a> Event<'a> {
+impl<'a> Applied<'a> {
     /// Whether it observes nothing, and so leaves its changes to a later event.
     pub fn is_silent(&self) -> bool {
         self.out.entries().is_empty()
@@ -92,7 +92,8 @@ impl<'a> Event<'a> {
         let last = (self.journal.kept(any)).and_then(|_| reads.clone().rfind(has));
         let read = last.unwrap_or(any);
         let (address, length) = (self.reads[read].start, self.reads[read].len());
-        let bytes = (self.journal.kept(read)).or_else(|| self.machine.peek(address, length))?;
+        let bytes =
+            (self.journal.kept(read)).or_else(|| self.machine.inspect().peek(address, length))?;
         Some(Held { address, bytes })
     }
 
@@ -104,7 +105,7 @@ impl<'a> Event<'a> {
     /// The end of the sampled bytes at `address`, if memory still holds what was sampled.
     pub fn current_end(&mut self, address: u32) -> Option<u32> {
         self.sampled.end_at(address)?;
-        let held = |bytes: Range<u32>| self.machine.peek(bytes.start, bytes.len());
+        let held = |bytes: Range<u32>| self.machine.inspect().peek(bytes.start, bytes.len());
         let find = || Samples::matching(self.machine, self.out, held);
         Some(
             self.found

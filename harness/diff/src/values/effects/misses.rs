@@ -6,7 +6,7 @@ use rangemap::RangeSet;
 use rustc_hash::FxHashMap;
 use shakedown_machine::Machine;
 
-use super::event::Event;
+use super::event::Applied;
 use super::parts::Hidden;
 use super::place::Place;
 use crate::Reason;
@@ -58,7 +58,7 @@ impl Misses {
 
     /// The event `by` has changed these `bits` of a byte, whose others `event` may compare.
     #[cold]
-    pub fn add_bits(&mut self, event: &Event, address: u32, bits: u8, by: usize) {
+    pub fn add_bits(&mut self, event: &Applied, address: u32, bits: u8, by: usize) {
         let known = self.known_bits.get(&address).copied().unwrap_or(0);
         if event.waivers.known_end(address).is_some() {
             return;

@@ -27,7 +27,7 @@ pub(crate) use self::calls::Calls;
 use self::changes::Changes;
 pub(crate) use self::doubts::Doubt;
 use self::doubts::Doubts;
-use self::event::{Event, Found};
+use self::event::{Applied, Found};
 use self::registers::Registers;
 use self::samples::Samples;
 use self::waivers::Waivers;
@@ -163,7 +163,7 @@ impl Accountant {
         } else {
             self.journal.spell_out(|_, _| true);
         }
-        let event = &mut Event {
+        let event = &mut Applied {
             number,
             machine,
             out,
@@ -203,7 +203,7 @@ impl Accountant {
         frame_of: impl Fn(usize) -> usize,
     ) -> Account {
         let (scenario, waivers) = (std::mem::take(&mut self.scenario), &mut self.waivers);
-        let ran_code = machine.instructions_run() > 0;
+        let ran_code = machine.inspect().instructions_run() > 0;
         let mut reasons = self.arguments.reasons(machine, &scenario.called, waivers);
         if !scenario.reads_coprocessor {
             reasons.extend(self.registers.reasons(machine, &scenario.called, waivers));

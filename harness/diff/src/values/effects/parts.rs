@@ -162,11 +162,11 @@ fn part_at(shape: &Shape, offset: u32, sought: (u8, ByteOrder)) -> Option<(Strin
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Kind;
+    use crate::NumberKind;
 
     #[test]
     fn each_byte_of_a_list_of_structs_has_its_name_and_its_end() {
-        let (kind, size) = (Kind::Int, 1);
+        let (kind, size) = (NumberKind::Int, 1);
         let item = Shape::Struct(vec![
             Member::at("a", 0, Shape::Number { kind, size }),
             Member::at("_b", 3, Shape::Unobserved { size: 2 }),

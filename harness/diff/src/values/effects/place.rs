@@ -39,7 +39,7 @@ impl Place {
             extent,
             is_block: false,
         };
-        if let Some(block) = machine.block_at(address) {
+        if let Some(block) = machine.inspect().block_at(address) {
             let (offset, size) = (address.wrapping_sub(block.address), block.size);
             let detail = format!("byte {offset:#x} of a block of {size} bytes");
             let extent = block.address.min(address)..(block.address + size).max(address + 1);

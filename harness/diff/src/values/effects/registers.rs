@@ -64,7 +64,7 @@ fn find_use(machine: &Machine, entry: u32) -> Use {
     let (mut places, mut visited) = (vec![(entry, false)], FxHashSet::default());
     let mut found = Use::None;
     while let Some((pc, is_slot)) = places.pop() {
-        if !visited.insert((pc, is_slot)) || !is_slot && machine.is_hooked(pc) {
+        if !visited.insert((pc, is_slot)) || !is_slot && machine.inspect().is_hooked(pc) {
             continue;
         }
         let Some((word, usage)) =

@@ -14,7 +14,7 @@ pub(super) fn reason(
     address: u32,
     block: u32,
 ) -> Option<Reason> {
-    let known = machine.block_at(block);
+    let known = machine.inspect().block_at(block);
     let name = known.and_then(|it| it.name.as_deref()).unwrap_or("alloc");
     let size = known.map(|it| format!(" of {} bytes", it.size));
     let subject = format!("reads outside {name}");

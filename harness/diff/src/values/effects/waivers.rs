@@ -46,7 +46,7 @@ impl Waivers {
     /// The same, or the end of a waived block. This is much quicker than a [`Place`].
     #[inline]
     pub fn quick_end(&mut self, machine: &Machine, address: u32) -> Option<u32> {
-        let Some(block) = machine.block_at(address) else {
+        let Some(block) = machine.inspect().block_at(address) else {
             return self.known_end(address);
         };
         let (name, end) = (name_of(block), block.address + block.size);

@@ -79,7 +79,7 @@ struct Sought {
 impl Sought {
     fn new(machine: &Machine, missed: Missed) -> Self {
         Self {
-            is_lasting_block: machine.block_at(missed.address).is_some(),
+            is_lasting_block: machine.inspect().block_at(missed.address).is_some(),
             missed,
             writer: None,
             is_own: false,
@@ -99,7 +99,9 @@ impl Sought {
         let Some(bytes) = self.wanted(event) else {
             return;
         };
-        let writer = machine.last_writer(machine.origin(bytes.start), bytes.len());
+        let writer = machine
+            .inspect()
+            .last_writer(machine.inspect().origin(bytes.start), bytes.len());
         if self.is_own {
             self.is_own = !matches!(writer, Some(Writer::Instruction(_)));
         } else {
@@ -120,7 +122,7 @@ fn is_own_state(
     let Some(Writer::Hook(hook)) = writer else {
         return false;
     };
-    let is_c = (machine.hook_label(hook)).is_some_and(|kind| !kind.contains("rand"));
+    let is_c = (machine.inspect().hook_label(hook)).is_some_and(|kind| !kind.contains("rand"));
     is_lasting_block && !is_c || generator_state(machine).is_some_and(|it| it.contains(&address))
 }
 

@@ -1,7 +1,7 @@
 //! Runs one instruction in Rust, and tells whoever watches.
 
 use crate::cpu::{Cpu, RA};
-use crate::inspect::{Event, Trace};
+use crate::inspect::{TraceLog, Traced};
 use crate::isa::word::Word;
 use crate::isa::{Action, Branch, Row, Target};
 
@@ -53,7 +53,7 @@ fn take(cpu: &mut Cpu, branch: &Branch, word: Word) -> Flow {
 }
 
 /// As [`run`], under an observer or a trace.
-pub fn run_watched(cpu: &mut Cpu, trace: &mut Option<Trace>, row: &Row, word: Word) -> Flow {
+pub fn run_watched(cpu: &mut Cpu, trace: &mut Option<TraceLog>, row: &Row, word: Word) -> Flow {
     let pc = cpu.now.pc();
     let branch = match row.action {
         Action::Branch(branch) => Some(branch),
@@ -77,9 +77,9 @@ pub fn run_watched(cpu: &mut Cpu, trace: &mut Option<Trace>, row: &Row, word: Wo
         Flow::Jump(to) | Flow::Indirect(to) | Flow::Taken(to)
             if branch.is_some_and(|it| it.links) =>
         {
-            Some(Event::Call { from: Some(pc), to })
+            Some(Traced::Call { from: Some(pc), to })
         }
-        Flow::Indirect(_) if word.rs() == RA => Some(Event::Return),
+        Flow::Indirect(_) if word.rs() == RA => Some(Traced::Return),
         _ => None,
     };
     if let Some(observer) = &mut cpu.memory.observer {
@@ -90,7 +90,7 @@ pub fn run_watched(cpu: &mut Cpu, trace: &mut Option<Trace>, row: &Row, word: Wo
             _ => (),
         }
         match event {
-            Some(Event::Call { to, .. }) => observer.call(pc, to),
+            Some(Traced::Call { to, .. }) => observer.call(pc, to),
             Some(_) => observer.returned(pc),
             None => (),
         }

@@ -11,7 +11,7 @@ use self::instruction::Flow;
 use super::{Exit, Position};
 use crate::cpu::{Cpu, Moment};
 use crate::fault::FaultKind;
-use crate::inspect::Trace;
+use crate::inspect::TraceLog;
 use crate::isa::word::Word;
 use crate::isa::{Action, Isa};
 use crate::memory::in_order;
@@ -24,7 +24,7 @@ const WORD_IN_PAGE: u32 = PAGE as u32 - 4;
 pub struct Stepper<'a> {
     pub cpu: &'a mut Cpu,
     pub isa: &'static Isa,
-    pub trace: &'a mut Option<Trace>,
+    pub trace: &'a mut Option<TraceLog>,
     /// The count of steps at which to stop.
     pub limit: u64,
     /// The heat above which to stop, for translated code to take over.

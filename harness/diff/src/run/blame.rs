@@ -16,7 +16,7 @@ use crate::{Event, HookedCalls, LastWriter, Observations};
 const MAX_CALLS: usize = 1 << 16;
 
 /// It keeps what one event did at a time, and none of that grows with the length of a call.
-pub(super) struct Tracer {
+pub(super) struct Blame {
     pub writer: Option<LastWriter>,
     pub calls: Option<HookedCalls>,
     location: Option<Location>,
@@ -38,7 +38,7 @@ impl Observer for Hooks {
     }
 }
 
-impl Tracer {
+impl Blame {
     pub fn new(mismatch: &Mismatch, failing: Position) -> Self {
         let writer = mismatch.location.map(|(index, location)| LastWriter {
             field: mismatch.fields[index].name.clone(),
@@ -65,9 +65,11 @@ impl Tracer {
         frame: usize,
     ) -> Option<()> {
         let (Location { origin, size }, last) = (self.location?, self.writer.as_mut()?);
-        let origin = sampled.unwrap_or(machine.origin(origin.address));
-        let (by, instruction) =
-            LastWriter::describe(machine, machine.last_writer(origin, size as usize)?);
+        let origin = sampled.unwrap_or(machine.inspect().origin(origin.address));
+        let (by, instruction) = LastWriter::describe(
+            machine,
+            machine.inspect().last_writer(origin, size as usize)?,
+        );
         (last.address, last.frame, last.by) = (origin.address, Some(frame), by);
         (last.pc, last.instruction) = instruction.unzip();
         Some(())
@@ -80,9 +82,10 @@ impl Tracer {
                 .program()
                 .address(name)
                 .ok()
-                .filter(|&it| machine.is_hooked(it));
+                .filter(|&it| machine.inspect().is_hooked(it));
         }
         let entered = machine
+            .tracing()
             .observer_mut::<Hooks>()
             .map_or(&[][..], |hooks| &hooks.0);
         let name = |&address| self.declared.iter().find(|(_, it)| **it == Some(address));
@@ -94,13 +97,13 @@ impl Tracer {
     }
 }
 
-impl<E: Event> Watcher<E> for Tracer {
+impl<E: Event> Watcher<E> for Blame {
     fn before(&mut self, original: &mut dyn Player<E>, _: Position) {
         if let Some(machine) = original.machine() {
             let bytes = |it: Location| it.origin.address..it.origin.address.saturating_add(it.size);
             machine.tracing().start_write_log();
             machine.tracing().narrow_write_log(self.location.map(bytes));
-            machine.observe(Box::new(Hooks(Vec::new())));
+            machine.tracing().observe(Box::new(Hooks(Vec::new())));
         }
     }
 
