@@ -12,20 +12,20 @@
 //!
 //! | Folder | Job |
 //! | --- | --- |
-//! | `code` | Decodes functions, and infers their arguments and results |
-//! | `build` | Links the two builds, matches their parts, and decides `identical` |
+//! | `code`, `build` | Links the two builds and decodes their functions; infers arguments and results, and decides `identical` |
 //! | `types` | Reads DWARF and C declarations |
 //! | `trial` | Runs one input on both sides, and compares the effects |
-//! | `search` | Chooses inputs, shrinks one that differs, and gives the verdict |
+//! | `search`, `report` | Chooses inputs, shrinks one that differs and gives the verdict; its text, JSON, page and baseline |
 //! | `project` | Units, settings, the cache, and threads |
-//! | `report` | Text, JSON, the page, and the baseline |
 
 mod build;
 mod code;
 mod listing;
 mod project;
 mod report;
+mod rules;
 mod search;
+mod text;
 mod trial;
 mod types;
 

@@ -82,9 +82,9 @@ pub use crate::report::{
     Reached, Reason, Report, SearchCount, Shrunk, SideFault, Site, Status, Step, Timeline, words,
 };
 pub use crate::run::{Checker, Diff, ExternalPort, Harness, ShowValues, TRACED_STEPS, trace_lines};
-pub use crate::scenario::{Random, Scenario, Source};
+pub use crate::scenario::{Event, Random, Scenario, Source};
 pub use crate::side::{Interrupt, JsonLines, Protocol, Replies, Served, Side};
-pub use crate::suite::{ClosureSuite, Event, GuestData, Port, Suite, SuiteBuilder, WithEvents};
+pub use crate::suite::{ClosureSuite, GuestData, Port, Suite, SuiteBuilder, WithEvents};
 pub use crate::testing::Test;
 pub use crate::values::{ByteOrder, Declaration, Layout, Number, Packing, Slot, Tiling};
 pub use crate::values::{F32, Member, NumberKind, Observations, Observe, Scalar, Shape};

@@ -7,7 +7,6 @@ mod axis;
 mod calls;
 mod chart;
 mod coverage;
-mod file;
 mod page;
 mod plane;
 mod samples;
@@ -15,15 +14,14 @@ mod series;
 
 use std::path::Path;
 
-use shakedown_diff::{Checker, Options, Report, Result};
-
-pub use file::check_path;
+use askama::Template;
+use shakedown_diff::{Checker, Draft, Options, Report, Result};
 
 /// Writes the page of `report`, which `harness` gave for these `options`.
 ///
 /// The file appears whole or not at all, and replaces only an earlier page.
 pub fn write(path: &Path, harness: &dyn Checker, report: &Report, options: &Options) -> Result {
-    check_path(path)?;
+    Draft::check_page(path)?;
     let mut samples = samples::Samples::new(report);
     let mut options = options.clone();
     // Without a failure, only the start of a scenario is drawn.
@@ -38,5 +36,6 @@ pub fn write(path: &Path, harness: &dyn Checker, report: &Report, options: &Opti
         calls.add(frame, fields);
     });
     let stopped = played.err().map(|error| error.to_string());
-    file::save(path, &page::Page::new(report, &samples, calls, stopped))
+    let page = page::Page::new(report, &samples, calls, stopped);
+    Draft::save_page(path, |file| Template::write_into(&page, file))
 }

@@ -39,6 +39,7 @@ pub use crate::fault::{Access, Fault, FaultKind};
 pub use crate::inspect::{
     BranchUsage, Code, Coverage, Directions, FunctionCoverage, Line, Traced, Usage,
 };
+pub use crate::isa::syntax::Transfer;
 pub use crate::machine::{
     Args, DEFAULT_LIMIT, Driver, Executed, Inspector, Ledger, Machine, Pause, RETURN_ADDRESS, Run,
     Services, Tracing,

@@ -34,7 +34,7 @@ pub use console::{ByteOrder, Console};
 pub use elf::{Import, Mapping, ProgramHeader, TLS_OFFSET};
 pub use error::{Error, Result};
 pub use files::Files;
-pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_MIRRORS, RAM_SIZE, SCRATCHPAD};
+pub use layout::{IMPORT_BASE, IMPORT_DATA_BASE, LOAD_BIAS, RAM_SIZE, SCRATCHPAD};
 pub use number::parse_number;
 pub use overlay::Overlay;
 pub use program::Program;

@@ -29,7 +29,7 @@ pub(crate) fn compare(
     style: &Style,
     work: impl FnOnce(&Options) -> shakedown_diff::Result<Report>,
 ) -> Result<u8> {
-    page.map(shakedown_html::check_path).transpose()?;
+    page.map(shakedown_diff::Draft::check_page).transpose()?;
     let mut report = watched(&mut options, work)?;
     crate::name_replays(&mut report, suite.filter(|it| suites::is_own(it)), &options);
     let written = page.map_or(Ok(()), |path| {

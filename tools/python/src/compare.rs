@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use shakedown_compare::{Compare, Files, Report};
+use shakedown_compare::{Compare, Files};
 
 use crate::diff::Stop;
 use crate::error::from_diff;
@@ -71,7 +71,7 @@ pub fn compare(py: Python, request: Request) -> PyResult<(Bound<PyAny>, String, 
         request
             .html
             .iter()
-            .try_for_each(|it| Report::check_page(it))?;
+            .try_for_each(|it| shakedown_diff::Draft::check_page(it))?;
         let report = comparison.run()?;
         request
             .html

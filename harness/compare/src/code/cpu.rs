@@ -3,13 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use shakedown_machine::{
-    Abi, ByteOrder, Console, Location, Machine, Model, Platform, Program, Register, RegisterSet,
-    Value,
+    Abi, ByteOrder, Location, Machine, Model, Platform, Program, Register, RegisterSet, Value,
 };
 
-use super::{Class, Flow, Op, Reg, Regs};
+use super::{Bus, Class, Flow, Op, Reg, Regs};
 use crate::Result;
-use crate::trial::Bus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -187,7 +185,7 @@ pub(crate) struct Cpu {
     idle: Mutex<Vec<Machine>>,
 }
 
-fn regs(set: RegisterSet, word: u32) -> Regs {
+fn regs(set: RegisterSet, uses_coprocessor: bool) -> Regs {
     const UNITS: [Register; 7] = [
         Register::Hi,
         Register::Lo,
@@ -197,8 +195,7 @@ fn regs(set: RegisterSet, word: u32) -> Regs {
         Register::Sa,
         Register::Fcr31,
     ];
-    let uses_vectors = matches!(word >> 26, 0x12 | 0x32 | 0x36 | 0x3a | 0x3e);
-    match uses_vectors {
+    match uses_coprocessor {
         true => set.iter().map(Reg::of).collect(),
         false => {
             Regs::of_banks(set.general(), set.floats())
@@ -209,21 +206,6 @@ fn regs(set: RegisterSet, word: u32) -> Regs {
                     .collect()
         }
     }
-}
-
-/// The size that a load or store moves, and whether it is a store.
-fn access(word: u32) -> Option<(u8, bool)> {
-    let opcode = word >> 26;
-    let size = match opcode {
-        0x13 => return Some((4 << (word & 1), word & 8 != 0)).filter(|_| word & 0x36 == 0),
-        0x20 | 0x24 | 0x28 => 1,
-        0x21 | 0x25 | 0x29 => 2,
-        0x22 | 0x23 | 0x26 | 0x27 | 0x2a | 0x2b | 0x2e | 0x30..=0x32 | 0x38..=0x3a => 4,
-        0x1a | 0x1b | 0x2c | 0x2d | 0x35 | 0x37 | 0x3d | 0x3f => 8,
-        0x1e | 0x1f | 0x36 | 0x3e => 16,
-        _ => return None,
-    };
-    Some((size, matches!(opcode, 0x1f | 0x28..=0x2e | 0x38..)))
 }
 
 impl Cpu {
@@ -248,7 +230,7 @@ impl Cpu {
         let cpu = Self {
             convention,
             long_size,
-            has_ieee_floats: abi.console() != Console::Ps2,
+            has_ieee_floats: !machine.platform().has_float_models(),
             platform: machine.platform(),
             blank,
             model,
@@ -287,14 +269,14 @@ impl Cpu {
         });
         let mut op = Op::new(
             word,
-            regs(usage.reads, word),
-            regs(usage.writes, word),
+            regs(usage.reads, usage.uses_coprocessor),
+            regs(usage.writes, usage.uses_coprocessor),
             flow,
-            access(word).filter(|_| usage.accesses_memory),
+            (usage.transfer.filter(|it| !it.is_in_coprocessor)).map(|it| (it.size, it.is_store)),
         );
         let bank = machine.platform().implied_registers;
         op.uses_bank = bank.first().is_some_and(|it| usage.reads.contains(*it));
-        if usage.accesses_memory && op.opcode() == 0x12 {
+        if usage.transfer.is_some_and(|it| it.is_in_coprocessor) {
             op.class = Class::Foreign;
         }
         op

@@ -6,6 +6,7 @@
 //! what they take.
 
 mod addresses;
+mod bus;
 mod cpu;
 mod facts;
 mod frame;
@@ -15,6 +16,7 @@ mod outline;
 mod registers;
 
 pub(crate) use self::addresses::{Address, Part};
+pub(crate) use self::bus::Bus;
 pub(crate) use self::cpu::{Convention, Cpu, Place};
 pub(crate) use self::facts::{Facts, Summary};
 pub(crate) use self::function::{Exit, Function};

@@ -1,12 +1,12 @@
 //! Gives one function its verdict, from the cache if it can.
 
-use super::Rules;
 use super::cache::{self, Cache, Entry, Sum};
 use super::run::Context;
 use super::store::{self, CaseFile};
 use crate::build::{Found, Likeness, Pair};
 use crate::listing;
 use crate::report::{Finding, Function, Verdict};
+use crate::rules::Rules;
 use crate::search::Search;
 use crate::trial::Trial;
 use crate::types::Types;

@@ -9,5 +9,3 @@ mod store;
 mod unit;
 
 pub(crate) use self::run::run;
-pub(crate) use self::settings::{Range, Rules};
-pub(crate) use self::store::read_text;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::read_text;
+use crate::text::read_text;
 use crate::{Error, Result};
 
 /// An original file and its rebuilt one.

@@ -1,31 +1,18 @@
-//! The files that a comparison reads as text, and the folder that it keeps its own in.
+//! The folder that a comparison keeps its own files in.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::search::Case;
+use crate::text::read_text;
 use crate::{Error, Result};
 
-const MAX_TEXT: u64 = 256 << 20;
 const CASE_FORMAT: &str = "shakedown compare case 1";
-
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = vec![];
-    File::open(path)
-        .and_then(|it| it.take(MAX_TEXT + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::file(path, error))?;
-    if bytes.len() as u64 > MAX_TEXT {
-        return Err(Error::file(
-            path,
-            format!("larger than the limit of {} MiB", MAX_TEXT >> 20),
-        ));
-    }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
-}
 
 /// A saved input, and the function that it is for.
 #[derive(Serialize, Deserialize)]
@@ -86,7 +73,11 @@ pub(super) fn save(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_new {
         fs::write(folder.join(".gitignore"), "*\n")?;
     }
-    let mut file = tempfile::NamedTempFile::new_in(parent)?;
+    // The umask applies, so that another user of the project can replay an input.
+    let mode = Permissions::from_mode(0o666);
+    let mut file = tempfile::Builder::new()
+        .permissions(mode)
+        .tempfile_in(parent)?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())

@@ -10,13 +10,13 @@ use shakedown_program::Files;
 use super::cache::{self, Cache};
 use super::function::Shared;
 use super::objdiff::Unit;
-use super::read_text;
 use super::run::Context;
 use super::store::{self};
 use crate::Result;
 use crate::build::{Found, Input, Pair, link_pairs};
 use crate::code::Cpu;
 use crate::report::Function;
+use crate::text::read_text;
 use crate::types::Types;
 
 #[derive(Default)]

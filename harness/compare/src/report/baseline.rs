@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use shakedown_diff::Draft;
 
 use super::{Report, Verdict};
-use crate::project::read_text;
+use crate::text::read_text;
 use crate::{Error, Result};
 
 const START: &str = "{\"format\": \"shakedown compare baseline 1\", \"functions\": [";

@@ -149,7 +149,7 @@ pub struct Effect {
 
 impl Covered {
     /// From 0 to 1.
-    pub fn share(self) -> f64 {
+    pub(crate) fn share(self) -> f64 {
         self.covered as f64 / self.total.max(1) as f64
     }
 }
@@ -181,7 +181,7 @@ impl Finding {
 
 impl Function {
     /// Its C++ name, or else its symbol.
-    pub fn title(&self) -> &str {
+    pub(crate) fn title(&self) -> &str {
         self.demangled.as_ref().unwrap_or(&self.name)
     }
 

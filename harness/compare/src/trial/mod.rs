@@ -8,7 +8,6 @@
 mod access;
 mod accesses;
 mod bank;
-mod bus;
 mod calls;
 mod comparisons;
 mod draw;
@@ -31,7 +30,6 @@ mod transfer;
 mod walk;
 
 pub(crate) use self::accesses::{Access, Place};
-pub(crate) use self::bus::Bus;
 pub(crate) use self::comparisons::{Compared, Scale};
 pub(crate) use self::input::{Cell, Input, Key, Modes, Origin};
 pub(crate) use self::judge::{Difference, Doubt, Judge, Shown, What};

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::input::{Cell, HEAP, Key, SLOT};
 use crate::build::Pair;
 use crate::code::{Place, Reg, Seen};
-use crate::project::{Range, Rules};
+use crate::rules::{Range, Rules};
 use crate::types::{Type, TypeId, Types};
 
 /// Longer chains of pointers lose their start.

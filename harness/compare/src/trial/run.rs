@@ -17,7 +17,7 @@ use super::tag::Tag;
 use super::{Source, Trace};
 use crate::build::{Found, Pair, Side};
 use crate::code::{Function, Outline, Reg, Regs};
-use crate::project::{Range, Rules};
+use crate::rules::{Range, Rules};
 use crate::types::Types;
 
 pub(crate) const FIRST_LIMIT: u64 = 6000;

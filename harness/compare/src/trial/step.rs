@@ -3,10 +3,10 @@
 use super::comparisons::Scale;
 use shakedown_machine::{ComparisonKind, Executed, FaultKind};
 
-use super::bus::Bus;
 use super::run::{Hit, Trial};
 use super::tag::{Is, Tag};
 use super::trace::{End, Event, EventKind};
+use crate::code::Bus;
 use crate::code::{Class, Flow, Focus, Op, Reg};
 
 /// Bit operations keep a pointer a pointer if they move it less than this.

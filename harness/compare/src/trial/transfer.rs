@@ -1,12 +1,12 @@
 //! Carries loads and stores between the machine and the memory of a run.
 
 use super::access::Spot;
-use super::bus::Bus;
 use super::input::Origin;
 use super::run::Trial;
 use super::stack::STACK;
 use super::tag::{Is, Tag};
 use super::trace::End;
+use crate::code::Bus;
 use crate::code::{Op, Reg, Seen};
 
 impl Trial<'_> {

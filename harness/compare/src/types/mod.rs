@@ -8,7 +8,7 @@ mod records;
 use std::collections::BTreeMap;
 
 use crate::code::{Convention, Place, Regs, Seen};
-use crate::project::Range;
+use crate::rules::Range;
 
 pub(crate) type TypeId = usize;
 /// Types that hold each other by value cannot nest deeper, unless their file is damaged.

@@ -1,12 +1,13 @@
 //! A file that appears whole or not at all, and replaces only one of its own kind.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use super::saving::temporary;
+use crate::{Error, Result};
 
 /// A recording or a page being written. Dropping it unsaved leaves nothing behind.
 pub struct Draft {
@@ -15,6 +16,33 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// How every page starts.
+    pub const PAGE: &str = "<!doctype html>\n<!-- shakedown report -->";
+
+    /// Says whether a page may be saved at `path`, so that a wrong one is refused before a long run.
+    pub fn check_page(path: &Path) -> Result {
+        Self::page(path)
+            .map(drop)
+            .map_err(|error| Error::file(path, error))
+    }
+
+    /// Saves the page that `write` gives, whole or not at all. It replaces only an earlier page.
+    pub fn save_page(
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<Self>) -> io::Result<()>,
+    ) -> Result {
+        let save = || {
+            let mut file = BufWriter::new(Self::page(path)?);
+            write(&mut file)?;
+            file.into_inner()?.save()
+        };
+        save().map_err(|error| Error::file(path, error))
+    }
+
+    fn page(path: &Path) -> io::Result<Self> {
+        Self::create(path, Self::PAGE.as_bytes(), "a Shakedown page")
+    }
+
     /// Refuses a `path` that holds anything but an empty file or one that starts with `signature`.
     /// `kind` names such a file in the message, as in `a recording`.
     pub fn create(path: &Path, signature: &[u8], kind: &str) -> io::Result<Self> {

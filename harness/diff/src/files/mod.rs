@@ -2,7 +2,6 @@
 
 mod container;
 mod draft;
-mod event_json;
 mod recording;
 mod regressions;
 mod saving;
@@ -11,7 +10,6 @@ mod text;
 
 pub(crate) use self::regressions::Regressions;
 pub use draft::Draft;
-pub(crate) use event_json::{readable, shown};
 pub use recording::Recording;
 pub(crate) use recording::{Recorder, pack};
 pub(crate) use saving::private_folder;

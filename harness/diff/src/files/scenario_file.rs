@@ -8,10 +8,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use shakedown_machine::Model;
 
-use super::event_json::unknown_field;
 use super::saving::write_new;
 use super::text::{MAX_BYTES, parse, read_text, too_long};
 use crate::scenario::Generator;
+use crate::scenario::unknown_field;
 use crate::{Error, Event, MAX_FRAMES, Result, Scenario, Suite};
 
 const VERSION: u64 = 1;

@@ -218,7 +218,7 @@ fn nothing_observed(event: &impl Event) -> Error {
     Error::invalid(format!(
         "neither side observes anything after {}, so it cannot be compared: add a value, or \
          declare the event silent",
-        crate::files::shown(event)
+        crate::scenario::shown(event)
     ))
 }
 

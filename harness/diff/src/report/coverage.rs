@@ -87,7 +87,7 @@ impl FunctionReport {
 
     /// The runs of instructions never reached, and the branches that only went one way, each as
     /// its offset, what is missing, and its lines.
-    pub fn gaps(&self) -> impl Iterator<Item = (u32, String, &[Line])> {
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = (u32, String, &[Line])> {
         self.lines
             .chunk_by(|a, b| !a.reached && !b.reached)
             .filter_map(|run| {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use shakedown_machine::{Machine, Observer, Origin};
 
-use crate::files::shown;
 use crate::play::Watcher;
 use crate::scenario::Position;
+use crate::scenario::shown;
 use crate::side::Player;
 use crate::values::{Comparer, Location, Mismatch};
 use crate::{Event, HookedCalls, LastWriter, Observations};

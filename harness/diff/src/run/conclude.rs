@@ -7,8 +7,8 @@ use rustc_hash::FxHasher;
 use shakedown_machine::Program;
 
 use super::comparison::Comparison;
-use crate::files::{readable, shown};
 use crate::play::{Case, Cause, Failure, Pair, Tally};
+use crate::scenario::{readable, shown};
 use crate::shrink::Shrinker;
 use crate::side::Maker;
 use crate::{

@@ -2,10 +2,10 @@
 
 use super::comparison::Comparison;
 use super::{ShowValues, TRACED_STEPS, trace_lines};
-use crate::files::shown;
 use crate::play::{Case, Tally, Watcher};
 use crate::report::TimelineWriter;
 use crate::scenario::Position;
+use crate::scenario::shown;
 use crate::side::Player;
 use crate::values::Pairer;
 use crate::{

@@ -1,5 +1,6 @@
 //! Scenarios, which are frames of events, and the randomness that they are drawn from.
 
+mod event;
 mod generator;
 pub(crate) mod knob;
 pub(crate) mod number;
@@ -9,6 +10,8 @@ mod source;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
+pub use self::event::Event;
+pub(crate) use self::event::{readable, shown, unknown_field};
 pub(crate) use self::generator::{Draw, Generator};
 pub use self::random::Random;
 pub(crate) use self::random::{Choice, Tape};

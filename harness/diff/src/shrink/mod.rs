@@ -269,7 +269,7 @@ impl<'s, 'a, E: Event> Shrinker<'s, 'a, E> {
 }
 
 fn json<E: Event>(event: &E) -> Value {
-    crate::files::readable(event).unwrap_or_default()
+    crate::scenario::readable(event).unwrap_or_default()
 }
 
 fn event<E: Event>(value: Value) -> Option<E> {

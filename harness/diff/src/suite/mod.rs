@@ -5,23 +5,13 @@ mod guest;
 mod parts;
 mod stubs;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use shakedown_machine::{Machine, Program};
 
 pub use self::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use self::guest::GuestData;
 pub(crate) use self::parts::Rules;
 pub(crate) use self::stubs::Stubs;
-use crate::{JsonLines, MAX_FRAMES, Observations, Protocol, Random, Result, Scenario};
-
-/// Something that happens to both sides, as plain data.
-///
-/// Events are saved and shrunk through their JSON form, so a float that may be infinite or a
-/// NaN has to be an [`F32`](crate::F32).
-pub trait Event: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
-
-impl<E: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Event for E {}
+use crate::{Event, JsonLines, MAX_FRAMES, Observations, Protocol, Random, Result, Scenario};
 
 /// A part of a program to compare: how to draw its events, and how the original takes them.
 ///

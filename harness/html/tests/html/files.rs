@@ -3,7 +3,7 @@
 use std::fs;
 
 use shakedown_diff::Harness;
-use shakedown_html::{check_path, write};
+use shakedown_html::write;
 
 use crate::{Bench, assert_has};
 
@@ -30,10 +30,10 @@ fn a_path_is_checked_without_leaving_a_file() {
         ("pages/", "it is a folder"),
         ("pages/page.html", "its folder does not exist"),
     ] {
-        let error = check_path(&folder.path().join(name)).unwrap_err();
+        let error = shakedown_diff::Draft::check_page(&folder.path().join(name)).unwrap_err();
         assert_has(&error.to_string(), &[why]);
     }
-    check_path(&folder.path().join("page.html")).unwrap();
+    shakedown_diff::Draft::check_page(&folder.path().join("page.html")).unwrap();
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
 

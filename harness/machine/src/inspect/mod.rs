@@ -8,6 +8,7 @@ use shakedown_program::Program;
 
 pub use self::coverage::{Coverage, Directions, FunctionCoverage, Line};
 pub use self::trace::{TraceLog, Traced};
+use crate::isa::syntax::Transfer;
 use crate::isa::word::Word;
 use crate::isa::{Action, Isa, Target};
 use crate::memory::Memory;
@@ -20,8 +21,10 @@ pub struct Usage {
     pub reads: RegisterSet,
     /// The registers that it writes, wholly or in part.
     pub writes: RegisterSet,
-    /// Whether it is a load or a store. A store writes no register that it does not read.
-    pub accesses_memory: bool,
+    /// What it moves, if it is a load or a store.
+    pub transfer: Option<Transfer>,
+    /// Whether it names any register of a vector or geometry unit.
+    pub uses_coprocessor: bool,
     /// How it branches, if it does.
     pub branch: Option<BranchUsage>,
 }
@@ -88,11 +91,11 @@ impl Code<'_> {
             }),
             _ => None,
         };
-        let accesses_memory = row.syntax.has_address();
         Some(Usage {
             reads,
             writes,
-            accesses_memory,
+            transfer: row.syntax.transfer(),
+            uses_coprocessor: row.syntax.names_coprocessor(),
             branch,
         })
     }

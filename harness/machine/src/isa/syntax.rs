@@ -3,6 +3,7 @@
 //! `"lw >rt, imm(rs)"` is a mnemonic and then operands. A name that is a [`Field`] stands for that
 //! part of the word, and anything else for itself. `>` marks a register that is written, and `+`
 //! one that is read and written. What follows `|` is not shown, and `~` only separates two names.
+//! A load ends in `| mem4` or the like, and a store in `| >mem4`.
 
 use super::word::Word;
 use crate::register::{Register, RegisterSet};
@@ -22,6 +23,19 @@ enum Kind {
     Text(fn(Word) -> String),
     /// Where a branch goes.
     Target,
+    /// So many bytes of memory, and whether that is a coprocessor's own.
+    Memory(u8, bool),
+}
+
+/// What a load or a store does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    /// The most bytes that it moves.
+    pub size: u8,
+    /// Whether it writes them.
+    pub is_store: bool,
+    /// Whether they are in a coprocessor's own memory, which general registers do not address.
+    pub is_in_coprocessor: bool,
 }
 
 impl Field {
@@ -53,6 +67,11 @@ impl Field {
         Self::text(name, mask, |_| String::new())
     }
 
+    pub const fn memory(name: &'static str, size: u8, is_in_coprocessor: bool) -> Self {
+        let (mask, kind) = (0, Kind::Memory(size, is_in_coprocessor));
+        Self { name, mask, kind }
+    }
+
     const fn target(name: &'static str, mask: u32) -> Self {
         let kind = Kind::Target;
         Self { name, mask, kind }
@@ -69,7 +88,7 @@ pub fn signed_hex(value: i64) -> String {
 }
 
 /// The fields that every MIPS has. A platform may add its own.
-const COMMON: [Field; 27] = [
+const COMMON: [Field; 32] = [
     Field::register("rs", 21, Register::Gpr(0)),
     Field::register("rt", 16, Register::Gpr(0)),
     Field::register("rd", 11, Register::Gpr(0)),
@@ -91,6 +110,11 @@ const COMMON: [Field; 27] = [
     // A coprocessor's register, and what `cache` or `pref` is to do.
     Field::text("cs", 31 << 11, |w| format!("${}", w.rd())),
     Field::text("hint", 31 << 16, |w| w.rt().to_string()),
+    Field::memory("mem1", 1, false),
+    Field::memory("mem2", 2, false),
+    Field::memory("mem4", 4, false),
+    Field::memory("mem8", 8, false),
+    Field::memory("mem16", 16, false),
     Field::target("near", 0xffff),
     Field::target("far", 0x03ff_ffff),
     Field::ignored("code", 0x03ff_ffc0),
@@ -163,6 +187,7 @@ impl Syntax {
                     }
                     Kind::Text(spell) => text += &spell(word),
                     Kind::Target => text += target,
+                    Kind::Memory(..) => (),
                 },
             }
         }
@@ -205,7 +230,35 @@ impl Syntax {
         self.pieces.iter().any(updates)
     }
 
+    /// Each operand's kind, and whether it is written.
+    fn kinds(&self) -> impl Iterator<Item = (Kind, bool)> {
+        self.pieces.iter().filter_map(|piece| match *piece {
+            Piece::Operand { field, written, .. } => Some((field.kind, written)),
+            Piece::Literal(_) => None,
+        })
+    }
+
+    pub fn transfer(&self) -> Option<Transfer> {
+        self.kinds().find_map(|(kind, is_store)| match kind {
+            Kind::Memory(size, is_in_coprocessor) => Some(Transfer {
+                size,
+                is_store,
+                is_in_coprocessor,
+            }),
+            _ => None,
+        })
+    }
+
+    /// Whether an operand is any register of a vector or geometry unit.
+    pub fn names_coprocessor(&self) -> bool {
+        self.kinds().any(|(kind, _)| match kind {
+            Kind::Register(first, _) => first.is_in_coprocessor() || first == Register::Vi(0),
+            _ => false,
+        })
+    }
+
     /// Whether an operand is an address, as in `imm(rs)`.
+    #[cfg(test)]
     pub fn has_address(&self) -> bool {
         (self.pieces.iter()).any(|piece| matches!(piece, Piece::Literal("(")))
     }

@@ -59,7 +59,7 @@ impl Platform {
         match program.console() {
             Console::Ps1 => Ok(ps1::for_program(program)),
             Console::N64 => n64::for_program(program),
-            console => Ok(Self::of(console)),
+            console @ (Console::Ps2 | Console::Mips32) => Ok(Self::of(console)),
         }
     }
 
@@ -161,3 +161,6 @@ impl Platform {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -72,7 +72,7 @@ impl Console {
     }
 
     /// The address of the first imported function, which a `jal` in RAM can reach.
-    pub fn import_base(self) -> u32 {
+    pub(crate) fn import_base(self) -> u32 {
         self.ram().start + IMPORT_BASE
     }
 

@@ -156,6 +156,7 @@ impl<'a> File<'a> {
     }
 
     pub fn strings(&self, table: &'a [u8]) -> Strings<'a> {
+        // The ABI tells the toolchain: those that use EABI64 wrote names in Shift JIS.
         let encoding = if self.abi == Abi::Eabi64 {
             SHIFT_JIS
         } else {

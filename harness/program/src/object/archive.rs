@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const THIN_MAGIC: &[u8] = b"!<thin>\n";
 
 /// Whether `bytes` are an archive or a relocatable object.
-pub fn is_relocatable(bytes: &[u8]) -> bool {
+pub(crate) fn is_relocatable(bytes: &[u8]) -> bool {
     let kinds = [ET_REL.to_le_bytes(), ET_REL.to_be_bytes()];
     let is_object =
         bytes.starts_with(ELFMAG) && kinds.iter().any(|it| bytes.get(16..18) == Some(it));

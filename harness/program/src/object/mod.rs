@@ -12,7 +12,8 @@ mod relocation;
 
 use bytes::Bytes;
 
-pub use self::archive::{is_relocatable, open, read};
+pub(crate) use self::archive::is_relocatable;
+pub use self::archive::{open, read};
 pub use self::link::{Linked, Need, Placed, Plan, Reference, link, near_size, needs};
 pub(crate) use self::load::load;
 pub use self::relocation::Field;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use shakedown_compare::{Builds, DEFAULT_SEARCH, Files, Report};
+use shakedown_compare::{Builds, DEFAULT_SEARCH, Files};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{ConsoleChoice, Floats, Format, parse};
@@ -142,7 +142,9 @@ impl Compare {
     }
 
     pub fn run(self) -> Result<u8> {
-        self.html.iter().try_for_each(|it| Report::check_page(it))?;
+        self.html
+            .iter()
+            .try_for_each(|it| shakedown_diff::Draft::check_page(it))?;
         let comparison = self.comparison()?;
         if self.save_baseline.is_some()
             && (!comparison.functions.is_empty() || self.replay.is_some())

@@ -50,7 +50,7 @@ impl Command {
         };
         let given = keywords.iter().filter(|(_, value)| !value.is_none());
         html.as_deref()
-            .map_or(Ok(()), shakedown_html::check_path)
+            .map_or(Ok(()), shakedown_diff::Draft::check_page)
             .map_err(from_diff)?;
         Ok(Self {
             harness,

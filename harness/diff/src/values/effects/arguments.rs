@@ -135,7 +135,7 @@ fn inputs(machine: &Machine, entry: u32, live: Registers, given: Registers) -> I
             Registers::from(set.general()) | Registers::from(set.floats()) << 32
         };
         found.read |= live & bits(usage.reads);
-        if !(usage.accesses_memory && usage.reads.contains(Register::SP)) {
+        if !(usage.transfer.is_some() && usage.reads.contains(Register::SP)) {
             let (reads, writes) = (bits(usage.reads), bits(usage.writes));
             let is_idle = reads & writes != 0 && may_read_junk(machine, pc, reads);
             found.used |= live & reads & if is_idle { !writes } else { reads };

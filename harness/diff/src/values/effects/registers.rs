@@ -10,11 +10,6 @@ use super::arguments::MAX_VISITS;
 use super::waivers::Waivers;
 use crate::Reason;
 
-/// The primary opcodes of `cop2`, `lwc2`, `lqc2`, `swc2` and `sqc2`.
-const OPCODES: [u32; 5] = [0x12, 0x32, 0x36, 0x3a, 0x3e];
-/// How the instructions begin that move a value out.
-const MOVES_OUT: [&str; 7] = ["mfc2", "cfc2", "qmfc2", "swc2", "sqc2", "vsq", "viswr"];
-
 /// What a function and its callees do with those registers.
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
@@ -67,14 +62,12 @@ fn find_use(machine: &Machine, entry: u32) -> Use {
         if !visited.insert((pc, is_slot)) || !is_slot && machine.inspect().is_hooked(pc) {
             continue;
         }
-        let Some((word, usage)) =
-            (machine.code().word_at(pc)).and_then(|it| Some((it, machine.code().usage(pc, it)?)))
-        else {
+        let code = machine.code();
+        let Some(usage) = code.word_at(pc).and_then(|word| code.usage(pc, word)) else {
             continue;
         };
-        if OPCODES.contains(&(word >> 26)) {
-            let text = machine.code().disassemble(pc);
-            if MOVES_OUT.iter().any(|start| text.starts_with(start)) && !text.starts_with("vsqrt") {
+        if usage.uses_coprocessor {
+            if usage.writes.general() != 0 || usage.transfer.is_some_and(|it| it.is_store) {
                 return Use::Takes;
             } else if found == Use::None && usage.writes.iter().any(Register::is_in_coprocessor) {
                 found = Use::Leaves(pc);

@@ -11,18 +11,18 @@ use crate::memory::in_order;
 #[rustfmt::skip]
 pub fn rows<const BIG: bool>() -> Vec<Row> {
     vec![
-        native(Fallible, "lb >rt, imm(rs)", primary(0x20), load::<i8, BIG>),
-        native(Fallible, "lh >rt, imm(rs)", primary(0x21), load::<i16, BIG>),
-        row("lwl +rt, imm(rs)", primary(0x22), load_left::<4, BIG>),
-        native(Fallible, "lw >rt, imm(rs)", primary(0x23), load::<i32, BIG>),
-        native(Fallible, "lbu >rt, imm(rs)", primary(0x24), load::<u8, BIG>),
-        native(Fallible, "lhu >rt, imm(rs)", primary(0x25), load::<u16, BIG>),
-        row("lwr +rt, imm(rs)", primary(0x26), load_right::<4, BIG>),
-        native(Fallible, "sb rt, imm(rs)", primary(0x28), |c, w| c.store(w.address(c), c.get(w.rt()) as u8)),
-        native(Fallible, "sh rt, imm(rs)", primary(0x29), |c, w| c.store(w.address(c), in_order(BIG, c.get(w.rt()) as u16))),
-        row("swl rt, imm(rs)", primary(0x2a), store_left::<4, BIG>),
-        native(Fallible, "sw rt, imm(rs)", primary(0x2b), |c, w| c.store(w.address(c), in_order(BIG, c.get32(w.rt())))),
-        row("swr rt, imm(rs)", primary(0x2e), store_right::<4, BIG>),
+        native(Fallible, "lb >rt, imm(rs) | mem1", primary(0x20), load::<i8, BIG>),
+        native(Fallible, "lh >rt, imm(rs) | mem2", primary(0x21), load::<i16, BIG>),
+        row("lwl +rt, imm(rs) | mem4", primary(0x22), load_left::<4, BIG>),
+        native(Fallible, "lw >rt, imm(rs) | mem4", primary(0x23), load::<i32, BIG>),
+        native(Fallible, "lbu >rt, imm(rs) | mem1", primary(0x24), load::<u8, BIG>),
+        native(Fallible, "lhu >rt, imm(rs) | mem2", primary(0x25), load::<u16, BIG>),
+        row("lwr +rt, imm(rs) | mem4", primary(0x26), load_right::<4, BIG>),
+        native(Fallible, "sb rt, imm(rs) | >mem1", primary(0x28), |c, w| c.store(w.address(c), c.get(w.rt()) as u8)),
+        native(Fallible, "sh rt, imm(rs) | >mem2", primary(0x29), |c, w| c.store(w.address(c), in_order(BIG, c.get(w.rt()) as u16))),
+        row("swl rt, imm(rs) | >mem4", primary(0x2a), store_left::<4, BIG>),
+        native(Fallible, "sw rt, imm(rs) | >mem4", primary(0x2b), |c, w| c.store(w.address(c), in_order(BIG, c.get32(w.rt())))),
+        row("swr rt, imm(rs) | >mem4", primary(0x2e), store_right::<4, BIG>),
     ]
 }
 
@@ -31,9 +31,9 @@ pub fn rows<const BIG: bool>() -> Vec<Row> {
 pub fn later_rows<const BIG: bool>() -> Vec<Row> {
     vec![
         native(As(|_| [0; 3]), "cache hint, imm(rs)", primary(0x2f), |_, _| ()),
-        row("lwc1 >ft, imm(rs)", primary(0x31), |c, w| c.load(w.address(c), move |c, bits| c.fpr[w.ft()] = in_order(BIG, bits))),
+        row("lwc1 >ft, imm(rs) | mem4", primary(0x31), |c, w| c.load(w.address(c), move |c, bits| c.fpr[w.ft()] = in_order(BIG, bits))),
         native(As(|_| [0; 3]), "pref hint, imm(rs)", primary(0x33), |_, _| ()),
-        row("swc1 ft, imm(rs)", primary(0x39), |c, w| c.store(w.address(c), in_order(BIG, c.fpr[w.ft()]))),
+        row("swc1 ft, imm(rs) | >mem4", primary(0x39), |c, w| c.store(w.address(c), in_order(BIG, c.fpr[w.ft()]))),
     ]
 }
 

@@ -27,13 +27,13 @@ pub fn rows<const BIG: bool>() -> Vec<Row> {
         native(Same, "dsra32 >rd, rt, sa", 0x3f, |c, w| longs(c, w, |_, t| (t as i64 >> (w.sa() + 32)) as u64)),
         row("daddi >rt, rs, imm", primary(0x18), |c, w| checked(c, w.rt(), w, w.signed(), i64::overflowing_add)),
         native(Same, "daddiu >rt, rs, imm", primary(0x19), |c, w| c.set(w.rt(), c.get(w.rs()).wrapping_add(w.signed()))),
-        row("ldl +rt, imm(rs)", primary(0x1a), load_left::<8, BIG>),
-        row("ldr +rt, imm(rs)", primary(0x1b), load_right::<8, BIG>),
-        native(Fallible, "lwu >rt, imm(rs)", primary(0x27), load::<u32, BIG>),
-        row("sdl rt, imm(rs)", primary(0x2c), store_left::<8, BIG>),
-        row("sdr rt, imm(rs)", primary(0x2d), store_right::<8, BIG>),
-        native(Fallible, "ld >rt, imm(rs)", primary(0x37), load::<i64, BIG>),
-        native(Fallible, "sd rt, imm(rs)", primary(0x3f), |c, w| c.store(w.address(c), in_order(BIG, c.get(w.rt())))),
+        row("ldl +rt, imm(rs) | mem8", primary(0x1a), load_left::<8, BIG>),
+        row("ldr +rt, imm(rs) | mem8", primary(0x1b), load_right::<8, BIG>),
+        native(Fallible, "lwu >rt, imm(rs) | mem4", primary(0x27), load::<u32, BIG>),
+        row("sdl rt, imm(rs) | >mem8", primary(0x2c), store_left::<8, BIG>),
+        row("sdr rt, imm(rs) | >mem8", primary(0x2d), store_right::<8, BIG>),
+        native(Fallible, "ld >rt, imm(rs) | mem8", primary(0x37), load::<i64, BIG>),
+        native(Fallible, "sd rt, imm(rs) | >mem8", primary(0x3f), |c, w| c.store(w.address(c), in_order(BIG, c.get(w.rt())))),
     ]
 }
 

@@ -27,8 +27,8 @@ pub fn rows() -> Vec<Row> {
         native(Same, "wsbh >rd, rt", SPECIAL3 | 2 << 6 | 0x20, |c, w| words(c, w, |_, t| t.swap_bytes().rotate_right(16))),
         native(Same, "seb >rd, rt", SPECIAL3 | 0x10 << 6 | 0x20, |c, w| words(c, w, |_, t| t as i8 as u32)),
         native(Same, "seh >rd, rt", SPECIAL3 | 0x18 << 6 | 0x20, |c, w| words(c, w, |_, t| t as i16 as u32)),
-        row("ll >rt, imm(rs)", primary(0x30), load::<i32, false>),
-        row("sc +rt, imm(rs)", primary(0x38), store_conditional),
+        row("ll >rt, imm(rs) | mem4", primary(0x30), load::<i32, false>),
+        row("sc +rt, imm(rs) | >mem4", primary(0x38), store_conditional),
         // New code takes effect at once, so there is nothing to flush and no hazard to clear.
         native(As(|_| [0; 3]), "synci imm(rs)", regimm(0x1f), |_, _| ()),
         row("rdhwr >rt, $29", SPECIAL3 | 29 << 11 | 0x3b, |c, w| c.set32(w.rt(), c.state::<super::State>().user_local)),

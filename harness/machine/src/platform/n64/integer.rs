@@ -24,10 +24,10 @@ pub fn rows() -> Vec<Row> {
         // Dividing by zero does not trap: the dividend is left over.
         row("ddiv rs, rt | >hi >lo", 0x1e, |c, w| signed(c, w, |s, t| if t == 0 { (s, if s < 0 { 1 } else { -1 }) } else { (s % t, s / t) })),
         row("ddivu rs, rt | >hi >lo", 0x1f, |c, w| unsigned(c, w, |s, t| (s.checked_rem(t).unwrap_or(s), s.checked_div(t).unwrap_or(u128::MAX)))),
-        row("ll >rt, imm(rs)", primary(0x30), load_linked::<i32>),
-        row("lld >rt, imm(rs)", primary(0x34), load_linked::<i64>),
-        row("sc +rt, imm(rs)", primary(0x38), |c, w| store_if_linked(c, w, c.get32(w.rt()))),
-        row("scd +rt, imm(rs)", primary(0x3c), |c, w| store_if_linked(c, w, c.get(w.rt()))),
+        row("ll >rt, imm(rs) | mem4", primary(0x30), load_linked::<i32>),
+        row("lld >rt, imm(rs) | mem8", primary(0x34), load_linked::<i64>),
+        row("sc +rt, imm(rs) | >mem4", primary(0x38), |c, w| store_if_linked(c, w, c.get32(w.rt()))),
+        row("scd +rt, imm(rs) | >mem8", primary(0x3c), |c, w| store_if_linked(c, w, c.get(w.rt()))),
     ]
 }
 

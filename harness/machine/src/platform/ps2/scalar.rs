@@ -13,8 +13,8 @@ pub const MMI: u32 = primary(0x1c);
 #[rustfmt::skip]
 pub fn rows() -> Vec<Row> {
     vec![
-        row("lq >rt, imm(rs)", primary(0x1e), |c, w| c.load(w.address(c) & !15, move |c, value| c.set128(w.rt(), value))),
-        row("sq rt, imm(rs)", primary(0x1f), |c, w| c.store(w.address(c) & !15, c.get128(w.rt()))),
+        row("lq >rt, imm(rs) | mem16", primary(0x1e), |c, w| c.load(w.address(c) & !15, move |c, value| c.set128(w.rt(), value))),
+        row("sq rt, imm(rs) | >mem16", primary(0x1f), |c, w| c.store(w.address(c) & !15, c.get128(w.rt()))),
 
         native(As(then_mflo), "mult >rd, rs, rt | >hi >lo", 0x18, |c, w| product(c, w, 0, 0, multiply)).alias("mult rs, rt"),
         native(As(then_mflo), "multu >rd, rs, rt | >hi >lo", 0x19, |c, w| product(c, w, 0, 0, multiply_unsigned)).alias("multu rs, rt"),

@@ -19,13 +19,14 @@ pub const LANES: [&str; 4] = ["x", "y", "z", "w"];
 /// How many instructions after its operation a flag can be read.
 const FLAG_LATENCY: usize = 4;
 
-pub const FIELDS: [Field; 14] = [
+pub const FIELDS: [Field; 15] = [
     Field::register("vt", 16, Register::Vf(0)),
     Field::register("vs", 11, Register::Vf(0)),
     Field::register("vd", 6, Register::Vf(0)),
     Field::register("it", 16, Register::Vi(0)),
     Field::register("is", 11, Register::Vi(0)),
     Field::register("id", 6, Register::Vi(0)),
+    Field::memory("vumem", 16, true),
     Field::text("dest", DEST, |w| {
         let selected = (0..4).filter(|&lane| selects(w, lane));
         selected.map(|lane| LANES[lane]).collect()

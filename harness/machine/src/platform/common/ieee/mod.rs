@@ -45,8 +45,8 @@ pub fn rows<V: Variant>() -> Vec<Row> {
         row("cvt.d.s >dd, fs", COP1 | 16 << 21 | 0x21, |c, w| { let s = f32::get(c, w.fs()); convert::<V, _, _>(c, w, s, f64::from(s)) }),
         row("cvt.s.w >fd, fs", WORD | 0x20, |c, w| { let s = f64::from(c.fpr[w.fs()] as i32); convert::<V, _, _>(c, w, s, s as f32) }),
         row("cvt.d.w >dd, fs", WORD | 0x21, |c, w| finish::<V, _>(c, w, (f64::from(c.fpr[w.fs()] as i32), 0))),
-        row("ldc1 >dt, imm(rs)", primary(0x35), |c, w| c.load(w.address(c), move |c, bits| f64::from_bits(in_order(V::IS_BIG_ENDIAN, bits)).set(c, w.ft()))),
-        row("sdc1 dt, imm(rs)", primary(0x3d), |c, w| c.store(w.address(c), in_order(V::IS_BIG_ENDIAN, f64::get(c, w.ft()).to_bits()))),
+        row("ldc1 >dt, imm(rs) | mem8", primary(0x35), |c, w| c.load(w.address(c), move |c, bits| f64::from_bits(in_order(V::IS_BIG_ENDIAN, bits)).set(c, w.ft()))),
+        row("sdc1 dt, imm(rs) | >mem8", primary(0x3d), |c, w| c.store(w.address(c), in_order(V::IS_BIG_ENDIAN, f64::get(c, w.ft()).to_bits()))),
     ];
     [rows, in_format::<V, f32>(), in_format::<V, f64>(), on_coprocessor(1, "tested, ", holds)].concat()
 }
@@ -61,10 +61,10 @@ pub fn mips32_rows() -> Vec<Row> {
         row("movt +rd, rs, tested", 1 << 16 | 0x01, |c, w| move_if(c, w, holds(c, w))),
         row("mfhc1 >rt, ds", COP1 | 3 << 21, |c, w| c.set32(w.rt(), c.fpr[w.fs() | 1])),
         row("mthc1 rt, +ds", COP1 | 7 << 21, |c, w| c.fpr[w.fs() | 1] = c.get32(w.rt())),
-        row("lwxc1 >fd, rt(rs)", COP1X, |c, w| c.load(indexed(c, w), move |c, bits| c.fpr[w.fd()] = bits)),
-        row("ldxc1 >dd, rt(rs)", COP1X | 0x01, |c, w| c.load(indexed(c, w), move |c, bits| c.set_fpr_pair(w.fd(), bits))),
-        row("swxc1 fs, rt(rs)", COP1X | 0x08, |c, w| c.store(indexed(c, w), c.fpr[w.fs()])),
-        row("sdxc1 ds, rt(rs)", COP1X | 0x09, |c, w| c.store(indexed(c, w), c.fpr_pair(w.fs()))),
+        row("lwxc1 >fd, rt(rs) | mem4", COP1X, |c, w| c.load(indexed(c, w), move |c, bits| c.fpr[w.fd()] = bits)),
+        row("ldxc1 >dd, rt(rs) | mem8", COP1X | 0x01, |c, w| c.load(indexed(c, w), move |c, bits| c.set_fpr_pair(w.fd(), bits))),
+        row("swxc1 fs, rt(rs) | >mem4", COP1X | 0x08, |c, w| c.store(indexed(c, w), c.fpr[w.fs()])),
+        row("sdxc1 ds, rt(rs) | >mem8", COP1X | 0x09, |c, w| c.store(indexed(c, w), c.fpr_pair(w.fs()))),
         native(As(|_| [0; 3]), "prefx cs, rt(rs)", COP1X | 0x0f, |_, _| ()),
     ];
     [rows, later_in_format::<f32>(), later_in_format::<f64>()].concat()

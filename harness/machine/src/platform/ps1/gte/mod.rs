@@ -48,8 +48,8 @@ pub fn rows() -> Vec<Row> {
         row("cfc2 >rt, cs | gte", COP2 | 2 << 21, |c, w| c.set32(w.rt(), c.state::<Gte>().read(CONTROL + w.fs()))),
         row("mtc2 rt, cs | +gte", COP2 | 4 << 21, |c, w| write(c, w.fs(), c.get32(w.rt()))),
         row("ctc2 rt, cs | +gte", COP2 | 6 << 21, |c, w| write(c, CONTROL + w.fs(), c.get32(w.rt()))),
-        row("lwc2 ct, imm(rs) | +gte", primary(0x32), |c, w| c.load(w.address(c), move |c, value| write(c, w.rt(), value))),
-        row("swc2 ct, imm(rs) | gte", primary(0x3a), |c, w| c.store(w.address(c), c.state::<Gte>().read(w.rt()))),
+        row("lwc2 ct, imm(rs) | +gte mem4", primary(0x32), |c, w| c.load(w.address(c), move |c, value| write(c, w.rt(), value))),
+        row("swc2 ct, imm(rs) | gte >mem4", primary(0x3a), |c, w| c.store(w.address(c), c.state::<Gte>().read(w.rt()))),
 
         command!("rtps", 0x01, |c, _| project(c, 1)),
         command!("rtpt", 0x30, |c, _| project(c, 3)),

@@ -1,8 +1,18 @@
-//! An event as JSON that is both exact and readable.
+//! What an event is, and its JSON form, which is both exact and readable.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, Event, Result};
+use crate::{Error, Result};
+
+/// Something that happens to both sides, as plain data.
+///
+/// Events are saved and shrunk through their JSON form, so a float that may be infinite or a
+/// NaN has to be an [`F32`](crate::F32).
+pub trait Event: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<E: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Event for E {}
 
 /// The JSON form of `event`, checked to load as the same event.
 pub(crate) fn readable<E: Event>(event: &E) -> Result<Value> {
@@ -34,7 +44,7 @@ pub(crate) fn shown<E: Event>(event: &E) -> Value {
 }
 
 /// The path of a field that was `given` but is not among those `kept` by loading it.
-pub(super) fn unknown_field(given: &Value, kept: &Value) -> Option<String> {
+pub(crate) fn unknown_field(given: &Value, kept: &Value) -> Option<String> {
     match (given, kept) {
         (Value::Object(given), Value::Object(kept)) => {
             given.iter().find_map(|(key, value)| match kept.get(key) {
