@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakedown_hooks::Request;
 use shakedown_machine::{Console, Machine, Model};
+use shakedown_program::Files;
 
 use crate::{Error, Result};
 
@@ -43,6 +44,8 @@ pub struct Options {
     pub overlays: Vec<String>,
     /// Shared libraries whose symbols serve the executable's imports.
     pub libraries: Vec<PathBuf>,
+    /// A save state or a dump of RAM to start from.
+    pub ram: Option<PathBuf>,
     /// Guest functions to replace, each parsed from `WHERE=KIND`.
     pub hooks: Vec<Request>,
     /// What to waive besides the suite's own list. See [`Suite::ignore`](crate::Suite::ignore).
@@ -84,6 +87,7 @@ impl Default for Options {
             symbols: Vec::new(),
             overlays: Vec::new(),
             libraries: Vec::new(),
+            ram: None,
             hooks: Vec::new(),
             ignore: Vec::new(),
             port_cmd: None,
@@ -116,6 +120,17 @@ impl Options {
             return Ok(());
         };
         Err(Error::Invalid(fault))
+    }
+
+    /// What is added to the executable.
+    pub(crate) fn files(&self) -> Files {
+        Files {
+            console: self.console,
+            symbols: self.symbols.clone(),
+            overlays: self.overlays.clone(),
+            libraries: self.libraries.clone(),
+            ram: self.ram.clone(),
+        }
     }
 
     /// The float model, given that of the file being read.

@@ -2,61 +2,29 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 use shakedown_diff::Error;
 use shakedown_hooks::{Kind, Request, Startup};
 use shakedown_machine::{DEFAULT_LIMIT, FaultKind, Machine, Program};
-use shakedown_program::{Files, IMPORT_BASE, IMPORT_DATA_BASE};
+use shakedown_program::{IMPORT_BASE, IMPORT_DATA_BASE};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{ConsoleChoice, Floats, SymbolFiles, parse};
+use crate::flags::{Dump, Floats, Parts, parse};
 use crate::{interrupt, output};
 
 /// The most output that is held for a JSON object.
 const MAX_CAPTURED: usize = 64 << 20;
-
-/// The files that make a program together with its executable.
-#[derive(Args)]
-pub(crate) struct Parts {
-    #[command(flatten)]
-    choice: ConsoleChoice,
-    #[command(flatten)]
-    symbols: SymbolFiles,
-    /// Load an overlay: a section's name, DATA/NAME.PRG beside the executable, or any file as
-    /// [NAME=]FILE[@ADDRESS] (repeatable)
-    #[arg(long, value_name = "NAME")]
-    overlay: Vec<String>,
-    /// Serve imports from this shared object, such as the game's own libc or libstdc++ (repeatable)
-    #[arg(long, value_name = "FILE")]
-    library: Vec<PathBuf>,
-}
-
-impl Parts {
-    pub fn load(&self, elf: &Path, ram: Option<PathBuf>) -> Result<Program> {
-        let files = Files {
-            overlays: self.overlay.clone(),
-            libraries: self.library.clone(),
-            ram,
-            ..Files::default()
-        };
-        Ok(files.add_to(
-            self.symbols
-                .add_to(Program::open_for(elf, self.choice.console)?)?,
-        )?)
-    }
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "The machine")]
 pub(crate) struct Guest {
     #[command(flatten)]
     parts: Parts,
-    /// Start from a PCSX2 save state, or a raw dump of RAM
-    #[arg(long, value_name = "FILE")]
-    ram: Option<PathBuf>,
+    #[command(flatten)]
+    dump: Dump,
     /// Do not first run the constructors of the overlay or shared object
     #[arg(long)]
     no_constructors: bool,
@@ -83,7 +51,7 @@ fn hook_help() -> String {
 
 impl Guest {
     pub fn load(&self, elf: &Path) -> Result<Program> {
-        self.parts.load(elf, self.ram.clone())
+        Ok(self.parts.files(&self.dump).open(elf)?)
     }
 
     /// A machine with its imports served, its hooks in place and its constructors run.

@@ -87,6 +87,7 @@ fn scenario_flags(
             .iter()
             .map(|path| ("library", argument(path))),
     );
+    flags.extend(options.ram.iter().map(|path| ("ram", argument(path))));
     flags.extend(options.hooks.iter().map(|hook| ("hook", hook.to_string())));
     flags.extend(options.ignore.iter().map(|name| ("ignore", name.clone())));
     flags

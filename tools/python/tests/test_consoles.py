@@ -72,6 +72,23 @@ def test_a_suite_may_name_its_console():
     options = {"globals": {"calls": "calls"}, "ranges": {"*": range(999)}, "console": "ps1"}
     test = shakedown.Function(FILES / "r3000.o", "twice", twice, **options)
     assert shakedown.run(test, **BRIEF)
+    test.console = None
+    assert shakedown.run(test, console="ps1", **BRIEF)
+
+
+def test_a_suite_starts_from_a_dump_of_ram(tmp_path):
+    program = shakedown.Program(FILES / "r3000.o", console="ps1")
+    machine = shakedown.Machine(program)
+    machine.write("calls", c_int32(5))
+    (dump := tmp_path / "ram.bin").write_bytes(bytes(machine.mem))
+
+    def twice(n: c_int16) -> int:
+        return 2 * (n + 5)
+
+    test = shakedown.Function(FILES / "r3000.o", "twice", twice, console="ps1", ignore="calls")
+    once = {"runs": 2, "frames": 1, "search": 0}
+    assert shakedown.run(test, ram=dump, **once)
+    assert shakedown.run(test, **once).status == "diverged"
 
 
 @shakedown.guest_struct

@@ -224,7 +224,14 @@ impl Suite for Function {
     }
 
     fn program(&self) -> Result<Program> {
-        Ok(Program::open_for(&self.executable, self.options.console)?)
+        self.program_for(None)
+    }
+
+    fn program_for(&self, console: Option<Console>) -> Result<Program> {
+        Ok(Program::open_for(
+            &self.executable,
+            console.or(self.options.console),
+        )?)
     }
 
     fn set_up(&self, machine: &mut Machine) -> Result<Self::Guest> {

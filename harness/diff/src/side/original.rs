@@ -1,7 +1,6 @@
 //! The part of a suite that needs its executable.
 
 use shakedown_machine::{Model, Program};
-use shakedown_program::Files;
 
 use super::{Emulated, Player};
 use crate::{Options, Result, Suite};
@@ -22,16 +21,9 @@ impl<S: Suite> Original<S::Event> for S {
     fn load(&self, options: &Options) -> Result<Program> {
         let program = match &options.elf {
             Some(path) => Program::open_for(path, options.console)?,
-            None => self.program()?,
+            None => self.program_for(options.console)?,
         };
-        let files = Files {
-            console: options.console,
-            symbols: options.symbols.clone(),
-            overlays: options.overlays.clone(),
-            libraries: options.libraries.clone(),
-            ram: None,
-        };
-        self.prepare(files.add_to(program)?)
+        self.prepare(options.files().add_to(program)?)
     }
 
     fn emulate(

@@ -163,9 +163,13 @@ impl<G: Clone, E: Event> Suite for ClosureSuite<G, E> {
     }
 
     fn program(&self) -> Result<Program> {
+        self.program_for(None)
+    }
+
+    fn program_for(&self, console: Option<Console>) -> Result<Program> {
         Ok(Program::open_for(
             &self.guest.executable,
-            self.guest.console,
+            console.or(self.guest.console),
         )?)
     }
 

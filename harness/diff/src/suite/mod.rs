@@ -5,7 +5,7 @@ mod guest;
 mod parts;
 mod stubs;
 
-use shakedown_machine::{Machine, Program};
+use shakedown_machine::{Console, Machine, Program};
 
 pub use self::builder::{ClosureSuite, SuiteBuilder, WithEvents};
 pub use self::guest::GuestData;
@@ -30,6 +30,12 @@ pub trait Suite: Sync {
 
     /// The executable, unless the options name another.
     fn program(&self) -> Result<Program>;
+
+    /// The same, where the options may name its console. A suite that opens a file which does not
+    /// say gives that to [`Program::open_for`].
+    fn program_for(&self, _console: Option<Console>) -> Result<Program> {
+        self.program()
+    }
 
     /// Installs hooks and writes the start state, once per machine. The machine returns to
     /// this state before each scenario.

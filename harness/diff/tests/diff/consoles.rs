@@ -240,13 +240,20 @@ fn a_suite_may_name_the_console_of_a_file_that_does_not_say() {
     let twice = || function(object, "twice", port).global("arg1", "calls");
     assert_refused(twice().run(), "PS1 or for MIPS32");
     assert_same(twice().console(Console::Ps1));
-    let suite = SuiteBuilder::new("twice", object)
-        .console(Console::Ps1)
-        .ignore("calls")
-        .draw(|random| random.random_range(0..9))
-        .original(|_, m, &n, out| {
-            out.add("n", m.call("twice", args![n])?.int());
-            Ok(())
-        });
-    assert_equal(&suite.port(0, move |calls, &n, out| out.add("n", port(n, calls))));
+    let diff = |suite: SuiteBuilder| {
+        (suite.ignore("calls"))
+            .draw(|random| random.random_range(0..9))
+            .original(|_, m, &n, out| {
+                out.add("n", m.call("twice", args![n])?.int());
+                Ok(())
+            })
+            .port(0, move |calls, &n, out| out.add("n", port(n, calls)))
+    };
+    let suite = || SuiteBuilder::new("twice", object);
+    assert_equal(&diff(suite().console(Console::Ps1)));
+    let options = Options {
+        console: Some(Console::Ps1),
+        ..Options::default()
+    };
+    assert_eq!(diff(suite()).run(&options).unwrap().status, Status::Equal);
 }

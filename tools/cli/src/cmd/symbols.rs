@@ -9,7 +9,7 @@ use shakedown_program::{Error, Program, Symbol, parse_number};
 
 use crate::failure::{Failure, Result};
 use crate::flags::Format;
-use crate::guest::Parts;
+use crate::flags::{Dump, Parts};
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -35,7 +35,7 @@ pub(crate) struct Symbols {
 
 impl Symbols {
     pub fn run(self) -> Result<u8> {
-        let program = self.parts.load(&self.elf, None)?;
+        let program = self.parts.files(&Dump::default()).open(&self.elf)?;
         let symbols = find(
             &program,
             self.pattern.as_deref().unwrap_or(EVERYTHING).trim(),

@@ -9,9 +9,8 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, ValueHint};
 use shakedown_diff::{Options, Trace};
 use shakedown_hooks::Request;
-use shakedown_machine::{Console, Model, Program};
-
-use crate::failure::Result;
+use shakedown_machine::{Console, Model};
+use shakedown_program::Files;
 
 /// The suite of a command that names none.
 pub(crate) const DEFAULT_SUITE: &str = shakedown_suites::NAMES[0];
@@ -70,26 +69,46 @@ impl Settings for Jobs {
 }
 
 #[derive(Args)]
-pub(crate) struct SymbolFiles {
-    /// A symbol file: splat, PCSX2, Ghidra or PS2Recomp CSV, or nm (repeatable)
-    #[arg(long, value_name = "FILE")]
-    symbols: Vec<PathBuf>,
-}
-
-impl SymbolFiles {
-    pub fn add_to(&self, program: Program) -> Result<Program> {
-        Ok(self
-            .symbols
-            .iter()
-            .try_fold(program, Program::with_symbols)?)
-    }
-}
-
-#[derive(Args)]
 pub(crate) struct ConsoleChoice {
     /// The console that the file is for, if it does not say: ps2, ps1, n64 or mips32
     #[arg(long, value_name = "NAME")]
     pub console: Option<Console>,
+}
+
+/// The files that make a program together with its executable.
+#[derive(Args)]
+pub(crate) struct Parts {
+    #[command(flatten)]
+    choice: ConsoleChoice,
+    /// A symbol file: splat, PCSX2, Ghidra or PS2Recomp CSV, or nm (repeatable)
+    #[arg(long, value_name = "FILE")]
+    symbols: Vec<PathBuf>,
+    /// Load an overlay: a section's name, DATA/NAME.PRG beside the executable, or any file as
+    /// [NAME=]FILE[@ADDRESS] (repeatable)
+    #[arg(long, value_name = "NAME")]
+    overlay: Vec<String>,
+    /// Serve imports from this shared object, such as the game's own libc or libstdc++ (repeatable)
+    #[arg(long, value_name = "FILE")]
+    library: Vec<PathBuf>,
+}
+
+impl Parts {
+    pub fn files(&self, dump: &Dump) -> Files {
+        Files {
+            console: self.choice.console,
+            symbols: self.symbols.clone(),
+            overlays: self.overlay.clone(),
+            libraries: self.library.clone(),
+            ram: dump.ram.clone(),
+        }
+    }
+}
+
+#[derive(Args, Default)]
+pub(crate) struct Dump {
+    /// Start from a PCSX2 save state, or a raw dump of RAM
+    #[arg(long, value_name = "FILE")]
+    ram: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -106,15 +125,9 @@ pub(crate) struct Original {
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
     #[command(flatten)]
-    choice: ConsoleChoice,
+    parts: Parts,
     #[command(flatten)]
-    files: SymbolFiles,
-    /// An overlay to load: its name, its ELF section or its file (repeatable)
-    #[arg(long, value_name = "NAME")]
-    overlay: Vec<String>,
-    /// A shared library whose symbols serve the executable's imports (repeatable)
-    #[arg(long, value_name = "FILE")]
-    library: Vec<PathBuf>,
+    dump: Dump,
     /// Replace a function, by name or address, with return:N, nop or a C function (repeatable)
     #[arg(long, value_name = "WHERE=KIND")]
     hook: Vec<Request>,
@@ -128,10 +141,13 @@ pub(crate) struct Original {
 impl Settings for Original {
     fn apply(&self, options: &mut Options) {
         options.elf.clone_from(&self.elf);
-        options.console = self.choice.console;
-        options.symbols.clone_from(&self.files.symbols);
-        options.overlays.clone_from(&self.overlay);
-        options.libraries.clone_from(&self.library);
+        Files {
+            console: options.console,
+            symbols: options.symbols,
+            overlays: options.overlays,
+            libraries: options.libraries,
+            ram: options.ram,
+        } = self.parts.files(&self.dump);
         options.hooks.clone_from(&self.hook);
         options.ignore.clone_from(&self.ignore);
         options.float = self.floats.float;

@@ -146,6 +146,26 @@ fn shards_with_different_symbol_files_are_not_merged() {
 }
 
 #[test]
+fn a_suite_starts_from_a_dump_of_ram_and_so_does_its_replay() {
+    let (shell, mut ram) = (Shell::new(), vec![0; 32 << 20]);
+    let program =
+        shakedown_machine::Program::from_bytes("camera", shakedown_fixtures::CAMERA).unwrap();
+    for (address, bytes) in program.segments() {
+        ram[address as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+    shell.write("ram.bin", &ram);
+    let run = "run --runs 1 --frames 9 --search 0 --ram ram.bin";
+    assert_eq!(shell.json(run, 0)["status"], "equal");
+
+    ram[program.address("oscillator").unwrap() as usize] = 7;
+    shell.write("ram.bin", &ram);
+    let report = shell.json(run, 1);
+    assert_eq!(report["divergence"]["field"], "osc");
+    let replay = report["divergence"]["replay"].as_str().unwrap();
+    assert!(replay.contains(" --ram ram.bin"), "{replay}");
+}
+
+#[test]
 fn a_hook_reaches_every_command_that_runs_the_original() {
     let (shell, hook) = (Shell::new(), "--hook cameraShockAbsorber=nop");
     let report = shell.json(&format!("run --no-shrink {hook}"), 1);

@@ -18,6 +18,7 @@ class _Original(_Floats, total=False):
     symbols: Paths
     overlay: Paths
     library: Paths
+    ram: StrPath | None
     hooks: Mapping[str, str] | Mapping[int, str] | None
     ignore: str | Iterable[str] | None
     frames: int | None

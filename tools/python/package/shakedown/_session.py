@@ -31,10 +31,10 @@ class Session:
         """Where the attributes of the last machine are kept while another is in use."""
         self._names: set[str] = set()
 
-    def image(self) -> Image:
+    def image(self, console: str | None) -> Image:
         program = self.suite.program
         if not isinstance(program, Program):
-            program = Program(program, console=self.suite.console)
+            program = Program(program, console=console or self.suite.console)
         return program._image
 
     def files(self) -> tuple[list[str], list[StrPath]]:

@@ -44,6 +44,7 @@ fn set(options: &mut Options, name: &str, value: &Bound<PyAny>) -> PyResult<()> 
         "symbols" => options.symbols = value.extract()?,
         "overlay" => options.overlays = value.extract()?,
         "library" => options.libraries = value.extract()?,
+        "ram" => options.ram = value.extract()?,
         "ignore" => options.ignore = value.extract()?,
         "hooks" => {
             let requests = value.extract::<Vec<String>>()?;

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use serde_json::Value;
 use shakedown_diff::{Diff, Error, Harness, Port, Random, Result, Scenario, Suite};
 use shakedown_machine::{Machine, Model, Program};
-use shakedown_program::Files;
+use shakedown_program::{Console, Files};
 
 use super::c_function::CPort;
 use super::draw::Frames;
@@ -96,10 +96,15 @@ impl Suite for Scripted {
         &self.name
     }
 
-    /// A check does without an executable, so an exception here does not end the command.
     fn program(&self) -> Result<Program> {
+        self.program_for(None)
+    }
+
+    /// A check does without an executable, so an exception here does not end the command.
+    fn program_for(&self, console: Option<Console>) -> Result<Program> {
+        let console = console.map(|it| it.to_string());
         let load = |py: Python| -> PyResult<_> {
-            let image = self.session.bind(py).call_method0("image")?;
+            let image = self.session.bind(py).call_method1("image", (console,))?;
             Ok(image.cast::<Image>()?.get().0.clone())
         };
         Python::attach(load).map_err(|error| Error::Other(error.into()))
