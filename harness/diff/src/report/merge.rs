@@ -54,6 +54,7 @@ impl Report {
             *self.stats.entry(name).or_default() += count;
         }
         self.stubs.extend(next.stubs);
+        self.unset.extend(next.unset);
         self.waiver = None;
         let earlier = std::mem::take(&mut self.reasons);
         self.add_reasons([earlier, next.reasons].concat());

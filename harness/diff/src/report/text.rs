@@ -6,6 +6,9 @@ use super::words::{counted, grouped, row};
 use super::{Report, Status, coverage};
 use crate::Shard;
 
+/// How many variables that nothing sets are named.
+const MOST_UNSET: usize = 8;
+
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         if !self.timeline.is_empty() {
@@ -76,6 +79,12 @@ impl Report {
         let waived = Vec::from_iter(self.waived.iter().cloned().chain(calls));
         if !waived.is_empty() {
             rows.push(("waived", waived.join("; ")));
+        }
+        if !self.unset.is_empty() && self.site().is_none() {
+            let mut names = Vec::from_iter(self.unset.iter().take(MOST_UNSET).cloned());
+            let more = self.unset.len() - names.len();
+            names.extend((more > 0).then(|| format!("and {more} more")));
+            rows.push(("never set", names.join(", ") + " (read, but only as zero)"));
         }
         if !self.stats.is_empty() {
             let stats = self.stats.iter();

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use rustc_hash::FxHasher;
-use shakedown_machine::Program;
+use shakedown_machine::{Model, Program};
 
 use super::comparison::Comparison;
 use crate::play::{Case, Cause, Failure, Pair, Tally};
@@ -12,9 +12,12 @@ use crate::scenario::{readable, shown};
 use crate::shrink::Shrinker;
 use crate::side::Maker;
 use crate::{
-    Divergence, Event, Reason, Report, Result, Scenario, ScenarioFile, Shrunk, Side, SideFault,
-    Site, Status, Timeline,
+    Divergence, Event, Reason, Report, Result, Scalar, Scenario, ScenarioFile, Shrunk, Side,
+    SideFault, Site, Status, Timeline,
 };
+
+const TWO_NANS: &str = "both are NaNs, whose bits depend on the order in which a compiler put the \
+                        operands; if the game has no NaNs, give the inputs a range";
 
 impl<'a, E: Event> Comparison<'a, E> {
     /// The report of `tally`, which `pair` played or helped to play. It still lacks what only the
@@ -60,6 +63,7 @@ impl<'a, E: Event> Comparison<'a, E> {
                 )
                 .collect(),
             waived: pair.original.waived(),
+            unset: findings.account.unset(),
             stubs: findings.account.stubs,
             reasons: Vec::new(),
             waiver: None,
@@ -124,6 +128,14 @@ impl<'a, E: Event> Comparison<'a, E> {
                     .divergence
                     .insert(Divergence::new(site, &mismatch.fields));
                 self.explain(pair, case, mismatch, divergence);
+                // On a PS2 the same bits are numbers.
+                let is_nan = |value: Option<Scalar>| value.is_some_and(|it| it.to_f64().is_nan());
+                if (self.is_ieee || self.model == Model::Ieee)
+                    && is_nan(divergence.original)
+                    && is_nan(divergence.port)
+                {
+                    divergence.site.notes.push(TWO_NANS.into());
+                }
                 &mut divergence.site
             }
         };

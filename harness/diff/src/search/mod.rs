@@ -16,6 +16,7 @@ mod solve;
 mod stage;
 mod strategies;
 mod tracer;
+mod unset;
 
 use shakedown_machine::Coverage;
 
@@ -23,8 +24,10 @@ use self::lab::{End, Lab, Step};
 use self::stage::{Sides, Stage};
 use self::strategies::Strategies;
 use self::tracer::Log;
+use self::unset::Reads;
 use crate::play::{Case, Pair, Tally};
 use crate::scenario::{Generator, Tape};
+use crate::side::Findings;
 use crate::{Event, Options, Result};
 
 /// The least and the most work at the default effort, in guest instructions or what takes as long.
@@ -91,16 +94,21 @@ impl Search {
             finds: Vec::new(),
             shares_processes: true,
         };
-        self.run_on(&mut sides, seeded, wants_finds)?;
+        let reads = self.run_on(&mut sides, seeded, wants_finds)?;
+        let variables = reads.by_variable(sides.machine());
         let Sides {
             mut tally, finds, ..
         } = sides;
         // Taking the coverage costs more than a short scenario, so it is done once.
-        tally.findings.coverage = pair.original.take_findings(&Vec::new().into()).coverage;
+        let Findings {
+            coverage, account, ..
+        } = pair.original.take_findings(&Vec::new().into());
+        (tally.findings.coverage, tally.findings.account.reasons) = (coverage, account.reasons);
+        tally.findings.account.variables = variables;
         Ok(Searched { tally, finds })
     }
 
-    fn run_on(self, stage: &mut dyn Stage, seeded: &Coverage, wants_finds: bool) -> Result {
+    fn run_on(self, stage: &mut dyn Stage, seeded: &Coverage, wants_finds: bool) -> Result<Reads> {
         let (mut lab, mut strategies) = (
             Lab::new(stage, self.seed, self.frames, seeded),
             Strategies::default(),
@@ -109,10 +117,11 @@ impl Search {
             Err(End::Spent) if wants_finds => finds::gather(&mut lab, strategies.extras),
             ended => ended,
         };
+        let reads = std::mem::take(&mut lab.tracer().reads);
         stage.machine().tracing().stop_observing();
         match ended {
             Err(End::Error(error)) => Err(error),
-            _ => Ok(()),
+            _ => Ok(reads),
         }
     }
 

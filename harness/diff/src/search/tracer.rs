@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shakedown_machine::{Comparison, ComparisonKind, Coverage, Observer};
 
 use super::gap::gap;
+use super::unset::Reads;
 
 /// How many values of one instruction count as news.
 const VALUES: usize = 24;
@@ -96,6 +97,7 @@ pub(super) struct Tracer {
     seeded: (FxHashSet<(u32, bool)>, FxHashSet<u32>),
     /// How many hooks have run.
     pub hooks: u64,
+    pub reads: Reads,
     numbers: FxHashMap<u64, u32>,
     callers: Vec<u32>,
     stack: Range<u32>,
@@ -217,6 +219,12 @@ impl Observer for Tracer {
         };
         if is_logged {
             self.logged.push((turn, comparison));
+        }
+    }
+
+    fn read(&mut self, _: u32, address: u32, bytes: &[u8]) {
+        if self.is_on && !self.stack.contains(&address) {
+            self.reads.add(address, bytes);
         }
     }
 

@@ -143,10 +143,17 @@ impl<S: Suite> Player<S::Event> for Emulated<'_, S> {
     }
 
     fn take_findings(&mut self, scenario: &Scenario<S::Event>) -> Findings {
+        let (stats, coverage) = (
+            self.out.take_counts(),
+            self.machine.tracing().take_coverage(),
+        );
+        let mut account = self.take_account(scenario);
+        let reasons = self.accountant.code_reasons(&self.machine, &coverage);
+        Reason::merge(&mut account.reasons, reasons);
         Findings {
-            stats: self.out.take_counts(),
-            coverage: self.machine.tracing().take_coverage(),
-            account: self.take_account(scenario),
+            stats,
+            coverage,
+            account,
         }
     }
 

@@ -278,3 +278,26 @@ fn coverage_lists_what_was_never_reached() {
         fill.instructions.reached + 1
     );
 }
+
+#[test]
+fn two_nans_are_explained_only_where_they_are_nans() {
+    let diff = SuiteBuilder::new("nans", GUEST)
+        .draw(|_| ())
+        .original(|_, _, (), out| {
+            out.add("x", F32(0x7fc0_0000));
+            Ok(())
+        })
+        .port((), |_, (), out| out.add("x", F32(0x7fc0_0001)));
+    for float in [Model::Ieee, Model::Console] {
+        let options = Options {
+            float: Some(float),
+            ..brief()
+        };
+        let text = diff.run(&options).unwrap().to_string();
+        assert_eq!(
+            text.contains("both are NaNs"),
+            float == Model::Ieee,
+            "{text}"
+        );
+    }
+}

@@ -170,3 +170,63 @@ fn a_symbol_without_a_size_does_not_waive_its_neighbours() {
         "{report}"
     );
 }
+
+#[test]
+fn a_variable_that_is_read_and_never_set_is_named() {
+    let port = |x: i32, bonus: i32| x.wrapping_add(1).wrapping_add(bonus);
+    let diff = (function(GUEST, "scaled", port).global("arg1", "bonus")).into_diff();
+    let report = diff.run(&brief()).unwrap();
+    assert_eq!(Vec::from_iter(&report.unset), ["difficulty"]);
+    assert_says(report, "never set     difficulty (read, but only as zero)");
+}
+
+#[test]
+fn a_sample_from_before_the_call_covers_nothing_though_earlier_ones_did() {
+    let diff = |is_early: fn(i32) -> bool| {
+        SuiteBuilder::new("unseen", GUEST)
+            .ignore("neighbour")
+            .draw(|random| random.random_range(0..4))
+            .original(move |_, m, &x, out| {
+                let early = is_early(x).then(|| m.get::<i32>("counter"));
+                m.call("tick", args![x])?;
+                out.add("counter", early.unwrap_or_else(|| m.get("counter"))?);
+                Ok(())
+            })
+            .port(1, move |counter, &x, out| {
+                *counter += 1;
+                out.add("counter", *counter - i32::from(is_early(x)));
+            })
+    };
+    assert_equal(&diff(|_| false));
+    assert_withheld(&diff(|x| x == 3), "counter");
+}
+
+#[test]
+fn code_that_a_dump_has_replaced_is_not_the_original() {
+    let (scratch, program) = (Scratch::new(), Program::open(GUEST).unwrap());
+    let mut ram = vec![0; 32 << 20];
+    for (address, bytes) in program.segments() {
+        ram[address as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+    // jr ra; move v0, a0
+    let code = [0x03e0_0008_u32, 0x0080_1025]
+        .map(u32::to_le_bytes)
+        .concat();
+    ram[program.address("scaled").unwrap() as usize..][..8].copy_from_slice(&code);
+    let run = |name, ignore: &[&str]| {
+        let options = Options {
+            ram: Some(scratch.write("ram.bin", &ram)),
+            ignore: ignore.iter().map(|&it| it.into()).collect(),
+            ..brief()
+        };
+        function(GUEST, name, |x: i32| x)
+            .into_diff()
+            .run(&options)
+            .unwrap()
+    };
+    let report = run("scaled", &[]);
+    assert_eq!(report.status, Status::Inconclusive);
+    assert_says(report, "code of scaled: not the executable's");
+    assert_eq!(run("scaled", &["code of scaled"]).status, Status::Equal);
+    assert_eq!(run("nested", &[]).status, Status::Equal);
+}

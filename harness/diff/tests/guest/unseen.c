@@ -156,3 +156,10 @@ long long widen(int x)
 {
     return (long long)x << 32 | (unsigned)x;
 }
+
+int difficulty, bonus;
+
+int scaled(int x)
+{
+    return (difficulty ? 3 * x : x) + counter + bonus;
+}

@@ -113,6 +113,30 @@ impl Program {
         self.dump.as_ref().map(|dump| &dump.ram[..])
     }
 
+    /// Whether the executable or an overlay has a word at a usual `address`, and the start from a
+    /// RAM dump has another there. Zeros do not count, since files keep room with them.
+    pub fn is_replaced(&self, address: u32) -> bool {
+        fn word<'a>(
+            parts: impl Iterator<Item = (u32, &'a [u8])>,
+            address: u32,
+        ) -> Option<&'a [u8]> {
+            let word = |(at, bytes): (u32, &'a [u8])| {
+                bytes.get(address.checked_sub(at)? as usize..)?.get(..4)
+            };
+            parts.filter_map(word).last()
+        }
+        let own = self
+            .executable
+            .segments
+            .iter()
+            .map(|(at, bytes)| (*at, &bytes[..]));
+        let parts = self.overlays().flat_map(|it| &it.parts);
+        let all = own.chain(parts.map(|it| (it.range.start, &it.bytes[..])));
+        self.dump.is_some()
+            && word(all, address)
+                .is_some_and(|own| own != [0; 4] && Some(own) != word(self.segments(), address))
+    }
+
     /// What a save state holds outside RAM, by address: the scratchpad and VU0's memory.
     pub fn other_memory(&self) -> impl Iterator<Item = (u32, &[u8])> {
         let areas = self.dump.iter().flat_map(|dump| &dump.other);

@@ -42,6 +42,7 @@ class Report:
     not_compared: list[str]
     waived: list[str]
     stubs: list[str]
+    unset: list[str]
     reasons: list[Reason]
     waiver: str | None
     stats: dict[str, int]

@@ -11,16 +11,17 @@ mod misses;
 mod parts;
 mod place;
 mod registers;
+mod replaced;
 mod samples;
 mod strays;
 mod votes;
 mod waivers;
 mod writers;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use shakedown_machine::{Call, Effect, Journal, Machine};
+use shakedown_machine::{Call, Coverage, Effect, Journal, Machine};
 
 use self::arguments::{Arguments, TOO_FEW};
 pub(crate) use self::calls::Calls;
@@ -45,6 +46,9 @@ pub(crate) struct Account {
     /// The hooked functions that were called, and whose calls the port does not declare.
     #[serde(skip)]
     pub stubs: BTreeSet<String>,
+    /// The variables with no first value that a search saw read, and whether each ever had one.
+    #[serde(skip)]
+    pub variables: BTreeMap<String, bool>,
 }
 
 impl Account {
@@ -52,6 +56,14 @@ impl Account {
         Reason::merge(&mut self.reasons, next.reasons);
         self.ran_code |= next.ran_code;
         self.stubs.extend(next.stubs);
+        for (name, is_set) in next.variables {
+            *self.variables.entry(name).or_default() |= is_set;
+        }
+    }
+
+    pub fn unset(&self) -> BTreeSet<String> {
+        let unset = self.variables.iter().filter(|(_, is_set)| !**is_set);
+        unset.map(|(name, _)| name.clone()).collect()
     }
 }
 
@@ -182,6 +194,11 @@ impl Accountant {
         }
     }
 
+    /// The reasons that lie in the code that `ran`.
+    pub fn code_reasons(&self, machine: &Machine, ran: &Coverage) -> Vec<Reason> {
+        replaced::reasons(machine, &self.waivers, ran)
+    }
+
     /// The stores of the scenario that may be effects, if they set their bits.
     pub fn take_doubts(&mut self) -> Vec<Doubt> {
         self.doubts.take()
@@ -220,6 +237,7 @@ impl Accountant {
             reasons,
             ran_code,
             stubs: self.calls.stubs(),
+            ..Account::default()
         }
     }
 }
