@@ -1,10 +1,11 @@
 //! The scenarios worth keeping: for each goal, the one that came nearest.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 use std::rc::Rc;
 
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rustc_hash::FxHashMap;
 
 use super::tracer::{Aspect, Goal, News};
@@ -29,6 +30,10 @@ pub(super) struct Corpus {
     places: FxHashMap<Goal, usize>,
     /// The entries yet to be worked on, by urgency and then by age.
     waiting: BinaryHeap<Reverse<(u8, usize)>>,
+    /// The entries that are new beside an edge, or have halved their distance from it.
+    nearer: BTreeSet<usize>,
+    /// The entries that are on an edge, or in a case of a switch.
+    keys: Vec<usize>,
 }
 
 impl Entry {
@@ -59,8 +64,20 @@ impl Corpus {
             };
             let place = *self.places.entry(news.goal).or_insert(self.entries.len());
             match self.entries.get_mut(place) {
-                Some(earlier) => *earlier = entry,
-                None => self.entries.push(entry),
+                Some(earlier) => {
+                    if news.distance <= earlier.distance / 2 {
+                        self.nearer.insert(place);
+                    }
+                    *earlier = entry;
+                }
+                None => {
+                    self.entries.push(entry);
+                    match news.goal.aspect {
+                        Aspect::On | Aspect::Case(_) => self.keys.push(place),
+                        Aspect::Below | Aspect::Above => _ = self.nearer.insert(place),
+                        _ => {}
+                    }
+                }
             }
             // New code comes first, then new state, and last what only came nearer to an edge.
             let urgency = match news.goal.aspect {
@@ -94,6 +111,23 @@ impl Corpus {
         if kept.distance == entry.distance {
             (kept.tape, kept.frames, kept.is_trimmed) = (Rc::new(tape.clone()), tape.len(), true);
         }
+    }
+
+    pub fn next_nearer(&mut self) -> Option<Entry> {
+        Some(self.entries[self.nearer.pop_last()?].clone())
+    }
+
+    /// A frame that has met some edge or case.
+    pub fn any_key(&self, random: &mut Random) -> Option<Vec<Choice>> {
+        self.entries[*self.keys.choose(random)?]
+            .tape()
+            .last()
+            .cloned()
+    }
+
+    /// The best way so far to a goal that has been reached.
+    pub fn way_to(&self, goal: Goal) -> &[Vec<Choice>] {
+        self.entries[self.places[&goal]].tape()
     }
 
     /// Any entry, and more likely a late one, since those are the rare ones.

@@ -7,7 +7,7 @@ use shakedown_machine::{Comparison, ComparisonKind};
 
 use super::curve::Curve;
 use super::gap::{gap, is_of_integers};
-use super::lab::{Lab, Step};
+use super::lab::{Lab, Step, Trial};
 use super::solve::{Dial, solve};
 use super::tracer::{Log, Turn};
 use crate::scenario::Tape;
@@ -41,6 +41,20 @@ impl Edges {
                 self.spent.entry(turn.site).and_modify(|spent| *spent = 0);
             }
         }
+        self.turn_knobs(lab, &base, first, None)
+    }
+
+    /// Works on one site alone, whatever it has had. A number that is made of several draws comes
+    /// nearer a digit at a time.
+    pub fn focus_on(&mut self, lab: &mut Lab, tape: Tape, first: usize, site: u32) -> Step {
+        let base = lab.play(tape, Log::From(first))?;
+        let spent = self.spent.get(&site).copied().unwrap_or(0);
+        self.turn_knobs(lab, &base, first, Some(site))?;
+        self.spent.insert(site, spent);
+        Ok(())
+    }
+
+    fn turn_knobs(&mut self, lab: &mut Lab, base: &Trial, first: usize, only: Option<u32>) -> Step {
         let frames = base.tape.iter().enumerate().skip(first);
         let mut places: Vec<_> = frames
             .flat_map(|(frame, choices)| (0..choices.len()).map(move |index| (frame, index)))
@@ -48,7 +62,9 @@ impl Edges {
             .collect();
         places.shuffle(&mut lab.random);
         for place in places.into_iter().take(KNOBS) {
+            self.spent.extend(only.map(|site| (site, 0)));
             let open: Vec<_> = (base.logged.iter().copied())
+                .filter(|(turn, _)| only.is_none_or(|site| site == turn.site))
                 .filter(|(turn, _)| self.is_open(lab, turn.site))
                 .collect();
             if open.is_empty() {

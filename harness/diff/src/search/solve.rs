@@ -16,6 +16,10 @@ const CASES: u64 = 512;
 /// A switch may also be compiled to a table of results, so any index below this bound is a case.
 const ROWS: u64 = 64;
 
+/// A switch may also be a test of one bit in a word, where only its lowest and highest cases are
+/// compared. So many steps on each side of an edge are tried, which meets the rest.
+const NEIGHBOURS: u64 = 32;
+
 /// A step, and every comparison that it led to.
 type Probe = (u64, FxHashMap<Turn, Comparison>);
 
@@ -98,6 +102,21 @@ pub(super) fn solve(
             }
         }
     }
+    let is_affordable = lab.budget / lab.frame_cost > 64 * NEIGHBOURS * dial.tape.len() as u64;
+    let is_order = matches!(had.kind, ComparisonKind::Signed | ComparisonKind::Unsigned);
+    if is_fresh
+        && is_met
+        && is_order
+        && is_affordable
+        && !matches!(dial.knob.scale, Scale::Real { .. })
+    {
+        let edge = curve.nearest(equality).map_or(0, |(step, _)| step);
+        for step in
+            edge.saturating_sub(NEIGHBOURS)..=edge.saturating_add(NEIGHBOURS).min(curve.last)
+        {
+            dial.measure(lab, turn, curve, step)?;
+        }
+    }
     Ok(())
 }
 
@@ -116,10 +135,17 @@ fn match_bits(
     };
     let (mut wrong, last) = (wrong_bits(seen), curve.last);
     let mask = u64::MAX >> last.leading_zeros();
-    // If the operand is the knob's own bits, one try mends them all.
-    let at_once = Some((step ^ wrong) & mask).filter(|&step| step <= last);
-    if let Some(step) = at_once {
-        dial.measure(lab, turn, curve, step)?;
+    // If the operand is the knob's own bits, or some of its bytes, one try mends them all.
+    let holds_operand = |shift: &u32| {
+        [seen.left, seen.right]
+            .iter()
+            .any(|&it| it as u8 == (step >> shift) as u8)
+    };
+    for shift in (8..u64::BITS).step_by(8).filter(holds_operand).chain([0]) {
+        let at_once = (step ^ wrong << shift) & mask;
+        if at_once <= last && !curve.has(wanted) {
+            dial.measure(lab, turn, curve, at_once)?;
+        }
     }
     while !curve.has(wanted) && wrong & mask != 0 {
         let bit = 1 << wrong.trailing_zeros();

@@ -112,6 +112,15 @@ impl Site {
         self.bits <= 1
     }
 
+    /// How near it has been to its edge from below, and from above.
+    pub fn distances(&self) -> [Option<u64>; 2] {
+        [self.nearest[0], self.nearest[2]]
+    }
+
+    pub fn has_met_edge(&self) -> bool {
+        self.nearest[1].is_some()
+    }
+
     /// Whether it has been just below its edge, on it, and just above it.
     pub fn is_done(&self) -> bool {
         self.nearest == [Some(1), Some(0), Some(1)]

@@ -55,6 +55,38 @@ fn constants_sums_and_switch_cases_are_found() {
 }
 
 #[test]
+fn a_case_that_is_only_a_bit_in_a_word_is_found() {
+    assert_eq!(found(&forgetful("bit_test")), "[[[77000019,0]]]");
+}
+
+#[test]
+fn a_frame_is_repeated_until_a_pool_runs_out() {
+    // It needs all its frames, so shrinking would only use up its time.
+    let status = |search| {
+        forgetful("pool")
+            .run(&Options {
+                search,
+                ..sized(12, 400)
+            })
+            .unwrap()
+            .status
+    };
+    assert_eq!([0, 100].map(status), [Status::Equal, Status::Diverged]);
+}
+
+#[test]
+fn a_number_is_found_a_digit_at_a_time() {
+    let suite = SuiteBuilder::new("rare", RARE)
+        .ignore("*")
+        .draw(|random| random.random_range(0..=10_u32))
+        .original(|_, m, &digit, out| {
+            out.add("result", m.call("typed", args![digit << 24, 0])?.int());
+            Ok(())
+        });
+    found(&suite.port((), |_, _, out| out.add("result", 0)));
+}
+
+#[test]
 fn progress_is_kept_across_frames() {
     assert_eq!(
         found(&forgetful("sequence")),

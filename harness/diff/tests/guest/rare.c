@@ -33,6 +33,27 @@ int sequence(unsigned key, unsigned b) {
     return 1;
 }
 
+/* A sparse switch as compilers write it: only its ends are compared. */
+int bit_test(unsigned a, unsigned b) {
+    int low = same(a) >= 77000000, high = same(a) < 77000030;
+    return low && high && same(1 << 19) >> (a - 77000000) & 1;
+}
+
+/* Only hundreds of the largest requests in a row use the pool up. */
+int pool(unsigned a, unsigned b) {
+    step += a >> 20;
+    return step > 1200000;
+}
+
+/* A number that is typed a digit at a time. */
+int typed(unsigned a, unsigned b) {
+    static int digits;
+    if (digits == 6 || a >> 24 > 9)
+        return step = digits = 0;
+    step = step * 10 + (a >> 24);
+    return ++digits == 6 && same(step) <= 583417 && same(step) >= 583417;
+}
+
 /* No comparison leads the way to what is special here. */
 unsigned less_lowest_bit(unsigned n) { return n & (n - 1); }
 

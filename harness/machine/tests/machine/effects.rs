@@ -155,6 +155,29 @@ fn a_return_to_zero_is_a_change_whoever_filled_a_page_of_zeros() {
 }
 
 #[test]
+fn two_like_changes_do_not_cancel() {
+    let mut machine = ps2("two: sw a1, 0(a0); jr ra; sw a1, 64(a0)");
+    machine.ledger().start();
+    let [first, second] = [0x0090_0000, 0x0090_0040];
+    for value in [1, 2] {
+        machine.call("two", args![first, value]).unwrap();
+        assert_eq!(
+            effects(&mut machine),
+            [first, second].map(|at| Changed(at..at + 1))
+        );
+    }
+}
+
+#[test]
+fn a_change_that_is_added_has_its_byte_and_its_bits() {
+    let mut journal = Journal::default();
+    journal.add_change(DATA + 67, 4);
+    assert_eq!(journal.effects, [Changed(DATA + 67..DATA + 68)]);
+    let bits = std::array::from_fn(|at| if at == 3 { 4 } else { 0 });
+    assert_eq!(journal.flips, [(DATA + 64, bits)]);
+}
+
+#[test]
 fn a_block_keeps_its_changes_beside_a_private_one_in_the_same_line() {
     let mut machine = ps2("two: sw a2, 0(a0); jr ra; sw a2, 0(a1)");
     machine.ledger().start();
