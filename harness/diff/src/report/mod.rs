@@ -82,7 +82,7 @@ pub struct Report {
     /// The hooked functions that the original called, and whose calls were not compared.
     #[serde(default)]
     pub stubs: BTreeSet<String>,
-    /// The variables that the original read in the search, and that were zero each time.
+    /// The unobserved variables that the original read in the search, and that were zero each time.
     #[serde(default)]
     pub unset: BTreeSet<String>,
     /// Why the run did not earn "equal", if the status is [`Status::Inconclusive`].

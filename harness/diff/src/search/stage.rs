@@ -118,6 +118,7 @@ impl<E: Event> Stage for Sides<'_, '_, E> {
 #[derive(Default)]
 struct Meter {
     instructions: u64,
+    sampled: Vec<u32>,
 }
 
 impl<E> Watcher<E> for Meter {
@@ -131,10 +132,12 @@ impl<E> Watcher<E> for Meter {
     }
 
     fn inspect(&mut self, original: &mut dyn Player<E>, _: Position) {
+        self.sampled.extend(original.observed().sampled_addresses());
         if let Some(machine) = original.machine() {
             self.instructions = machine.inspect().instructions_run();
             if let Some(tracer) = machine.tracing().observer_mut::<Tracer>() {
                 tracer.is_on = false;
+                tracer.reads.add_observed(self.sampled.drain(..));
             }
         }
     }

@@ -16,6 +16,11 @@ impl Reads {
         *self.0.entry(address).or_default() |= bytes.iter().any(|&byte| byte != 0);
     }
 
+    /// A variable that the suite observes is not forgotten, though it may take many frames to change.
+    pub fn add_observed(&mut self, addresses: impl Iterator<Item = u32>) {
+        self.0.extend(addresses.map(|address| (address, true)));
+    }
+
     /// The same by name, for the variables that the file gives no value. Others may be constants.
     pub fn by_variable(&self, machine: &Machine) -> BTreeMap<String, bool> {
         let (program, mut variables) = (machine.program(), BTreeMap::new());

@@ -153,6 +153,10 @@ impl Observations {
         (self.origins.iter()).map(|&(index, origin)| (&self.entries[index], origin))
     }
 
+    pub(crate) fn sampled_addresses(&self) -> impl Iterator<Item = u32> {
+        self.origins.iter().map(|(_, origin)| origin.address)
+    }
+
     /// The numbers of all other values.
     pub(super) fn unsampled_bits(&self) -> impl Iterator<Item = &u64> {
         let (mut bits, mut samples) = (&self.bits[..], self.origins.iter().peekable());

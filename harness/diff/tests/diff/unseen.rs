@@ -181,6 +181,21 @@ fn a_variable_that_is_read_and_never_set_is_named() {
 }
 
 #[test]
+fn one_that_the_suite_observes_is_not() {
+    let diff = SuiteBuilder::new("unseen", GUEST)
+        .draw(|random| random.random::<i32>())
+        .original(|_, m, &x, out| {
+            m.call("scaled", args![x])?;
+            m.get::<i32>("bonus").map(|it| out.add("bonus", it))
+        })
+        .port((), |_, _, out| out.add("bonus", 0));
+    assert_eq!(
+        Vec::from_iter(diff.run(&brief()).unwrap().unset),
+        ["difficulty"]
+    );
+}
+
+#[test]
 fn a_sample_from_before_the_call_covers_nothing_though_earlier_ones_did() {
     let diff = |is_early: fn(i32) -> bool| {
         SuiteBuilder::new("unseen", GUEST)
