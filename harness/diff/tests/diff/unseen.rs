@@ -44,6 +44,12 @@ fn clearing_a_bit_that_is_always_clear_is_an_effect() {
 }
 
 #[test]
+fn a_waiver_of_one_byte_leaves_the_rest_of_such_a_word() {
+    let test = function(GUEST, "clear_flags", |x: i32| x).ignore("flags..flags+1");
+    assert_withheld(&test.into_diff(), "flags");
+}
+
+#[test]
 fn such_a_bit_may_be_observed_in_any_way() {
     type Read = fn(&mut Machine, &mut Observations) -> Result;
     let reading = |read: Read| {

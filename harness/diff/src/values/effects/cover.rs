@@ -49,3 +49,34 @@ impl Cover {
         self.lines.contains_key(&start)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether flips of these bytes in the line at 64 are covered, when all but bit 7 is compared.
+    fn has(cover: &mut Cover, reads: &[Range<u32>], bytes: &[(usize, u8)]) -> bool {
+        let mut flips = [0; _];
+        bytes.iter().for_each(|&(at, bits)| flips[at] = bits);
+        cover.rest_on(reads, |_| true);
+        cover.has(64, &flips, |_| 0x7f)
+    }
+
+    #[test]
+    fn only_bits_that_are_read_and_compared_are_covered() {
+        let (cover, reads) = (&mut Cover::default(), [60..66, 127..130]);
+        assert!(has(cover, &reads, &[(0, 1), (1, 0x7f), (63, 2)]));
+        assert!(!has(cover, &reads, &[(1, 0x80)]));
+        assert!(!has(cover, &reads, &[(2, 1)]));
+        assert!(!has(cover, &reads, &[(2, 1), (3, 1)]));
+    }
+
+    #[test]
+    fn a_read_of_an_earlier_event_covers_nothing() {
+        let cover = &mut Cover::default();
+        assert!(has(cover, &[64..65, 70..71], &[(0, 1)]));
+        assert!(has(cover, &[0..1, 64..65, 70..71], &[(0, 1)]));
+        assert!(!has(cover, &[0..1, 70..71, 80..81], &[(0, 1)]));
+        assert!(!has(cover, &[], &[(6, 1)]));
+    }
+}
