@@ -33,10 +33,14 @@ impl Reads {
             if !filled.iter().any(|it| it.contains(&address))
                 && let Some(symbol) = program.symbol_at(address)
             {
-                let name = symbol.demangled().unwrap_or_else(|| symbol.name.clone());
-                *variables.entry(name).or_default() |= is_set;
+                variables.entry(symbol.address).or_insert((symbol, false)).1 |= is_set;
             }
         }
-        variables
+        let mut names = BTreeMap::new();
+        for (symbol, is_set) in variables.into_values() {
+            let name = symbol.demangled().unwrap_or_else(|| symbol.name.clone());
+            *names.entry(name).or_default() |= is_set;
+        }
+        names
     }
 }

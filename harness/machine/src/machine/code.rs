@@ -36,28 +36,22 @@ impl Driver<'_> {
     /// Runs `word` as if it stood at `pc`. The observer is told, and no step is counted.
     #[inline]
     pub fn execute(&mut self, pc: u32, word: u32) -> Result<Executed> {
-        let (word, cpu) = (Word(word), &mut self.machine.cpu);
-        let Some(row) = self.machine.executor.isa.decode(word) else {
-            return Err(self
-                .machine
-                .inspect()
-                .fault(FaultKind::UnknownInstruction, pc));
+        let (word, machine) = (Word(word), &mut *self.machine);
+        let fail = |machine: &Machine, kind| Err(machine.inspect().fault(kind, pc));
+        let Some(row) = machine.executor.isa.decode(word) else {
+            return fail(machine, FaultKind::UnknownInstruction);
         };
+        let cpu = &mut machine.cpu;
         cpu.now = Moment::new(cpu.now.clock().wrapping_add(1), pc);
-        let flow = instruction::run_watched(cpu, &mut self.machine.executor.trace, row, word);
+        let flow = instruction::run_watched(cpu, &mut machine.executor.trace, row, word);
         if let Some(kind) = cpu.fault.take() {
-            return Err(self.machine.inspect().fault(kind, pc));
+            return fail(machine, kind);
         }
         Ok(match flow {
             Flow::Next => Executed::Next,
-            Flow::Syscall => self.machine.serve_syscall(pc).map(|()| Executed::Next)?,
+            Flow::Syscall => machine.serve_syscall(pc).map(|()| Executed::Next)?,
             Flow::Jump(to) | Flow::Indirect(to) | Flow::Taken(to) => Executed::Branch(to),
-            Flow::Resume(_) => {
-                return Err(self
-                    .machine
-                    .inspect()
-                    .fault(FaultKind::Unsupported("running `eret` by itself"), pc));
-            }
+            Flow::Resume(_) => fail(machine, FaultKind::Unsupported("running `eret` by itself"))?,
             Flow::NotTaken => Executed::NotTaken,
             Flow::Annul => Executed::Annul,
         })

@@ -116,25 +116,15 @@ impl Program {
     /// Whether the executable or an overlay has a word at a usual `address`, and the start from a
     /// RAM dump has another there. Zeros do not count, since files keep room with them.
     pub fn is_replaced(&self, address: u32) -> bool {
-        fn word<'a>(
-            parts: impl Iterator<Item = (u32, &'a [u8])>,
-            address: u32,
-        ) -> Option<&'a [u8]> {
-            let word = |(at, bytes): (u32, &'a [u8])| {
-                bytes.get(address.checked_sub(at)? as usize..)?.get(..4)
-            };
-            parts.filter_map(word).last()
+        if self.dump.is_none() {
+            return false;
         }
-        let own = self
-            .executable
-            .segments
-            .iter()
-            .map(|(at, bytes)| (*at, &bytes[..]));
         let parts = self.overlays().flat_map(|it| &it.parts);
-        let all = own.chain(parts.map(|it| (it.range.start, &it.bytes[..])));
-        self.dump.is_some()
-            && word(all, address)
-                .is_some_and(|own| own != [0; 4] && Some(own) != word(self.segments(), address))
+        let files = (self.executable.segments.iter())
+            .map(|(at, bytes)| (*at, &bytes[..]))
+            .chain(parts.map(|it| (it.range.start, &it.bytes[..])));
+        let own = word_in(files, address).filter(|&own| own != [0; 4]);
+        own.is_some() && own != word_in(self.segments(), address)
     }
 
     /// What a save state holds outside RAM, by address: the scratchpad and VU0's memory.
@@ -237,4 +227,11 @@ impl Program {
             })
             .collect()
     }
+}
+
+/// The word at `address` in the last of these `parts` that has one.
+fn word_in<'a>(parts: impl Iterator<Item = (u32, &'a [u8])>, address: u32) -> Option<&'a [u8]> {
+    let word =
+        |(at, bytes): (u32, &'a [u8])| bytes.get(address.checked_sub(at)? as usize..)?.get(..4);
+    parts.filter_map(word).last()
 }
