@@ -114,15 +114,15 @@ impl Image {
             gp: program.gp().unwrap_or(0),
             ..Self::default()
         };
+        let segments = || (program.segments()).map(|(at, bytes)| (program.as_linked(at), bytes));
         // Later segments cover earlier ones.
-        let end = program
-            .segments()
+        let end = segments()
             .map(|(at, bytes)| at + bytes.len() as u32)
             .max()
             .unwrap_or(0);
-        let start = program.segments().map(|(at, _)| at).min().unwrap_or(0);
+        let start = segments().map(|(at, _)| at).min().unwrap_or(0);
         let mut bytes = vec![0; (end - start) as usize];
-        for (at, segment) in program.segments() {
+        for (at, segment) in segments() {
             bytes[(at - start) as usize..][..segment.len()].copy_from_slice(segment);
         }
         image.segments.push((start, bytes));
@@ -178,9 +178,11 @@ impl Image {
         image.is_merged =
             !plain.iter().any(|it| it.2 == Content::Code && !it.3) || plain.len() < sections.len();
 
-        let (mut at, top) = (start, program.end().max(end));
-        let filled: Vec<_> = program
-            .segments()
+        let (mut at, top) = (
+            start,
+            end.max(program.as_linked(program.end().saturating_sub(1)) + 1),
+        );
+        let filled: Vec<_> = segments()
             .map(|(at, bytes)| at..at + bytes.len() as u32)
             .collect();
         let mut cut = |range: Range<u32>, content: Option<Content>| {

@@ -97,9 +97,13 @@ fn two_objects() {
 
 #[test]
 fn an_executable_shows_what_its_callees_take() {
-    for rebuilt in ["wrong.o", "wrong.elf"] {
+    for (original, rebuilt) in [
+        ("game.elf", "wrong.o"),
+        ("game.elf", "wrong.elf"),
+        ("mirrored.elf", "wrong.o"),
+    ] {
         assert_named_verdicts(
-            &run("game.elf", rebuilt),
+            &run(original, rebuilt),
             &[
                 ("doubt_argument", Verdict::Equal),
                 ("bad_unseen_reader", Verdict::Equal),

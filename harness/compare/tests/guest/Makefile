@@ -19,7 +19,7 @@ ps1 := -march=r3000 -msoft-float
 n64 := -EB -march=vr4300 -mabi=32 -mfp32
 CONSOLES := $(foreach it,ps1 n64,$(it).o $(it)-plain.o $(it)-wrong.o)
 
-all: $(OBJECTS) $(CONSOLES) game.elf moved.elf wrong.elf retail.elf
+all: $(OBJECTS) $(CONSOLES) game.elf moved.elf mirrored.elf wrong.elf retail.elf
 
 $(OBJECTS): %.o: traps.c Makefile
 	$(CC) $($*) -c $< -o $@
@@ -33,6 +33,9 @@ game.elf: original.o rest.c
 
 moved.elf: rest.c original.o
 	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x107f00 $^ -o $@ && chmod -x $@
+
+mirrored.elf: original.o rest.c
+	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x20100000 $^ -o $@ && chmod -x $@
 
 # As many games are: one section for code and data, and no symbols.
 retail.elf: small.o rest.c retail.ld

@@ -31,7 +31,7 @@ impl Reads {
         for (&address, &is_set) in &self.0 {
             let address = machine.platform().unmirrored(address);
             if !filled.iter().any(|it| it.contains(&address))
-                && let Some(symbol) = program.symbol_at(address)
+                && let Some(symbol) = program.symbol_at(program.as_linked(address))
             {
                 variables.entry(symbol.address).or_insert((symbol, false)).1 |= is_set;
             }

@@ -1,4 +1,5 @@
-//! Suites on the PS1 and the N64. Each test is written once, and runs on both.
+//! Suites on the PS1 and the N64. Each test is written once, and runs on both. The PS1's program
+//! is also linked at a mirror of RAM.
 
 use shakedown_diff::hooks::Capture;
 use shakedown_diff::machine::{Console, Register, Value};
@@ -9,7 +10,7 @@ use crate::c_ports::{Built, GUESTS};
 use crate::support::*;
 
 fn on_both(test: impl Fn(&str)) {
-    for console in ["ps1", "n64"] {
+    for console in ["ps1", "ps1-low", "n64"] {
         test(&format!("{GUESTS}/{console}.elf"));
     }
 }
@@ -208,14 +209,7 @@ fn a_whole_suite_is_run_recorded_and_checked() {
 fn a_difference_is_traced_to_its_store() {
     on_both(|elf| {
         let report = hitting(elf, false, 2).run(&sized(1, 5)).unwrap();
-        assert_says(
-            &report,
-            if elf.ends_with("ps1.elf") {
-                "PS1"
-            } else {
-                "N64"
-            },
-        );
+        assert_says(&report, if elf.contains("/ps1") { "PS1" } else { "N64" });
         assert_says(&report, "hit+0x");
         let view = View {
             trace: Trace::Instructions,

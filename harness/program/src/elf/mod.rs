@@ -67,6 +67,8 @@ pub(crate) struct Executable {
     /// The RAM of each segment that has bytes, with its bss.
     pub resident: Vec<Range<u32>>,
     pub end: u32,
+    /// How far its segments are linked from their usual addresses, if they agree on that.
+    pub mirror: u32,
     /// What lies outside RAM, bss included.
     pub mapped: Vec<Range<u32>>,
     pub constructors: Vec<u32>,
@@ -93,6 +95,7 @@ impl Executable {
             segments: vec![],
             resident: vec![],
             end: abi.console().ram().start,
+            mirror: 0,
             mapped: vec![],
             constructors: vec![],
             imports: vec![],
@@ -180,10 +183,26 @@ impl Executable {
         let range = self.abi.console().place(address, size)?;
         self.occupy(range.clone());
         if !bytes.is_empty() {
+            let mirror = (address as u32).wrapping_sub(range.start);
+            let agrees = self.segments.is_empty() || mirror == self.mirror;
+            self.mirror = if agrees { mirror } else { 0 };
             self.segments.push((range.start, bytes));
             self.resident.push(range);
         }
         Ok(())
+    }
+
+    /// The addresses that the file's code and names have for a `range` of usual ones.
+    pub fn as_linked(&self, range: &Range<u32>) -> Range<u32> {
+        match self.abi.console().ram().contains(&range.start) {
+            true => range.start.wrapping_add(self.mirror)..range.end.wrapping_add(self.mirror),
+            false => range.clone(),
+        }
+    }
+
+    /// [`Self::resident`], as it is linked.
+    pub fn linked_resident(&self) -> Vec<Range<u32>> {
+        self.resident.iter().map(|it| self.as_linked(it)).collect()
     }
 
     fn occupy(&mut self, range: Range<u32>) {

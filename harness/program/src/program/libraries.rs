@@ -86,7 +86,7 @@ impl Program {
             &self.libraries,
             Some(self.console()),
         )?;
-        Arc::make_mut(&mut self.table).relink(symbols, executable.resident.clone());
+        Arc::make_mut(&mut self.table).relink(symbols, executable.linked_resident());
         (self.executable, self.derived) = (Arc::new(executable), Arc::default());
         Ok(self)
     }

@@ -66,7 +66,11 @@ impl Program {
         });
         self.overlays.push(Arc::new(overlay));
         let shown = self.overlays().flat_map(|overlay| {
-            (overlay.parts.iter()).map(|part| (overlay.name().into(), part.range.clone()))
+            let ranges = overlay
+                .parts
+                .iter()
+                .map(|it| self.executable.as_linked(&it.range));
+            ranges.map(|range| (overlay.name().into(), range))
         });
         let shown = shown.collect();
         Arc::make_mut(&mut self.table).show_overlays(shown);
@@ -144,6 +148,12 @@ impl Program {
             .map(|(at, bytes)| (*at, &bytes[..]));
         let all = self.ram().map(|ram| (start, ram)).into_iter().chain(rest);
         all.filter(|(_, bytes)| !bytes.is_empty())
+    }
+
+    /// The address that the program's code and names have for a usual one. They differ only if it
+    /// is linked at a mirror of RAM.
+    pub fn as_linked(&self, address: u32) -> u32 {
+        self.executable.as_linked(&(address..address)).start
     }
 
     /// The addresses outside RAM that an N64 program occupies, which the game maps through the TLB.

@@ -117,7 +117,7 @@ impl Program {
         Self {
             name: name.into(),
             path: None,
-            table: Arc::new(Table::new(symbols, executable.resident.clone())),
+            table: Arc::new(Table::new(symbols, executable.linked_resident())),
             executable: Arc::new(executable),
             libraries: vec![],
             overlays: vec![],
@@ -146,7 +146,13 @@ impl Program {
             symbol_file::rebase(&mut symbols, self.table.visible(), self.executable.bias);
         }
         let (known, slots) = (self.table.all(), &self.executable.slots);
-        symbol_file::settle(&mut symbols, name, known, slots, &self.executable.resident);
+        symbol_file::settle(
+            &mut symbols,
+            name,
+            known,
+            slots,
+            &self.executable.linked_resident(),
+        );
         Arc::make_mut(&mut self.table).extend(symbols);
         self.derived = Arc::default();
         Ok(self)

@@ -111,9 +111,10 @@ impl Program {
     /// An address as `name`, `name+0x10` or `0x00123456`. A C++ name is demangled, and has no
     /// parameters.
     pub fn describe(&self, address: u32) -> String {
-        match self.symbol_at(address) {
-            Some(symbol) if symbol.address == address => symbol.short_name(),
-            Some(symbol) => format!("{}+{:#x}", symbol.short_name(), address - symbol.address),
+        let linked = self.as_linked(address);
+        match self.symbol_at(linked) {
+            Some(symbol) if symbol.address == linked => symbol.short_name(),
+            Some(symbol) => format!("{}+{:#x}", symbol.short_name(), linked - symbol.address),
             None => format!("{address:#010x}"),
         }
     }

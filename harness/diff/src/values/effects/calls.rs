@@ -218,6 +218,7 @@ fn is_of_the_system(name: &str) -> bool {
 }
 
 fn names(machine: &Machine, address: u32) -> Vec<String> {
+    let address = machine.program().as_linked(address);
     let symbol = (machine.program().symbol_at(address)).filter(|it| it.address == address);
     let demangled = symbol.and_then(|it| it.demangled());
     let short = demangled.as_ref().and_then(|it| it.split('(').next());

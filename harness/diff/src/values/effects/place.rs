@@ -49,10 +49,12 @@ impl Place {
             };
         }
         let hex = format!("{address:#010x}");
-        if let Some(symbol) = program.symbol_at(address) {
-            if symbol.size == 0 && word > symbol.address {
+        let linked = program.as_linked(address);
+        if let Some(symbol) = program.symbol_at(linked) {
+            let start = address - (linked - symbol.address);
+            if symbol.size == 0 && word > start {
                 // It may be an array, or a neighbour that has no name, so its name alone is not enough.
-                let (name, at) = (&symbol.name, word - symbol.address);
+                let (name, at) = (&symbol.name, word - start);
                 let subject = format!("{name}+{at:#x}..{name}+{:#x}", at + 4);
                 return place(
                     &subject,
@@ -62,7 +64,7 @@ impl Place {
             }
             let extent = match symbol.size {
                 0 => address..word + 4,
-                size => symbol.address..symbol.address.saturating_add(size),
+                size => start..start.saturating_add(size),
             };
             let demangled = symbol.demangled();
             let subject = demangled.as_ref().unwrap_or(&symbol.name);
@@ -80,8 +82,8 @@ impl Place {
             };
         }
         let unnamed_end = program
-            .symbol_after(address)
-            .map_or(u32::MAX, |it| it.address);
+            .symbol_after(linked)
+            .map_or(u32::MAX, |it| address.saturating_add(it.address - linked));
         match machine.platform().area(address) {
             Some((name, extent)) => place(name, hex, address..extent.end.min(unnamed_end)),
             _ if address >= program.end() => place(
@@ -98,8 +100,8 @@ impl Place {
         let Hidden { value, path, end } = hidden;
         self.extent = address..end.min(self.extent.end);
         self.detail = format!("{}, in `{}{path}`", self.detail, value.0);
-        let is_whole =
-            (machine.program().symbol_at(address)).is_some_and(|it| it.address == value.1);
+        let [linked, start] = [address, value.1].map(|it| machine.program().as_linked(it));
+        let is_whole = (machine.program().symbol_at(linked)).is_some_and(|it| it.address == start);
         let own = if is_whole {
             self.subject.clone()
         } else {

@@ -13,7 +13,9 @@ pub(super) fn reasons(machine: &Machine, waivers: &Waivers, ran: &Coverage) -> V
         .iter()
         .map(|&pc| machine.platform().unmirrored(pc));
     let reason = |pc| {
-        let function = program.symbol_at(pc).map_or(pc, |it| it.address);
+        let function = program
+            .symbol_at(program.as_linked(pc))
+            .map_or(pc, |it| it.address);
         Reason {
             subject: format!("code of {}", program.describe(function)),
             cause: format!(
