@@ -26,6 +26,7 @@ fn main() -> io::Result<()> {
         "src",
         "../machine/src",
         "../program/src",
+        "../../hooks/src",
         "../../port/float/src",
     ] {
         println!("cargo::rerun-if-changed={path}");

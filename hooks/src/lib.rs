@@ -25,6 +25,7 @@
 //! # Ok::<(), shakedown_machine::Error>(())
 //! ```
 
+mod arithmetic;
 mod capture;
 mod error;
 mod heap;
@@ -41,6 +42,7 @@ mod value;
 
 use shakedown_machine::{Machine, Place, Result, Value};
 
+pub use crate::arithmetic::{Arithmetic, arithmetic};
 pub use crate::capture::Capture;
 pub use crate::error::HookError;
 pub use crate::kernel::{run_program, serve_kernel};

@@ -3,7 +3,7 @@
 use shakedown_machine::{Error, Machine, Ptr, Result, Value};
 
 use crate::error::stop;
-use crate::{Runtime, STRING_FUNCTIONS, finish, linked, words};
+use crate::{Arithmetic, Runtime, STRING_FUNCTIONS, arithmetic, finish, linked, words};
 
 /// The body of a ready-made hook. Floats come from `pxfm`, which rounds correctly on every host.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,7 @@ pub(crate) enum Function {
     Stateful(fn(&Runtime, &mut Machine) -> Result<()>),
     Constant(Value),
     Fatal(&'static str),
+    Arithmetic(Arithmetic),
     Float(fn(f32) -> f32),
     Floats(fn(f32, f32) -> f32),
     Double(fn(f64) -> f64),
@@ -27,6 +28,7 @@ impl Function {
             Plain(body) => return body(m),
             Stateful(body) => return body(runtime, m),
             Fatal(reason) => return Err(stop(m, reason)),
+            Self::Arithmetic(routine) => return routine.run(m),
             Constant(value) => value,
             Float(function) => float(function(arguments.float()?)),
             Floats(function) => float(function(arguments.float()?, arguments.float()?)),
@@ -38,7 +40,7 @@ impl Function {
 }
 
 /// The bits of a NaN depend on the host, and MIPS would take them for a signalling one.
-fn float(result: f32) -> Value {
+pub(crate) fn float(result: f32) -> Value {
     Value::Float(if result.is_nan() {
         0x7fbf_ffff
     } else {
@@ -46,7 +48,7 @@ fn float(result: f32) -> Value {
     })
 }
 
-fn double(result: f64) -> Value {
+pub(crate) fn double(result: f64) -> Value {
     Value::Double(if result.is_nan() {
         0x7ff7_ffff_ffff_ffff
     } else {
@@ -62,18 +64,20 @@ pub(crate) fn kinds() -> impl Iterator<Item = (&'static str, Function)> {
 
 /// The label of a hook that serves many functions, and itself notes those that matter.
 pub(crate) const DISPATCHER: &str = "dispatcher";
+const ARITHMETIC: &str = "arithmetic";
 
 /// Whether the ready-made hook for the C function `name` leaves all that it does in guest memory and its
 /// result. One that prints, or that draws from a generator of its own, does not.
 pub fn is_served_in_full(name: &str) -> bool {
     let is_partial = name.contains("rand") || ["nop", "write", "puts", "putchar"].contains(&name);
-    name == DISPATCHER || for_import(name).is_some() && !is_partial
+    [DISPATCHER, ARITHMETIC].contains(&name) || for_import(name).is_some() && !is_partial
 }
 
 /// The ready-made hook for the import with exactly this name.
 pub(crate) fn for_import(import: &str) -> Option<crate::Kind> {
     let mut all = kinds().chain(COMPILER_SUPPORT.iter().copied());
     all.find(|&(name, _)| name == import)
+        .or_else(|| Some((ARITHMETIC, Function::Arithmetic(arithmetic(import)?))))
         .map(|(name, body)| crate::Kind(name, body))
 }
 

@@ -1,7 +1,7 @@
 //! Maths, output, exits, and the imports of a shared object.
 
 use shakedown_fixtures::{COCOS, IMPORTS};
-use shakedown_hooks::{Runtime, run_constructors};
+use shakedown_hooks::{Runtime, arithmetic, run_constructors};
 use shakedown_machine::{Abi, Error, FaultKind, Machine, Model, Program, args};
 
 use crate::asm::DATA;
@@ -53,6 +53,20 @@ fn a_nan_is_the_quiet_one_of_mips_on_every_host() {
             (double.to_bits(), single.to_bits()),
             (0x7ff7_ffff_ffff_ffff, 0x7fbf_ffff)
         );
+    }
+}
+
+#[test]
+fn each_remainder_has_its_own_sign_and_none_divides_by_zero() {
+    for (name, expected) in [
+        ("__moddi3", [-2, 2]),
+        ("__ll_mod", [3, -3]),
+        ("__ll_rem", [4, 7]),
+    ] {
+        let of = |a: i64, b: i64| arithmetic(name).unwrap().compute(a as u64, b as u64);
+        let expected = expected.map(|it: i64| Some(it as u64));
+        assert_eq!([of(-7, 5), of(7, -5)], expected, "{name}");
+        assert_eq!(of(7, 0), None);
     }
 }
 

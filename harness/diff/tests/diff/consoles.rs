@@ -84,6 +84,25 @@ fn a_port_in_c_has_the_hosts_bit_fields_and_the_original_its_own() {
 }
 
 #[test]
+fn an_object_gets_the_compilers_arithmetic() {
+    let built = Built::of(&format!("{GUESTS}/arithmetic.c"));
+    let test = |console, prototype: &str| {
+        let name = prototype.split('(').next().unwrap().rsplit(' ').next();
+        let object = format!("{GUESTS}/arithmetic-{console}.o");
+        function(object, name.unwrap(), c_function(&built.1, prototype))
+    };
+    for console in ["ps1", "ps2", "n64"] {
+        assert_same(test(console, "s64 divide(s64 a, s64 b);"));
+        assert_same(test(console, "u64 divide_unsigned(u64 a, u64 b);"));
+        assert_same(test(console, "int count_bits(unsigned a);"));
+        assert_same(test(console, "double widen(s64 a, unsigned b, int c);"));
+    }
+    assert_same(test("ps1", "float mix(float a, float b, int c);").range("*", -1e9..1e9));
+    assert_same(test("ps1", "int order(double a, double b);"));
+    assert_same(test("ps1", "int round_trip(float a);"));
+}
+
+#[test]
 fn a_search_finds_a_constant_and_a_flag_that_is_always_clear() {
     on_both(|elf| {
         let options = Options {

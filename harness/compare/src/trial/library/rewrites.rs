@@ -1,6 +1,8 @@
 //! Looks through library calls that an optimiser may replace, move or leave out.
 
-use super::{Bytes, Routine, double, of_double, of_single, single};
+use shakedown_diff::hooks::Arithmetic;
+
+use super::{Bytes, Routine};
 use crate::build::Likeness;
 use crate::code::{Cpu, Reg, Regs};
 use crate::trial::calls::Callee;
@@ -17,7 +19,7 @@ pub(in crate::trial) enum Rewrite {
     /// `sprintf` with the format `%s` is `strcpy`.
     Print,
     /// A square root of this signature, which may have become an instruction.
-    Root(&'static str, fn(u64, u64) -> u64),
+    Root(Arithmetic),
     /// A function of numbers with these letters, whose result depends on nothing else.
     Pure(&'static str),
 }
@@ -30,12 +32,8 @@ impl Rewrite {
 
     pub fn of(name: &str, cpu: &Cpu) -> Option<Self> {
         match name {
-            "sqrt" if cpu.has_ieee_floats => {
-                Some(Self::Root("d>d", |a, _| of_double(double(a).sqrt())))
-            }
-            "sqrtf" if cpu.has_ieee_floats => {
-                Some(Self::Root("f>f", |a, _| of_single(single(a).sqrt())))
-            }
+            "sqrt" if cpu.has_ieee_floats => Some(Self::Root(Arithmetic::SQRT)),
+            "sqrtf" if cpu.has_ieee_floats => Some(Self::Root(Arithmetic::SQRTF)),
             "fwrite" => Some(Self::Write),
             "calloc" => Some(Self::Allocate),
             "sprintf" => Some(Self::Print),
@@ -100,8 +98,8 @@ impl<'a> Trial<'a> {
         };
         let argument = |it: &mut Self, nth: usize| it.integer(convention.integers[nth]);
         match rewrite {
-            Rewrite::Root(signature, root) => self
-                .run_routine(Routine::Number(signature, root), limit)
+            Rewrite::Root(root) => self
+                .run_routine(Routine::Arithmetic(root), limit)
                 .map(|()| true),
             Rewrite::Pure(letters) => {
                 self.call_pure(callee, letters);

@@ -1,6 +1,8 @@
 //! Runs the compiler's helpers and the pure library routines, on the trial's own memory.
 
-use super::{Bytes, Routine, of_double};
+use shakedown_diff::hooks::Arithmetic;
+
+use super::{Bytes, Routine};
 use crate::code::{Place, Reg, Regs, Seen};
 use crate::trial::comparisons::Scale;
 use crate::trial::run::Trial;
@@ -66,9 +68,8 @@ impl Trial<'_> {
     ) -> Result<(), End> {
         let convention = &self.pair.cpu.convention;
         let signature = match routine {
-            Routine::Number(signature, _)
-            | Routine::Order(signature, _)
-            | Routine::Complex(signature) => signature,
+            Routine::Arithmetic(routine) => routine.signature(),
+            Routine::Complex(signature) => signature,
             Routine::Bytes(Bytes::Length) => "i>i",
             Routine::Bytes(Bytes::Clear | Bytes::CopyToEnd | Bytes::Append | Bytes::Find) => "ii>i",
             Routine::Bytes(
@@ -88,39 +89,20 @@ impl Trial<'_> {
         let [a, b, c, _] = values;
         let mut second = None;
         let (value, tag) = match routine {
-            Routine::Number(..) if result.ends_with('/') && b.0 == 0 => {
-                return Err(End::DividedByZero(b.1.origins[0]));
-            }
-            Routine::Number(_, compute) => (compute(a.0, b.0), a.1.with(&b.1)),
-            Routine::Order(_, answers) => {
-                let is_double = letters.starts_with('d');
-                let [left, right] = [a.0, b.0].map(|it| {
-                    if is_double {
-                        f64::from_bits(it)
-                    } else {
-                        f32::from_bits(it as u32).into()
-                    }
-                });
-                self.compare(
-                    if is_double {
+            Routine::Arithmetic(routine) => {
+                let mut tag = a.1.with(&b.1);
+                if let Arithmetic::Order(..) = routine {
+                    let is_double = letters.starts_with('d');
+                    let scale = if is_double {
                         Scale::Double
                     } else {
                         Scale::Float
-                    },
-                    [a.0, b.0],
-                    [a.1, b.1],
-                    false,
-                );
-                let answer = answers[left
-                    .partial_cmp(&right)
-                    .map_or(3, |it| (it as i8 + 1) as usize)];
-                (
-                    answer as u64,
-                    Tag {
-                        is: Is::TRUTH,
-                        ..a.1.with(&b.1)
-                    },
-                )
+                    };
+                    self.compare(scale, [a.0, b.0], [a.1, b.1], false);
+                    tag.is = Is::TRUTH;
+                }
+                let value = routine.compute(a.0, b.0);
+                (value.ok_or(End::DividedByZero(b.1.origins[0]))?, tag)
             }
             Routine::Bytes(kind) => self.run_bytes(kind, [a, b, c], limit)?,
             Routine::Complex(_) => {
@@ -175,7 +157,9 @@ impl Trial<'_> {
     fn multiply(&mut self, [a, b, c, d]: [u64; 4], is_double: bool) -> Result<[u64; 2], End> {
         if is_double {
             let [a, b, c, d] = [a, b, c, d].map(f64::from_bits);
-            return Ok([a * c - b * d, a * d + b * c].map(of_double));
+            // Which NaN comes out depends on the host and on the order of operands.
+            let parts = [a * c - b * d, a * d + b * c];
+            return Ok(parts.map(|it| if it.is_nan() { f64::NAN } else { it }.to_bits()));
         }
         self.trace.has_own_product = true;
         // `add.s`, `sub.s` and `mul.s`, from f4 and f6 into f4.
