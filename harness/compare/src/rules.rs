@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::build::Piece;
+
 /// The values that an input may have, ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -91,6 +93,10 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
+    pub fn follows(&self, callee: &Piece) -> bool {
+        (self.follow.iter()).any(|it| *it == callee.name || *it == callee.short_name())
+    }
+
     pub fn accepts(&self, name: &str) -> bool {
         let is_word = ["result", "operand order", "overflow"].contains(&name);
         (self.accept.iter()).any(|it| it == name || is_word && it.eq_ignore_ascii_case(name))

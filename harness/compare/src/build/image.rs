@@ -23,6 +23,8 @@ pub(crate) struct Piece {
     pub content: Option<Content>,
     /// Whether it lies in a section that holds only strings.
     pub is_text: bool,
+    /// Whether it is a common symbol, which gives way to a definition in any other file.
+    pub is_tentative: bool,
     /// For a name that other files cannot see, a number that stands for its own file.
     pub scope: Option<u64>,
     /// The index of its object in an archive.

@@ -14,6 +14,12 @@ pub(super) fn match_pieces(images: &mut [Image; 2]) -> FxHashSet<u32> {
     if original.is_linked && !rebuilt.is_linked {
         original.loosen(rebuilt);
     }
+    // The executable's value for a common symbol may come from another unit.
+    if images.iter().any(|it| it.is_linked) {
+        let pieces = images.iter_mut().flat_map(|it| &mut it.pieces);
+        let open = pieces.filter(|it| it.is_tentative && it.twin.is_some());
+        open.for_each(|it| it.content = None);
+    }
     let mut guessed = FxHashSet::default();
     // A static function that is found by its use may use others.
     let mut done = FxHashSet::default();

@@ -86,6 +86,7 @@ impl Image {
             let blank = Piece {
                 content: Some(section.content),
                 is_text: section.name.contains(".str"),
+                is_tentative: section.name == "COMMON",
                 object: section.object,
                 ..Piece::default()
             };

@@ -27,6 +27,14 @@ impl<'a> Likeness<'a> {
         }
     }
 
+    /// For data as the files have it. Between executables, a number may only look like an address.
+    pub fn of_data(pair: &'a Pair) -> Self {
+        Self {
+            is_strict: !pair.overlaps,
+            ..Self::of_values(pair)
+        }
+    }
+
     pub(super) fn both(&self, addresses: [u32; 2]) -> Option<[(Found<'a>, u32); 2]> {
         Some([
             self.pair.definition(0, addresses[0])?,
@@ -81,7 +89,8 @@ impl<'a> Likeness<'a> {
     fn pieces(&mut self, addresses: [u32; 2], found: [(Found<'a>, u32); 2]) -> bool {
         let pieces = found.map(|it| it.0.piece);
         if std::ptr::eq(pieces[0], pieces[1]) {
-            return found[0].1 == found[1].1;
+            // The other build was linked to use this variable, and may define it with other bytes.
+            return found[0].1 == found[1].1 && !(self.is_strict && self.is_changed(found[0].0));
         }
         if self.are_constants(addresses) {
             return self.contents(found);
@@ -96,6 +105,32 @@ impl<'a> Likeness<'a> {
         }
         let is_blank = pieces.iter().all(|it| it.content == Some(Content::Zeros));
         !self.is_strict || is_blank || !pieces.into_iter().all(has_value) || self.contents(found)
+    }
+
+    /// The two definitions of some data, if both builds have one.
+    fn definitions(&self, found: Found<'a>) -> Option<[(Found<'a>, u32); 2]> {
+        let (side, twin) = (1 - found.side, found.piece.twin?);
+        let piece = self.pair.images[side].piece(twin)?;
+        let mut both = [(found, found.piece.address), (Found { side, piece }, twin)];
+        both.rotate_left(found.side);
+        let is_data = |it: &(Found, u32)| it.0.piece.content.is_some() && !it.0.piece.is_code();
+        let is_blank = |it: &(Found, u32)| it.0.piece.content == Some(Content::Zeros);
+        (both.iter().all(is_data) && !both.iter().all(is_blank)).then_some(both)
+    }
+
+    fn is_changed(&mut self, found: Found<'a>) -> bool {
+        self.definitions(found).is_some_and(|it| !self.contents(it))
+    }
+
+    /// The offset of the first word in which the two definitions of some data differ.
+    pub fn first_change(&mut self, found: Found<'a>) -> Option<u32> {
+        let both = self.definitions(found).filter(|_| self.is_changed(found))?;
+        let size = both[0].0.piece.size.min(both[1].0.piece.size);
+        let differs = |offset: &u32| {
+            let words = both.map(|it| (it.0, it.1 + offset));
+            !self.span(words, [(size - offset).min(4); 2])
+        };
+        Some((0..size).step_by(4).find(differs).unwrap_or(size))
     }
 
     /// The string at an address, with its end, if all of it is printable.

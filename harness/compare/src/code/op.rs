@@ -242,13 +242,21 @@ impl Op {
         ))
     }
 
+    /// Whether it multiplies two signed words.
+    pub fn is_product(&self) -> bool {
+        matches!(
+            (self.opcode(), self.word & 63),
+            (0, 0x18) | (0x1c, 2 | 0x18)
+        )
+    }
+
     /// Whether it is a sum, product or shift whose result for these values passes 32 signed bits.
     pub fn overflows(&self, rs: i32, rt: i32) -> bool {
         match (self.opcode(), self.word & 63) {
             (0x09, _) => rs.checked_add(self.immediate() as i32).is_none(),
             (0, 0x21) => rs.checked_add(rt).is_none(),
             (0, 0x23) => rs.checked_sub(rt).is_none(),
-            (0, 0x18) | (0x1c, 2 | 0x18) => rs.checked_mul(rt).is_none(),
+            _ if self.is_product() => rs.checked_mul(rt).is_none(),
             (0, 0) => i32::try_from(i64::from(rt) << (self.word >> 6 & 31)).is_err(),
             _ => false,
         }

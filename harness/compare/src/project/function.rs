@@ -67,12 +67,10 @@ impl<'a> Shared<'a> {
         (
             Function {
                 demangled: (short != name).then_some(short),
-                name,
                 unit,
-                finding,
                 is_cached,
-                is_known: false,
                 listing,
+                ..Function::new(name, finding)
             },
             entry,
         )

@@ -1,6 +1,7 @@
 //! Compares many functions: the files that describe a project, the cache, and the work's order.
 
 mod cache;
+mod data;
 mod function;
 mod objdiff;
 mod run;

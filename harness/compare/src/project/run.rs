@@ -1,9 +1,9 @@
 //! Works through the units of a project on all cores.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use shakedown_program::{Files, SymbolKind, object};
@@ -34,6 +34,8 @@ pub(super) struct Context<'a> {
     pub sum: Sum,
     /// The names asked for, and whether each has been found.
     pub wanted: Vec<(String, AtomicBool)>,
+    /// The callees to follow that no file has named yet.
+    unknown_callees: Mutex<BTreeSet<String>>,
     ram: OnceLock<Arc<[u8]>>,
     /// Functions done, functions met, and units that have been opened and that have not.
     counts: [AtomicU64; 4],
@@ -57,6 +59,17 @@ impl Context<'_> {
         };
         let fitting = self.wanted.iter().filter(|it| fits(&it.0));
         fitting.map(|it| it.1.store(true, Relaxed)).count() > 0 || self.wanted.is_empty()
+    }
+
+    pub fn note_names(&self, pair: &Pair) {
+        let mut unknown = self.unknown_callees.lock().expect("nothing here panics");
+        for piece in pair.images.iter().flat_map(|it| &it.pieces) {
+            if unknown.is_empty() {
+                break;
+            }
+            unknown.remove(&piece.name);
+            unknown.remove(&piece.short_name());
+        }
     }
 
     pub fn ram(&self, original: &Input) -> Result<Option<Arc<[u8]>>> {
@@ -190,12 +203,12 @@ fn run_units(options: &Compare) -> Result<Report> {
         .filter(|it| is_wanted(it))
         .filter_map(|it| Some((it, it.rebuilt.as_deref()?)))
         .collect();
+    let settings = settings.map(|it| Settings::open(&it)).transpose()?;
+    let settings = settings.unwrap_or_default();
     let context = Context {
         options,
-        settings: settings
-            .map(|it| Settings::open(&it))
-            .transpose()?
-            .unwrap_or_default(),
+        unknown_callees: Mutex::new(settings.callees()),
+        settings,
         context: beside(CONTEXT_FILE),
         folder: Some(options.folder.clone().unwrap_or_else(|| root.join(FOLDER))),
         facts: if is_project {
@@ -255,6 +268,12 @@ fn run_units(options: &Compare) -> Result<Report> {
         unused.map(|it| format!("the settings name `{it}`, which was not compared")),
     );
     report.warnings.extend(unused);
+    // A replay opens only one unit.
+    let unknown = context.unknown_callees.into_inner().unwrap_or_default();
+    let unknown = unknown.into_iter().filter(|_| context.case.is_none());
+    (report.warnings).extend(unknown.map(|it| {
+        format!("the settings follow `{it}`, which no file that was compared has or calls")
+    }));
     baseline.iter().for_each(|it| it.mark(&mut report));
     report.conclude();
     Ok(report)

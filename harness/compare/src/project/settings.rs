@@ -1,6 +1,6 @@
 //! The optional file of what only the user knows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -43,6 +43,12 @@ impl Settings {
     /// The functions that have rules of their own.
     pub fn functions(&self) -> impl Iterator<Item = &str> {
         self.function.keys().map(String::as_str)
+    }
+
+    /// Every callee that is to be followed, from any function.
+    pub fn callees(&self) -> BTreeSet<String> {
+        let own = self.function.values().flat_map(|it| &it.follow);
+        own.chain(&self.follow).cloned().collect()
     }
 
     /// What holds for all functions, and for the one that has these names.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use shakedown_program::Files;
 
 use super::cache::{self, Cache};
+use super::data;
 use super::function::Shared;
 use super::objdiff::Unit;
 use super::run::Context;
@@ -106,10 +107,11 @@ pub(super) fn compare(context: &Context, unit: &Unit, rebuilt: &Path) -> Result<
     } else {
         old.clone()
     };
-    let mut done = HashSet::new();
+    let (mut done, mut listed) = (HashSet::new(), HashSet::new());
     for images in link_pairs(&original, &rebuilt, &cpu)? {
         let (overlay, images) = images?;
         let pair = Pair::new(images, &cpu, &context.facts, context.ram(&original)?);
+        context.note_names(&pair);
         let shared = Shared {
             context,
             pair: &pair,
@@ -130,22 +132,15 @@ pub(super) fn compare(context: &Context, unit: &Unit, rebuilt: &Path) -> Result<
                 .map(|it| (it[0].piece.address, it[0].piece.name.clone())),
         );
         context.plan(functions.len());
+        let unit_of = |object: usize| {
+            let member = rebuilt.objects[object].name.rsplit('(').next();
+            let member = member.filter(|_| rebuilt.objects.len() > 1);
+            let member = member.map(|it| it.trim_end_matches(')').to_owned());
+            unit.name.clone().or(member).or(overlay.clone())
+        };
         let results: Vec<_> = (functions.par_iter().with_max_len(1))
             .map(|found| {
-                let member = (rebuilt.objects.len() > 1).then(|| {
-                    rebuilt.objects[found[1].piece.object]
-                        .name
-                        .rsplit('(')
-                        .next()
-                });
-                let member = member
-                    .flatten()
-                    .map(|it| it.trim_end_matches(')').to_owned());
-                let result = shared.function(
-                    *found,
-                    unit.name.clone().or(member).or(overlay.clone()),
-                    &label,
-                );
+                let result = shared.function(*found, unit_of(found[1].piece.object), &label);
                 context.advance();
                 result
             })
@@ -153,6 +148,13 @@ pub(super) fn compare(context: &Context, unit: &Unit, rebuilt: &Path) -> Result<
         for (function, entry) in results {
             fresh.extend(entry);
             outcome.functions.push(function);
+        }
+        if context.wanted.is_empty() && context.case.is_none() {
+            for (object, mut entry) in data::differing(context, &pair) {
+                entry.unit = unit_of(object);
+                let is_new = listed.insert((object, entry.name.clone()));
+                outcome.functions.extend(is_new.then_some(entry));
+            }
         }
     }
     if let (Some(folder), Some(path)) = (

@@ -39,7 +39,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-/// One function that both builds have.
+/// One function that both builds have, or exported data whose bytes differ.
 #[derive(Clone, Debug, Serialize)]
 pub struct Function {
     /// Its symbol.
@@ -180,6 +180,18 @@ impl Finding {
 }
 
 impl Function {
+    pub(crate) fn new(name: String, finding: Finding) -> Self {
+        Self {
+            name,
+            demangled: None,
+            unit: None,
+            finding,
+            is_cached: false,
+            is_known: false,
+            listing: vec![],
+        }
+    }
+
     /// Its C++ name, or else its symbol.
     pub(crate) fn title(&self) -> &str {
         self.demangled.as_ref().unwrap_or(&self.name)

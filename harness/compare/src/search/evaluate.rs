@@ -4,7 +4,7 @@
 
 use super::Search;
 use crate::code::Seen;
-use crate::trial::{Cell, Difference, End, FIRST_LIMIT, Input, Origin, Shown, Trace, What, slot};
+use crate::trial::{Difference, End, FIRST_LIMIT, Input, Origin, Shown, Trace, What, slot};
 
 /// How many times the original's steps the rebuilt code may take, at first and on a second try.
 const SLOWER: [u64; 2] = [16, 256];
@@ -105,56 +105,37 @@ impl Search<'_> {
         Outcome::Invalid
     }
 
-    /// Whether `side` looked at the input before relying on it, so that its value is one to expect.
-    fn is_expected(&self, origin: Origin, side: usize) -> bool {
-        origin
-            .cell()
-            .is_none_or(|cell| self.trial.source.input.cells[cell].tested[side])
-    }
-
     fn run_rebuilt(&mut self) -> Outcome {
         let limit = |slower: u64, steps: u64| (steps + 200) * slower;
         let junk = self.trial.source.input.modes.junk;
+        for cell in &mut self.trial.source.input.cells {
+            cell.is_read_by_original = cell.read != 0;
+        }
         self.run(1, junk, limit(SLOWER[0], self.traces[0].steps));
-        // An optimiser may turn a loop into a formula, so only a short one must end soon.
-        let is_short = |it: &Cell| {
-            !it.seen.contains(Seen::COMPARED)
-                || (it.value as i32).unsigned_abs() <= 64
-                || it.size < 4
-                || slot(it.value).is_some()
-        };
-        let must_end = self.traces[0].end == End::Returned
-            && self.trial.source.input.cells.iter().all(is_short);
-        if matches!(self.traces[1].end, End::Endless(_)) && must_end {
+        if matches!(self.traces[1].end, End::Endless(_)) && self.must_end() {
             self.run(1, junk, limit(SLOWER[1], self.traces[0].steps).max(ENDLESS));
         }
         let [original, rebuilt, _] = &self.traces;
-        let is_fault_an_effect = match (&original.end, &rebuilt.end) {
-            // With no input to blame, the rebuilt code was stopped at the last call before it.
-            (End::Null(Origin::NONE), _) => false,
-            (End::Null(origin), end) if end.is_valid() && self.is_expected(*origin, 1) => true,
-            (end, _) if !end.is_valid() => false,
-            (_, End::Null(origin) | End::DividedByZero(origin)) => self.is_expected(*origin, 0),
-            (_, End::Far(origin) | End::Misaligned(origin)) => *origin == Origin::NONE,
-            (_, End::Endless(_)) => must_end,
-            (_, end) => end.is_valid(),
-        };
+        let is_end_an_effect = self.is_end_an_effect();
         if self.has_forbidden_alias() {
             return Outcome::Invalid;
         }
         let mut found = self.judge.compare(&self.trial, [original, rebuilt], 1);
-        if !is_fault_an_effect {
+        if !is_end_an_effect {
             let has_event =
                 |trace: &Trace, event| trace.end == End::Returned || event < trace.events.len();
             found.retain(|it| has_event(original, it.event) && has_event(rebuilt, it.event));
         }
-        if !found.is_empty()
-            && (original.stray.is_some() || rebuilt.stray.is_some() && original.is_vague)
-        {
-            if self.strayed.len() < MAX_STRAYED {
-                self.strayed.push(self.trial.source.input.clone());
+        let stray = (original.stray).or(rebuilt.stray.filter(|_| original.is_vague));
+        if let Some((events, _)) = stray.filter(|_| !found.is_empty()) {
+            // A check of the index may have called a function that never returns.
+            found.retain(|it| it.event < events);
+            if found.is_empty() {
+                if self.strayed.len() < MAX_STRAYED {
+                    self.strayed.push(self.trial.source.input.clone());
+                }
+                return Outcome::Invalid;
             }
-            return Outcome::Invalid;
         }
         let overflows = self.avoids_overflow && original.may_differ_by_overflow(rebuilt);
         if !found.is_empty() && (overflows || self.avoids_collisions && self.collision().is_some())
@@ -173,7 +154,7 @@ impl Search<'_> {
             }
             _ => (),
         }
-        match (is_fault_an_effect, is_stable) {
+        match (is_end_an_effect, is_stable) {
             (true, true) => Outcome::Agrees,
             (true, false) => Outcome::Invalid,
             (false, _) => self.fail(usize::from(self.traces[0].end.is_valid())),

@@ -8,7 +8,9 @@
 mod alias;
 mod collisions;
 mod evaluate;
+mod faults;
 mod focus;
+mod items;
 mod mutate;
 mod repair;
 mod replay;
@@ -97,6 +99,8 @@ pub(crate) struct Search<'a> {
     avoids_overflow: bool,
     /// The same, if accesses collided in a way that C may forbid.
     avoids_collisions: bool,
+    /// The same, if the rebuilt code may only be slow.
+    avoids_slow: bool,
     /// What an instruction must do in a trial for its input to be kept.
     event: Option<(usize, Hit)>,
 }
@@ -127,6 +131,7 @@ impl<'a> Search<'a> {
             endless: 0,
             avoids_overflow: false,
             avoids_collisions: false,
+            avoids_slow: false,
             event: None,
         }
     }

@@ -103,6 +103,7 @@ impl Search<'_> {
                 is_float: seen.intersects(Seen::FLOAT | Seen::DOUBLE) && origin.bits() >= 32,
             };
             let is_reached = match seen.contains(Seen::POINTER) && origin.bits() == 32 {
+                _ if self.steer_item(&aim)? => true,
                 true => self.steer_pointer(&aim)?,
                 false => self.steer_number(&aim)?,
             };

@@ -183,7 +183,7 @@ impl Trial<'_> {
         self.hit(self.number, Hit::STRAYED);
         if self.trace.stray.is_none() && !self.lenient.contains(&self.number) {
             self.trace.stray = Some((
-                self.number,
+                self.trace.events.len(),
                 if index == Origin::NONE {
                     self.last_compared
                 } else {
@@ -290,7 +290,7 @@ impl Trial<'_> {
     /// An input word as `side` sees it, and its anchor. One that points to something that the code
     /// names gets that side's address for it.
     #[inline]
-    pub(super) fn translate(&self, side: Side, value: u32) -> (u32, u32) {
+    pub fn translate(&self, side: Side, value: u32) -> (u32, u32) {
         if HEAP.contains(&value) {
             return (value, value);
         }

@@ -66,10 +66,7 @@ impl<'a> Trial<'a> {
             piece.is_clone() || piece.twin.is_none() && is_private
         };
         let rules = self.source.names.rules;
-        let is_listed = rules
-            .follow
-            .iter()
-            .any(|it| it == name || found.is_some_and(|found| *it == found.piece.short_name()));
+        let is_listed = found.is_some_and(|it| rules.follows(it.piece));
         let code = (pair.code(side, target))
             .filter(|it| {
                 routine.is_none()

@@ -76,6 +76,8 @@ pub(crate) struct Cell {
     pub seen: Seen,
     /// The bytes that the last trial read, from the lowest address. 0 if it was not used.
     pub read: u8,
+    /// Whether the original read it, and not only the rebuilt code.
+    pub is_read_by_original: bool,
     /// The size of the first read.
     pub size: u8,
     /// For each side, whether it compared it for equality.
@@ -90,6 +92,7 @@ impl Cell {
             site: 0,
             seen: Seen::empty(),
             read: 0,
+            is_read_by_original: false,
             size: 4,
             tested: [false; 2],
         }

@@ -137,9 +137,12 @@ impl Trial<'_> {
             let first = self.stack.get(view.address).1;
             for offset in 0..view.bytes.len() {
                 let byte = &mut self.stack.bytes[Stack::index(view.address + offset as u32)];
-                let is_refilled = offset < view.first
-                    && byte.1 < fresh
-                    && self.trace.stores[byte.1 as usize].filled.is_some();
+                // A pointer into the middle of a buffer looks like the start of the next local.
+                let is_own = |(_, start): (Key, u32)| offset < view.first || start == view.address;
+                let is_refilled = byte.1 < fresh
+                    && self.trace.stores[byte.1 as usize]
+                        .filled
+                        .is_some_and(is_own);
                 if byte.1 == 0 || is_refilled || byte.1 == first && offset < 4 {
                     byte.1 = store;
                 }

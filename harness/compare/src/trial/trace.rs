@@ -181,7 +181,7 @@ pub(crate) struct Trace {
     /// The last instruction.
     pub pc: u32,
     pub steps: u64,
-    /// The first instruction that left the object that it indexed, and the input to blame.
+    /// How many events came before an index first left its object, and the input to blame.
     pub stray: Option<(usize, Origin)>,
     /// Whether an input indexed something whose size is not known.
     pub is_vague: bool,

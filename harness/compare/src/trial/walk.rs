@@ -108,6 +108,11 @@ impl Trial<'_> {
             // A branch that waits for its delay slot: its target and its index.
             let mut waiting: Option<(u32, usize)> = None;
             let (target, from) = loop {
+                // Running off the end counts too, or a callee with no code would never be left.
+                self.trace.steps += 1;
+                if self.trace.steps > limit {
+                    return Err(End::Endless(self.last_compared));
+                }
                 let Some(op) = function.ops.get(index) else {
                     // Nothing follows a call that never returns.
                     if index >= 2
@@ -120,10 +125,6 @@ impl Trial<'_> {
                     }
                     break (function.pc(index), None);
                 };
-                self.trace.steps += 1;
-                if self.trace.steps > limit {
-                    return Err(End::Endless(self.last_compared));
-                }
                 (self.number, self.trace.pc) = (code.first + index, function.pc(index));
                 self.hit(self.number, Hit::RAN);
                 let executed = if op.word == 0 && self.pair.cpu.has_load_delay() {

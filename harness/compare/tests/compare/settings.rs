@@ -98,6 +98,35 @@ fn a_callee_can_be_followed() {
 }
 
 #[test]
+fn a_callee_that_cannot_be_followed_is_named() {
+    let bench = Bench::new();
+    let settings = Some(bench.write("shakedown.toml", "follow = ['roll', 'rol']"));
+    let compare = Compare {
+        settings,
+        ..bench.files("original.o", "wrong.o")
+    };
+    let report = compare.function("bad_roll").run().unwrap();
+    assert_eq!(
+        report.warnings,
+        ["the settings follow `rol`, which no file that was compared has or calls"]
+    );
+    assert_has(report, &["not followed, for lack of code: roll"]);
+}
+
+#[test]
+fn data_that_differs_can_be_accepted() {
+    let bench = Bench::new();
+    let compare = Compare {
+        settings: Some(bench.write("shakedown.toml", "accept = ['doubt_unread']")),
+        search: 1,
+        ..bench.files("original.o", "wrong.o")
+    };
+    let report = compare.run().unwrap();
+    assert!(report.function("doubt_unread").is_none());
+    assert!(report.function("doubt_exported").is_some());
+}
+
+#[test]
 fn mistakes_are_named() {
     let bench = Bench::new();
     for (settings, parts) in [
@@ -143,6 +172,7 @@ fn the_remedies_for_collisions_settle_them() {
     let bench = Bench::new();
     for (name, settings) in [
         ("doubt_sharing", r#"distinct = ["a0"]"#),
+        ("doubt_slow", "ranges = { a0 = [0, 50] }"),
         ("doubt_overrun", r#"ranges = { "a0->0x14" = [0, 19] }"#),
     ] {
         assert_eq!(

@@ -78,6 +78,10 @@ fn two_objects() {
         ("doubt_coverage", &["of the original's instructions ran"]),
         ("doubt_sharing", &["a0->0xc", "reach one object"]),
         ("doubt_overrun", &["seems to overrun its array"]),
+        ("doubt_unread", &["other bytes, in the word at 0x20"]),
+        ("bad_exported", &["7 against 8, with a0 = 211"]),
+        ("doubt_slow", &["may only be slow"]),
+        ("bad_beside_slow", &["lives = 78"]),
         ("doubt_product", &["not known for __mulsc3"]),
         ("doubt_between", &["between two items"]),
         (
@@ -159,8 +163,9 @@ fn other_optimisation_raises_no_alarm() {
             0,
             "{original} {rebuilt}: {report}"
         );
+        // Two of these have an empty loop, which only `plain.o` keeps.
         assert!(
-            report.count(Verdict::Inconclusive) <= 8,
+            report.count(Verdict::Inconclusive) <= 10,
             "{original} {rebuilt}: {report}"
         );
     }

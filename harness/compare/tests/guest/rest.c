@@ -1,6 +1,6 @@
 /* What traps.c leaves undefined, for the linked builds. */
 
-int difficulty, score, lives = 3, table[8], saved[2], path[24], *path_end, slots[30];
+int difficulty, score, lives = 3, continues = 2, table[8], saved[2], path[24], *path_end, slots[30], queue[128];
 static volatile int sink;
 
 int roll(void) { return sink; }
@@ -10,6 +10,7 @@ void print(const char *text) { sink = *text; }
 void aim(int *v) { sink = v[0] + v[1] + v[2]; v[1] = score; v[2] = lives; }
 void show(int *p) { sink = p[1]; }
 void unknown(void) {}
+void panic(void) { for (;;); }
 int peek(int n) { return n + difficulty; }
 int fputs(const char *text, int *file) { return sink = *text + *file; }
 int fwrite(const char *text, int size, int count, int *file) { return sink = *text + size * count + *file; }

@@ -51,6 +51,9 @@ int ok_addresses(int n)
 void ok_padding(int n) { struct Padded p OR(, = {0}); p.kind = 1; p.amount = n; show(&p); }
 void ok_copied_padding(int n) { struct Padded p; p.kind = 1; p.amount = n; OR(saved = p, (saved.kind = 1, saved.amount = n)); }
 int ok_wild_index(int i) { OR(, volatile int spare = 9;) int local[4] = {score, lives, 3, 4}; return local[i]; }
+int ok_refilled(void) { struct Vector v; aim(&v); OR(, __asm__ volatile("" : : "r"(&v.y));) aim(&v); return v.z; }
+__attribute__((common)) int continues;
+int ok_common(void) { return OR(continues, -~continues - 1); }
 int ok_constant_table(int i) { static const short steps[] = {3, 9, 27, 81, 5}; return steps[i]; }
 int ok_division(int a, int b) { return OR(a % b, a - a / b * b); }
 void ok_wide_store(short *p) { OR((p[0] = 0, p[1] = 0), *(int *)p = 0); }
@@ -154,6 +157,28 @@ void doubt_result(int a) { __asm__ volatile("addiu $2, %0, " OR("1", "2") "\nsw 
 void doubt_argument(int a) { __asm__ volatile("addiu $4, %0, " OR("1", "2") "\nsw $4, -8($sp)" : : "r"(a) : "$4"); unknown(); }
 int bad_cast(int a, int b) { return OR((long long)a * b, a * b) >> 16; }
 int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
+void doubt_slow(unsigned n) { for (unsigned i = 0; i < n; i++) OR(, __asm__ volatile("")); score = 1; }
+void bad_beside_slow(unsigned n) { for (unsigned i = 0; i < n; i++) OR(, __asm__ volatile("")); score = OR(1, 1 + (lives == 78)); }
+void doubt_idle_count(void) { OR(, for (int i = 0; i < lives; i++) __asm__ volatile("");) score = 1; }
+void doubt_hang(void) { OR(, while (*(volatile int *)&lives > 1000);) score = 1; }
+void bad_area(int w, int h, char *from, char *to) { for (int i = 0; i OR(<, !=) w * h; i++, from++) if (*from != 9) *(to += 64) = 1; }
+int marks[8];
+void panic(void);
+int bad_bound(unsigned i) { if (i >= OR(8, 9)) panic(); if (marks[i]) marks[i] = 1; return 0; }
+int bad_item(struct Vector *v) { return (unsigned)(v - path) - 3 < OR(4, 5); }
+int bad_used_item(struct Padded *p) { extern struct Padded queue[64]; return p->kind && (unsigned)(p - queue) - 20 < OR(4, 5); }
+short doubt_exported[300] = {1, [211] = OR(7, 8)};
+int bad_exported(unsigned i) { return i < 300 ? doubt_exported[i] : 0; }
+const char doubt_unread[40] = {1, [33] = OR(7, 8)};
+void bad_count(int n, int *to) { for (; n OR(>, !=) 0; n--) *(volatile int *)to++ = 1; }
+int bad_total(int n, int *from) { int sum = 0; for (; n OR(>, !=) 0; n--) sum += *(volatile int *)from++; return sum; }
+void bad_global_count(int n) { if (n <= 8) for (int i = 0; i OR(<, !=) n; i++) ((volatile int *)table)[i] = 1; }
+void bad_local_count(int n) { volatile int all[4] = {0}; if (n <= 4) for (int i = 0; i OR(<, !=) n; i++) all[i] = 1; score = all[1]; }
+#ifdef WRONG
+__asm__(".text; .type half, @function; half: .word 0; .size half, 2");
+#endif
+void half(void);
+void bad_half_instruction(void) { OR(, half();) score = 1; }
 int doubt_sharing(struct Enemy *e) { int hp = e->hp; e->next->hp = 1; return OR(e->hp, hp); }
 int doubt_overrun(struct Line *line) { int n = line->length; if (n == 19) return 0; ((char *)line)[n] = 0; return OR(line->length, n); }
 int doubt_between(void) { for (struct Vector *v = path; OR(v < path_end, (char *)v + 11 < (char *)path_end); v++) v->x = 0; return 0; }

@@ -81,6 +81,10 @@ impl Search<'_> {
                 ),
                 "look for a missing cast; else give a range, or accept \"overflow\", in the settings".into(),
             ),
+            (Doubt::Slow, _) => (
+                "the rebuilt code does not end soon on a huge or negative count, and may only be slow".into(),
+                "check the loop's test and its sign; else give the count a range in the settings".into(),
+            ),
             (Doubt::Sharing(own, other), _) => {
                 let name = |cell| {
                     self.trial

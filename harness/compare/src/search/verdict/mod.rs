@@ -8,7 +8,7 @@ mod spell;
 use crate::build::Piece;
 use crate::report::{Coverage, Finding, Verdict};
 use crate::search::{Case, Search};
-use crate::trial::Doubt;
+use crate::trial::{Doubt, What};
 
 /// How many times callees are added to those that are followed.
 const MAX_FOLLOWS: usize = 24;
@@ -63,6 +63,7 @@ impl<'a> Search<'a> {
             difference.doubt = match boolean {
                 Some(_) => Some(Doubt::Boolean),
                 None if binds => None,
+                None if difference.what == What::Course && self.may_be_slow() => Some(Doubt::Slow),
                 None => self
                     .collision()
                     .or(self.needs_overflow().then_some(Doubt::Overflow)),
@@ -79,6 +80,7 @@ impl<'a> Search<'a> {
                 }
                 _ if binds => self.trial.binds_pointers = true,
                 (_, Some(Doubt::Overflow)) => self.avoids_overflow = true,
+                (_, Some(Doubt::Slow)) => self.avoids_slow = true,
                 (_, Some(_)) => self.avoids_collisions = true,
                 _ if self.is_order_alone(&input) => {
                     let is_own = self.traces[..2].iter().any(|it| it.has_own_product);
@@ -175,6 +177,12 @@ impl<'a> Search<'a> {
         list(
             "narrower than a word",
             narrow.map(|it| it.0.to_string()).collect(),
+        );
+        let lacks_code =
+            |it: &&Piece| names.rules.follows(it) && pair.code(0, it.address).is_none();
+        list(
+            "not followed, for lack of code",
+            named().filter(lacks_code).map(describe).collect(),
         );
         list("accepted", names.rules.accept.clone());
         list(

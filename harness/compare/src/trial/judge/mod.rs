@@ -41,6 +41,8 @@ pub(crate) enum Doubt {
     Boolean,
     /// It needs a huge value, and arithmetic that overflows.
     Overflow,
+    /// The rebuilt code may only be slow, on a count that is huge, or would be if it were unsigned.
+    Slow,
     /// It needs these two inputs to point into one object, or the first into a variable.
     Sharing(usize, Option<usize>),
     /// It needs an index or a count that seems to lead out of its array.
