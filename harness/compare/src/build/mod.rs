@@ -13,7 +13,7 @@ mod pieces;
 mod same;
 mod study;
 
-pub(crate) use self::align::align;
+pub(crate) use self::align::{Partner, align};
 pub(crate) use self::image::{Image, Piece};
 pub(crate) use self::linking::{Input, link_alone, link_pairs};
 pub(crate) use self::pair::{Found, Pair, Side};

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Class, Convention, Function, Reg, Regs, Stored};
+use super::{Class, Convention, Exit, Function, Reg, Regs, Stored};
+
+/// In a longer function, following each store would take too long.
+const MAX_TRACED: usize = 4000;
 
 #[derive(Default)]
 pub(crate) struct Frame {
@@ -27,6 +30,27 @@ impl Frame {
 
     pub fn is_base(&self, reg: Reg) -> bool {
         reg == Reg::SP || reg == Reg::FP && self.has_pointer
+    }
+
+    /// Whether a load may see what the instruction at `index` stores at `offset`.
+    fn is_reloaded(&self, function: &Function, index: usize, offset: u32) -> bool {
+        // Without optimisation a store may be dead, and a jump that was not understood may lead anywhere.
+        if self.has_pointer
+            || function.ops.len() > MAX_TRACED
+            || function.exits.contains(&Exit::Tail(None))
+        {
+            return true;
+        }
+        let (size, mut is_found) = (u32::from(function.ops[index].size), false);
+        function.walk(index, |later| {
+            let op = &function.ops[later];
+            is_found |= op.class == Class::Load
+                && self.offset(function, later).is_some_and(|at| {
+                    at.wrapping_sub(offset) < size || offset.wrapping_sub(at) < op.size.into()
+                });
+            !is_found
+        });
+        is_found
     }
 
     /// Also marks each store to the frame with its purpose.
@@ -88,7 +112,9 @@ impl Frame {
                     {
                         Stored::Saved
                     }
-                    _ if is_loaded => Stored::Reloaded,
+                    _ if is_loaded && frame.is_reloaded(function, index, offset) => {
+                        Stored::Reloaded
+                    }
                     _ => Stored::Data,
                 };
                 homes.extend(

@@ -99,6 +99,17 @@ impl Function {
         }
     }
 
+    /// The instructions that may read what the one at `index` writes.
+    pub fn users(&self, index: usize) -> Vec<usize> {
+        let (written, mut users) = (self.ops[index].writes, vec![]);
+        self.walk(index, |later| {
+            let op = &self.ops[later];
+            users.extend(op.reads.meets(written).then_some(later));
+            !written.is_empty() && !op.writes.meets(written)
+        });
+        users
+    }
+
     /// A branch leads to its delay slot, and the slot to where the branch goes.
     fn connect(&mut self) {
         self.edges = (1..=self.ops.len() as u32)

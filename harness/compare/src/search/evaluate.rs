@@ -4,7 +4,9 @@
 
 use super::Search;
 use crate::code::Seen;
-use crate::trial::{Difference, End, FIRST_LIMIT, Input, Origin, Shown, Trace, What, slot};
+use crate::trial::{
+    Difference, Doubt, End, FIRST_LIMIT, Input, Modes, Origin, Shown, Trace, What, slot,
+};
 
 /// How many times the original's steps the rebuilt code may take, at first and on a second try.
 const SLOWER: [u64; 2] = [16, 256];
@@ -35,8 +37,28 @@ impl Search<'_> {
         outcome
     }
 
+    /// How far a local reaches shows only on both sides together, so they first run up to the call.
+    fn find_reaches(&mut self, input: Input) -> Input {
+        self.trial.reaches.clear();
+        let Modes {
+            junk, overwrite, ..
+        } = input.modes;
+        let Some(overwrite) = overwrite else {
+            return input;
+        };
+        self.trial.source.load(input);
+        self.trial.begin();
+        self.trial.most_events = usize::from(overwrite.event) + 1;
+        self.run(0, junk, self.trial.limit);
+        self.run(1, junk, (self.traces[0].steps + 200) * SLOWER[0]);
+        self.trial.most_events = usize::MAX;
+        self.trial.reaches = overwrite.reaches([&self.traces[0], &self.traces[1]]);
+        self.trial.source.input.clone()
+    }
+
     pub(super) fn evaluate(&mut self, input: Input) -> Outcome {
         self.work += input.cells.len() as u64;
+        let input = self.find_reaches(input);
         self.trial.source.load(input);
         self.trial.begin();
         self.traces[1].end = End::Returned;
@@ -108,9 +130,6 @@ impl Search<'_> {
     fn run_rebuilt(&mut self) -> Outcome {
         let limit = |slower: u64, steps: u64| (steps + 200) * slower;
         let junk = self.trial.source.input.modes.junk;
-        for cell in &mut self.trial.source.input.cells {
-            cell.is_read_by_original = cell.read != 0;
-        }
         self.run(1, junk, limit(SLOWER[0], self.traces[0].steps));
         if matches!(self.traces[1].end, End::Endless(_)) && self.must_end() {
             self.run(1, junk, limit(SLOWER[1], self.traces[0].steps).max(ENDLESS));
@@ -146,6 +165,18 @@ impl Search<'_> {
         // A test of an unset local may go one way for a byte and for its inverse.
         for other in [!junk, u8::from(junk == 0)] {
             is_stable &= found.is_empty() || self.drop_unstable(&mut found, other);
+        }
+        let overwrite = self.trial.source.input.modes.overwrite;
+        if let Some(bold) = overwrite.filter(|it| it.is_bold) {
+            for later in found.iter_mut().filter(|it| it.event > bold.event.into()) {
+                later.doubt.get_or_insert(Doubt::Overwrite);
+            }
+            // The difference may not need it.
+            if !found.is_empty() {
+                let mut input = self.trial.source.input.clone();
+                input.modes.overwrite = None;
+                self.leads.waiting.push(input);
+            }
         }
         match (found.iter().find(|it| it.doubt.is_none()), found.first()) {
             (Some(difference), _) => return Outcome::Differs(*difference),

@@ -29,7 +29,7 @@ impl Search<'_> {
     pub(super) fn must_end(&self) -> bool {
         let cells = &self.trial.source.input.cells;
         self.traces[0].end == End::Returned
-            && !cells.iter().any(|it| it.is_read_by_original && is_long(it))
+            && !cells.iter().any(|it| it.read_by[0] && is_long(it))
             && !(self.avoids_slow && self.may_be_slow())
     }
 

@@ -13,32 +13,22 @@ use crate::trial::{Hit, Input};
 const MAX_EVENTS: usize = 16;
 /// Each event runs at least once, which for a long function may be more than all of their shares.
 const MAX_SHARES: u64 = 4;
+const MAX_LEADS: usize = 6;
 
 impl Search<'_> {
-    /// Marks where the paths of the last trial's two sides parted.
-    pub(super) fn mark_parting(&mut self) {
-        let trial = &mut self.trial;
-        let is_alone = |number: &&usize| {
-            let partner = trial.partners.get(**number).copied().flatten();
-            partner.is_some_and(|it| trial.hits[it].is_empty())
-        };
-        if let Some(&number) = trial.touched.iter().find(is_alone) {
-            trial.hits[number] |= Hit::PARTED;
-        }
-    }
-
-    /// The present round's part of the effort. Paths that part have surely done something else.
+    /// The present round's part of the effort. It is more where the sides have surely differed.
     pub(super) fn share(&self) -> u64 {
-        self.effort
-            / self
-                .event
-                .map_or(1, |it| if it.1 == Hit::PARTED { 3 } else { 8 })
+        match self.event {
+            Some((_, hit)) if hit.intersects(Hit::PARTED | Hit::UNLIKE) => self.effort / 3,
+            Some(_) => self.effort / 8,
+            None => self.effort,
+        }
     }
 
     /// The events that have been seen, those first that most likely hide something.
     fn events(&self) -> Vec<(usize, Hit)> {
         let edges = Hit::EQUAL | Hit::JUST_BELOW | Hit::JUST_ABOVE;
-        let ops = || self.trial.codes[..2].iter().flat_map(|it| &it.function.ops);
+        let ops = || self.trial.codes.iter().flat_map(|it| &it.function.ops);
         let kinds = [
             (None, Hit::PARTED),
             (Some(Focus::Changed), edges),
@@ -61,49 +51,55 @@ impl Search<'_> {
         let events = self.events();
         let (entries, done, steered) =
             (take(&mut self.entries), self.done, take(&mut self.steered));
-        let (mut seen, mut covered) = (take(&mut self.seen), take(&mut self.covered));
-        let mut found = None;
+        let mut all = [take(&mut self.seen), take(&mut self.covered)];
         let last_work = self
             .work
             .saturating_add(self.effort.saturating_mul(MAX_SHARES * WORK_PER_EFFORT));
-        for event in events {
-            if self.work > last_work {
-                break;
-            }
+        let found = events.into_iter().find_map(|event| {
             let has_event = entries.iter().filter(|it| {
                 it.events
                     .iter()
                     .any(|it| it.0 == event.0 && it.1.contains(event.1))
             });
-            let first = has_event
-                .rev()
-                .take(32)
-                .map(|it| it.input.clone())
-                .collect();
-            (self.event, self.done) = (Some(event), 0);
-            self.budget = self
-                .work
-                .saturating_add(self.share().saturating_mul(WORK_PER_EFFORT));
-            let outcome = self.round(first);
-            for (all, own) in [
-                (&mut seen, &mut self.seen),
-                (&mut covered, &mut self.covered),
-            ] {
-                all.resize(all.len().max(own.len()), Hit::empty());
-                all.iter_mut()
-                    .zip(take(own))
-                    .for_each(|(all, hit)| *all |= hit);
-            }
-            self.entries.clear();
-            self.cheapest.clear();
-            self.steered.clear();
-            if let Err(Stop::Differs(input)) = outcome {
-                found = Some(input);
-                break;
-            }
-        }
+            let first = has_event.rev().take(32).map(|it| it.input.clone());
+            (self.work <= last_work).then(|| self.search_from(event, first.collect(), &mut all))?
+        });
+        // Each of these searches may add a lead that goes further still.
+        let found = found.or_else(|| {
+            (0..MAX_LEADS).find_map(|_| {
+                let (event, input) = self.leads.furthest.pop()?;
+                self.search_from(event, vec![input], &mut all)
+            })
+        });
         (self.entries, self.done, self.steered) = (entries, done, steered);
-        (self.seen, self.covered, self.event) = (seen, covered, None);
+        ([self.seen, self.covered], self.event) = (all, None);
         found
+    }
+
+    /// One event's search. What it sees and covers is added to `all`.
+    fn search_from(
+        &mut self,
+        event: (usize, Hit),
+        first: Vec<Input>,
+        all: &mut [Vec<Hit>; 2],
+    ) -> Option<Input> {
+        (self.event, self.done) = (Some(event), 0);
+        self.budget = self
+            .work
+            .saturating_add(self.share().saturating_mul(WORK_PER_EFFORT));
+        let outcome = self.round(first);
+        for (all, own) in all.iter_mut().zip([&mut self.seen, &mut self.covered]) {
+            all.resize(all.len().max(own.len()), Hit::empty());
+            all.iter_mut()
+                .zip(take(own))
+                .for_each(|(all, hit)| *all |= hit);
+        }
+        self.entries.clear();
+        self.cheapest.clear();
+        self.steered.clear();
+        match outcome {
+            Err(Stop::Differs(input)) => Some(input),
+            _ => None,
+        }
     }
 }

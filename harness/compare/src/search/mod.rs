@@ -11,6 +11,7 @@ mod evaluate;
 mod faults;
 mod focus;
 mod items;
+mod leads;
 mod mutate;
 mod repair;
 mod replay;
@@ -27,9 +28,12 @@ use rustc_hash::FxHashMap;
 use shakedown_diff::Cancel;
 
 use self::evaluate::Outcome;
+use self::leads::Leads;
 pub(crate) use self::replay::Case;
 use crate::code::Focus;
-use crate::trial::{Compared, Difference, Hit, Input, Judge, Modes, Origin, Trace, Trial, Wish};
+use crate::trial::{
+    Compared, Difference, Hit, Input, Judge, Modes, Origin, Overwrite, Trace, Trial, Wish,
+};
 
 /// The least share of each side's instructions that `equal` needs.
 pub(crate) const ENOUGH_COVERAGE: f64 = 0.9;
@@ -51,6 +55,7 @@ struct Entry {
     wishes: Vec<Wish>,
     /// The original's writes: addresses, sizes, and whether each may be of a pointer.
     written: Vec<(u32, u8, bool)>,
+    overwrites: Vec<Overwrite>,
     /// What happened where similar builds differ.
     events: Vec<(usize, Hit)>,
     /// How long it ran, in units of [`LONG_RUN`].
@@ -86,6 +91,7 @@ pub(crate) struct Search<'a> {
     done: usize,
     /// How often each comparison has been steered.
     steered: FxHashMap<usize, u8>,
+    leads: Leads,
     /// The first input that showed a difference which may be none.
     doubt: Option<(Input, Difference)>,
     /// Inputs that differed after leaving an array.
@@ -124,6 +130,7 @@ impl<'a> Search<'a> {
             entries: vec![],
             done: 0,
             steered: FxHashMap::default(),
+            leads: Leads::default(),
             doubt: None,
             strayed: vec![],
             strays: FxHashMap::default(),
@@ -151,6 +158,7 @@ impl<'a> Search<'a> {
         self.cheapest.clear();
         self.steered.clear();
         self.failures.clear();
+        self.leads = Leads::default();
         (self.done, self.agreed, self.doubt) = (0, 0, None);
         self.entries.drain(..).map(|it| it.input.clone()).collect()
     }
@@ -221,9 +229,9 @@ impl<'a> Search<'a> {
         let patience = self.share().saturating_mul(size as u64 + 300) / 200;
         for nth in 0..self.event.map_or(8, |_| 0) {
             let modes = Modes {
-                junk: 0,
                 volatile: nth == 7,
                 pristine: nth == 6,
+                ..Modes::default()
             };
             let seed = Some(self.random.random::<u64>() & !3 | nth & 3);
             self.attempt(
@@ -237,6 +245,9 @@ impl<'a> Search<'a> {
         }
         let mut last_news = self.trials;
         while self.trials - last_news < patience {
+            while let Some(input) = self.leads.waiting.pop() {
+                self.attempt(input, Origin::NONE)?;
+            }
             match self.next_entry() {
                 Some(entry) => {
                     self.develop(&entry)?;
@@ -280,7 +291,7 @@ impl<'a> Search<'a> {
         const ALWAYS: u32 = 40;
         self.agreed += u64::from(agrees);
         if agrees {
-            self.mark_parting();
+            self.note_leads();
         }
         if self
             .event
@@ -318,15 +329,22 @@ impl<'a> Search<'a> {
         }
         if is_new && self.entries.len() < MAX_ENTRIES {
             let written = self.traces[0].written().take(64).collect();
-            let ops = trial.codes[..2].iter().flat_map(|it| &it.function.ops);
+            let ops = trial.codes.iter().flat_map(|it| &it.function.ops);
             let events = (ops.zip(&trial.hits).enumerate())
                 .filter(|(_, (op, hit))| op.focus != Focus::None || hit.contains(Hit::PARTED))
                 .map(|(number, (_, hit))| (number, *hit));
+            // The effort may run out before all are steered.
+            let mut compared = trial.compared.clone();
+            compared.sort_by_key(|it| !trial.is_probed[it.number]);
             self.entries.push(Rc::new(Entry {
                 input: trial.source.input.clone(),
-                compared: trial.compared.clone(),
+                compared,
                 wishes: trial.wishes.clone(),
                 written,
+                overwrites: match agrees {
+                    true => Overwrite::all([&self.traces[0], &self.traces[1]]),
+                    false => vec![],
+                },
                 events: events.collect(),
                 cost,
             }));

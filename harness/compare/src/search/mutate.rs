@@ -30,6 +30,15 @@ impl Search<'_> {
             self.attempt(input, Origin::NONE)?;
         }
         self.steer_all(entry)?;
+        for overwrite in entry
+            .overwrites
+            .sample(&mut self.random, 4)
+            .collect::<Vec<_>>()
+        {
+            let mut input = self.child(&entry.input);
+            input.modes.overwrite = Some(*overwrite);
+            self.attempt(input, Origin::NONE)?;
+        }
         if !entry.input.modes.pristine && self.trial.has_first_values() {
             let mut input = self.child(&entry.input);
             input.modes = Modes {
@@ -67,6 +76,11 @@ impl Search<'_> {
             10..26 => self.redraw(&entry.input, Seen::COMPARED | Seen::POINTER, 16),
             26..32 => self.redraw(&entry.input, Seen::POINTER, 3),
             32..38 => self.redraw(&entry.input, Seen::COMPARED | Seen::POINTER, 6),
+            46..50 if let Some(overwrite) = entry.overwrites.choose(&mut self.random) => {
+                let mut input = self.redraw(&entry.input, Seen::COMPARED | Seen::POINTER, 16);
+                input.modes.overwrite = Some(*overwrite);
+                input
+            }
             38..46 => self.enrich(&entry.input),
             _ => self.nudge(&entry),
         };
@@ -90,6 +104,7 @@ impl Search<'_> {
             junk,
             volatile: flip(input.modes.volatile, random),
             pristine: flip(input.modes.pristine, random),
+            overwrite: input.modes.overwrite.filter(|_| flip(true, random)),
         };
         input
     }

@@ -3,7 +3,7 @@
 use super::Search;
 use super::evaluate::Outcome;
 use crate::code::Seen;
-use crate::trial::{Difference, End, Input, Key, Modes, Origin, slot};
+use crate::trial::{Difference, End, Input, Key, Origin, slot};
 
 const MAX_TRIALS: u64 = 3000;
 const MAX_WORK: u64 = 20_000_000;
@@ -87,18 +87,9 @@ impl Shrinker<'_, '_> {
                 seen.insert(cell.key)
             });
         });
-        self.accepts(|it| {
-            it.modes = Modes {
-                pristine: false,
-                ..it.modes
-            }
-        });
-        self.accepts(|it| {
-            it.modes = Modes {
-                junk: 0,
-                ..it.modes
-            }
-        });
+        self.accepts(|it| it.modes.pristine = false);
+        self.accepts(|it| it.modes.junk = 0);
+        self.accepts(|it| it.modes.overwrite = None);
     }
 
     /// What is dropped becomes 0, a new object, or what the RAM dump has.

@@ -79,7 +79,7 @@ impl<'a> Trial<'a> {
                     .iter()
                     .find(|it| std::ptr::eq(it.found.piece, found.piece))
                     .cloned();
-                known.unwrap_or_else(|| self.add(found, pair.decode(found)))
+                known.unwrap_or_else(|| self.add_callee(found))
             });
         let original = pair.summary(0, common);
         let known = library::known(name);
@@ -225,7 +225,9 @@ impl<'a> Trial<'a> {
             registers..self.trace.registers.len(),
             views..self.trace.views.len(),
         );
+        let fills = callee.stores && !callee.is_fixed;
         let call = Call {
+            may_write: fills && callee.is_opaque,
             callee: callee.common,
             target,
             explicit,
@@ -233,7 +235,6 @@ impl<'a> Trial<'a> {
             registers,
             views: views.clone(),
         };
-        let fills = callee.stores && !callee.is_fixed;
         let certain = (fills && !views.is_empty()).then(|| self.certain(&call));
         if !callee.is_accepted && !callee.is_fixed {
             self.memory.flushed = self.trace.writes.len();

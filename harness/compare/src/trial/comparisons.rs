@@ -137,6 +137,12 @@ impl Trial<'_> {
             let is_check = !tags.iter().all(|it| it.origins.contains(origin));
             let cell = &mut self.source.input.cells[cell];
             cell.seen |= Seen::COMPARED;
+            if let Some(own) = operands
+                .iter()
+                .position(|it| *it as u32 == cell.value as u32)
+            {
+                cell.rival = Some(operands[1 - own] as u32);
+            }
             cell.tested[self.side] |=
                 is_check && (is_equality || operands.contains(&0) || operands[1] == 1);
         }

@@ -57,7 +57,10 @@ fn float(random: &mut Random, exponent: u32, fraction: u32, smallness: u32) -> u
         6..18 => (bias - 3 + random.random_range(0..11), any),
         _ => (bias - 1 + random.random_range(0..5), short),
     };
-    u64::from(random.random_ratio(1, 3)) << (exponent + fraction) | power << fraction | digits
+    // Just below a round number is where a conversion to an integer has its edge.
+    let is_below = digits == short && power > 0 && random.random_ratio(1, 8);
+    let size = (power << fraction | digits) - u64::from(is_below);
+    u64::from(random.random_ratio(1, 3)) << (exponent + fraction) | size
 }
 
 pub(super) fn double(random: &mut Random, smallness: u32) -> u64 {

@@ -76,12 +76,14 @@ pub(crate) struct Cell {
     pub seen: Seen,
     /// The bytes that the last trial read, from the lowest address. 0 if it was not used.
     pub read: u8,
-    /// Whether the original read it, and not only the rebuilt code.
-    pub is_read_by_original: bool,
+    /// For each side, whether it read it.
+    pub read_by: [bool; 2],
     /// The size of the first read.
     pub size: u8,
     /// For each side, whether it compared it for equality.
     pub tested: [bool; 2],
+    /// What the word as it is was last compared with.
+    pub rival: Option<u32>,
 }
 
 impl Cell {
@@ -92,9 +94,10 @@ impl Cell {
             site: 0,
             seen: Seen::empty(),
             read: 0,
-            is_read_by_original: false,
+            read_by: [false; 2],
             size: 4,
             tested: [false; 2],
+            rival: None,
         }
     }
 }
@@ -115,6 +118,16 @@ pub(crate) struct Modes {
     pub volatile: bool,
     /// Whether variables have the first values that their files give them.
     pub pristine: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overwrite: Option<Overwrite>,
+}
+
+/// One call whose stub overwrites the locals that it gets, and not only their first words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Overwrite {
+    pub event: u16,
+    /// Whether it takes in what is only likely to be part of them.
+    pub is_bold: bool,
 }
 
 /// Some bytes of one cell.

@@ -1,6 +1,7 @@
 //! What callees can see of the stack, and what they write there.
 
 use super::input::Key;
+use super::reach::FIRST_WORD;
 use super::run::Trial;
 use super::stack::{STACK, Stack};
 use super::trace::{Store, Via, View};
@@ -88,7 +89,7 @@ impl Trial<'_> {
             }
         }
         let escaped = std::mem::take(&mut self.memory.escaped)
-            .into_iter()
+            .into_values()
             .filter(|it| STACK.contains(it));
         inner.extend(
             (0..8)
@@ -101,7 +102,8 @@ impl Trial<'_> {
     }
 
     /// Lets a stub write behind the pointers of `views`: whatever has no value yet, and the first
-    /// number, which is surely the callee's to change. The rest may belong to another local.
+    /// number, which is surely the callee's to change. The rest may belong to another local, unless
+    /// `reaches` says otherwise.
     pub(super) fn fill(&mut self, views: Range<usize>, certain: Regs, callee: u32, nth: u16) {
         let mut views = self.trace.views[views].to_vec();
         views.retain(|it| match it.via {
@@ -112,6 +114,8 @@ impl Trial<'_> {
         // One build may have left a second pointer to the same local lying about.
         views.dedup_by_key(|it| it.address);
         let fresh = self.trace.stores.len() as u32;
+        let is_chosen = (self.source.input.modes.overwrite)
+            .is_some_and(|it| usize::from(it.event) + 1 == self.trace.events.len());
         for view in views {
             let store = self.trace.stores.len() as u32;
             let filled = Some((
@@ -135,6 +139,9 @@ impl Trial<'_> {
             self.stack.reach(view.address);
 
             let first = self.stack.get(view.address).1;
+            let reach = (self.reaches.iter())
+                .find(|it| is_chosen && it.0 == view.via)
+                .map_or(0, |it| it.1);
             for offset in 0..view.bytes.len() {
                 let byte = &mut self.stack.bytes[Stack::index(view.address + offset as u32)];
                 // A pointer into the middle of a buffer looks like the start of the next local.
@@ -143,7 +150,11 @@ impl Trial<'_> {
                     && self.trace.stores[byte.1 as usize]
                         .filled
                         .is_some_and(is_own);
-                if byte.1 == 0 || is_refilled || byte.1 == first && offset < 4 {
+                if byte.1 == 0
+                    || is_refilled
+                    || byte.1 == first && offset < FIRST_WORD
+                    || offset < reach && byte.1 < fresh
+                {
                     byte.1 = store;
                 }
             }

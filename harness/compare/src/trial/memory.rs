@@ -1,5 +1,7 @@
 //! Memory outside the stack, which comes into being as it is read.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::access::Spot;
@@ -39,8 +41,9 @@ pub(super) struct Memory {
     pub epoch: u16,
     /// How many of the trace's writes came before the last call.
     pub flushed: usize,
-    /// Pointers to the stack that were stored since the last call.
-    pub escaped: Vec<u32>,
+    /// Pointers to the stack that were stored since the last call, by their place, since each build
+    /// has its own order.
+    pub escaped: BTreeMap<u32, u32>,
     /// How often each hardware register has been read, and each stub called.
     pub turns: FxHashMap<u32, u16>,
 }
@@ -137,6 +140,7 @@ impl Trial<'_> {
             mask(byte, length),
             hint,
         );
+        self.source.input.cells[cell].read_by[self.side] = true;
         let image = &self.pair.images[0];
         let shift = if image.is_big_endian {
             4 - byte - length
@@ -253,7 +257,9 @@ impl Trial<'_> {
             Spot::Memory { common, .. } => common,
         };
         if let Some(word) = bytes.first_chunk().filter(|_| STACK.contains(&tag.anchor)) {
-            self.memory.escaped.push(self.pair.images[0].number(*word));
+            self.memory
+                .escaped
+                .insert(address, self.pair.images[0].number(*word));
         }
         for (offset, byte, length) in words(address, bytes.len()) {
             let by = (offset as u32).wrapping_sub(byte as u32);

@@ -18,6 +18,7 @@ mod locals;
 mod memory;
 mod names;
 mod overflow;
+mod reach;
 mod registers;
 mod run;
 mod source;
@@ -31,7 +32,7 @@ mod walk;
 
 pub(crate) use self::accesses::{Access, Place};
 pub(crate) use self::comparisons::{Compared, Scale};
-pub(crate) use self::input::{Cell, Input, Key, Modes, Origin};
+pub(crate) use self::input::{Cell, Input, Key, Modes, Origin, Overwrite};
 pub(crate) use self::judge::{Difference, Doubt, Judge, Shown, What};
 pub(crate) use self::names::Name;
 pub(crate) use self::run::{Code, FIRST_LIMIT, Hit, Trial, Wish};

@@ -38,6 +38,7 @@ impl Trial<'_> {
                     .then(|| self.source.read(key.with_lane(lane), reader, 4, 15, hint))
             });
             let cell = cells[0].unwrap_or_default();
+            self.source.input.cells[cell].read_by[self.side] = true;
             let size = if self.source.is_wide(&self.source.input.cells[cell]) {
                 8
             } else {
@@ -92,6 +93,16 @@ impl Trial<'_> {
                 is_pointer: unread.is_none() && tag.anchor != 0,
                 pc: self.setters[reg.index()],
             });
+        }
+    }
+
+    /// Adds the current instruction's result to its sum.
+    pub(super) fn sum(&mut self, reg: Reg) {
+        if (reg.is_general() || reg.is_float()) && self.number < self.trace.sums.len() {
+            // Each build has its own addresses.
+            let value = (self.get(reg) as u32).wrapping_sub(self.tags[reg.index()].anchor);
+            let sum = self.trace.sums[self.number].get_or_insert(0);
+            *sum = sum.wrapping_add(value);
         }
     }
 

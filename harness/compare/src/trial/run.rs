@@ -14,9 +14,9 @@ use super::memory::Memory;
 use super::names::Names;
 use super::stack::Stack;
 use super::tag::Tag;
-use super::{Source, Trace};
-use crate::build::{Found, Pair, Side};
-use crate::code::{Function, Outline, Reg, Regs};
+use super::{Source, Trace, Via};
+use crate::build::{Found, Pair, Partner, Side};
+use crate::code::{Focus, Function, Outline, Reg, Regs};
 use crate::rules::{Range, Rules};
 use crate::types::Types;
 
@@ -25,7 +25,7 @@ pub(crate) const FIRST_LIMIT: u64 = 6000;
 bitflags! {
     /// What an instruction did in a trial. The search keeps inputs that add to these.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Hit: u16 {
+    pub(crate) struct Hit: u32 {
         const RAN = 1;
         const TAKEN = 1 << 1;
         const NOT_TAKEN = 1 << 2;
@@ -43,6 +43,16 @@ bitflags! {
         const BUSY = 1 << 14;
         /// It is the first that ran while its partner in the other build did not.
         const PARTED = 1 << 15;
+        /// Its results were not those of its partner. The bit says by how much.
+        const UNLIKE = 0xff << 16;
+    }
+}
+
+impl Hit {
+    /// For two results that are not the same.
+    pub fn unlike(a: u32, b: u32) -> Self {
+        let gap = (a.wrapping_sub(b) as i32).unsigned_abs();
+        Self::from_bits_retain(1 << (16 + gap.ilog2() / 4))
     }
 }
 
@@ -73,8 +83,8 @@ pub(crate) struct Trial<'a> {
     pub source: Source<'a>,
     /// The first two are the original and the rebuilt function.
     pub codes: Vec<Rc<Code<'a>>>,
-    /// If the two are alike, the number of each instruction's partner in the other. Otherwise empty.
-    pub partners: Vec<Option<usize>>,
+    /// Where the builds are alike, each instruction's partner in the other. Otherwise empty.
+    pub partners: Vec<Option<Partner>>,
     /// Callees that run rather than being stubs, by the original's address.
     pub followed: FxHashSet<u32>,
     /// The instructions that the original may take.
@@ -96,7 +106,11 @@ pub(crate) struct Trial<'a> {
     pub wishes: Vec<Wish>,
     /// Instructions that leave their object on every input, which is then taken to be misjudged.
     pub lenient: FxHashSet<usize>,
+    /// How many bytes the input's [`Overwrite`](super::Overwrite) covers behind each pointer.
+    pub reaches: Vec<(Via, usize)>,
     pub(super) counts: Vec<u8>,
+    /// By instruction, whether a difference may vanish in it.
+    pub is_probed: Vec<bool>,
     /// By pure callee, the arguments that it has had in this trial, each with its number.
     pub(super) questions: FxHashMap<u32, FxHashMap<[u64; 2], u16>>,
     pub(super) machine: &'a mut Machine,
@@ -140,8 +154,7 @@ impl<'a> Trial<'a> {
         rules: &'a Rules,
         machine: &'a mut Machine,
     ) -> Self {
-        let mut decoded = functions.map(|it| pair.decode(it));
-        let partners = crate::build::align(pair, &mut decoded);
+        let decoded = functions.map(|it| pair.decode(it));
         let narrow = decoded.iter().flat_map(|it| &it.frame.narrow);
         let narrow = narrow
             .map(|(reg, size, is_signed)| (*reg, Range::of_integer((*size).into(), *is_signed)));
@@ -156,7 +169,7 @@ impl<'a> Trial<'a> {
             pair,
             source: Source::new(names, pair.cpu.convention.register_size > 4),
             codes: vec![],
-            partners,
+            partners: vec![],
             followed: FxHashSet::default(),
             limit: FIRST_LIMIT,
             sorts_operands: false,
@@ -169,7 +182,9 @@ impl<'a> Trial<'a> {
             compared: vec![],
             wishes: vec![],
             lenient: FxHashSet::default(),
+            reaches: vec![],
             counts: vec![],
+            is_probed: vec![],
             questions: FxHashMap::default(),
             machine,
             callees: FxHashMap::default(),
@@ -197,14 +212,42 @@ impl<'a> Trial<'a> {
             bank: Default::default(),
             jumped: Tag::default(),
         };
-        functions
-            .into_iter()
-            .zip(decoded)
-            .for_each(|(found, function)| _ = trial.add(found, function));
+        trial.add_both(functions, decoded);
         trial
     }
 
-    pub(super) fn add(&mut self, found: Found<'a>, mut function: Function) -> Rc<Code<'a>> {
+    /// Adds the original's and the rebuilt code of one function.
+    fn add_both(&mut self, both: [Found<'a>; 2], mut decoded: [Function; 2]) -> [Rc<Code<'a>>; 2] {
+        let (first, partners) = (
+            self.hits.len(),
+            crate::build::align(self.pair, &mut decoded),
+        );
+        if !partners.is_empty() {
+            self.partners.resize(first, None);
+            let moved = |it: Partner| Partner {
+                number: first + it.number,
+                ..it
+            };
+            (self.partners).extend(partners.into_iter().map(|it| it.map(moved)));
+        }
+        let [original, rebuilt] = decoded;
+        [self.add(both[0], original), self.add(both[1], rebuilt)]
+    }
+
+    /// What an optimiser split off in both builds is lined up as the function itself is.
+    pub(super) fn add_callee(&mut self, found: Found<'a>) -> Rc<Code<'a>> {
+        let (pair, other) = (self.pair, 1 - found.side);
+        let twin = (found.piece.twin)
+            .and_then(|it| pair.code(other, it))
+            .filter(|it| it.side == other && found.piece.is_clone());
+        let Some(twin) = twin else {
+            return self.add(found, pair.decode(found));
+        };
+        let both = [[found, twin], [twin, found]][found.side];
+        self.add_both(both, both.map(|it| pair.decode(it)))[found.side].clone()
+    }
+
+    fn add(&mut self, found: Found<'a>, mut function: Function) -> Rc<Code<'a>> {
         let pair = self.pair;
         function.end_at(|callee| self.never_returns(found.side, callee));
         let pieces = function
@@ -219,6 +262,7 @@ impl<'a> Trial<'a> {
         let first = self.hits.len();
         self.hits.resize(first + function.ops.len(), Hit::empty());
         self.counts.resize(self.hits.len(), 0);
+        (self.is_probed).extend(function.ops.iter().map(|it| it.focus != Focus::None));
         let outline = &pair.images[found.side].outlines[&found.piece.address];
         self.codes
             .push_mut(Rc::new(Code {
@@ -228,6 +272,15 @@ impl<'a> Trial<'a> {
                 first,
             }))
             .clone()
+    }
+
+    /// From now on, probes the instructions that use the result of the one with this number.
+    pub fn probe_users(&mut self, number: usize) {
+        if let Some(code) = self.codes.iter().rfind(|it| it.first <= number) {
+            for user in code.function.users(number - code.first) {
+                self.is_probed[code.first + user] = true;
+            }
+        }
     }
 
     pub fn follow(&mut self, callee: u32) -> bool {

@@ -79,6 +79,7 @@ impl<'a> Source<'a> {
         self.next_slot = 0;
         for (index, cell) in self.input.cells.iter_mut().enumerate() {
             (cell.seen, cell.read, cell.tested) = (Seen::empty(), 0, [false; 2]);
+            (cell.read_by, cell.rival) = ([false; 2], None);
             self.index.insert(cell.key, index as u32);
             self.owners
                 .extend(slot(cell.value).map(|slot| (slot, NO_OWNER)));

@@ -170,6 +170,11 @@ impl Trial<'_> {
         }
     }
 
+    /// Whether `address` is in a local that nothing has written.
+    pub(super) fn is_junk(&self, address: u32) -> bool {
+        (STACK.start..ENTRY).contains(&address) && self.stack.get(address).1 == 0
+    }
+
     pub(super) fn store_at(&self, address: u32) -> &Store {
         &self.trace.stores[self.stack.get(address).1 as usize]
     }

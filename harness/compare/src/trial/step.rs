@@ -7,7 +7,7 @@ use super::run::{Hit, Trial};
 use super::tag::{Is, Tag};
 use super::trace::{End, Event, EventKind};
 use crate::code::Bus;
-use crate::code::{Class, Flow, Focus, Op, Reg};
+use crate::code::{Class, Flow, Op, Reg};
 
 /// Bit operations keep a pointer a pointer if they move it less than this.
 pub(super) const NEAR: u32 = 1 << 16;
@@ -40,7 +40,7 @@ impl Trial<'_> {
         if op.class == Class::Divide && is_tainted {
             self.last_divisor = self.get(op.rt()) as i32;
         }
-        if op.focus != Focus::None {
+        if self.is_probed[self.number] {
             self.probe(op);
         }
         if op.uses_bank {
@@ -164,6 +164,9 @@ impl Trial<'_> {
         }
         for reg in op.results {
             (self.tags[reg.index()], self.setters[reg.index()]) = (tag, self.trace.pc);
+        }
+        if !self.partners.is_empty() && tag.is_tainted() {
+            self.sum(op.results[0]);
         }
         self.unread -= op.writes;
         self.stale -= op.writes;

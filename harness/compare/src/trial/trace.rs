@@ -99,7 +99,7 @@ pub(crate) enum Via {
     Argument(u16),
     /// A pointer at this offset in the object that a register points to.
     Inner(Reg, u16),
-    /// The nth pointer that was stored outside the stack.
+    /// The nth pointer that was stored outside the stack, in the order of their places.
     Stored(u8),
 }
 
@@ -150,6 +150,8 @@ pub(crate) struct Call {
     pub target: u32,
     pub(super) explicit: Regs,
     pub(super) is_plain: bool,
+    /// Whether the callee may write anything that it can reach.
+    pub(super) may_write: bool,
     pub(super) registers: Range<usize>,
     pub(super) views: Range<usize>,
 }
@@ -196,6 +198,8 @@ pub(crate) struct Trace {
     /// If the trial is watchful: its loads and stores, and variables with the steps of pointers into them.
     pub accesses: Vec<Access>,
     pub strides: FxHashSet<(u32, u32)>,
+    /// By instruction, if the builds are alike: the sum of those of its results that depend on inputs.
+    pub sums: Vec<Option<u32>>,
     /// By instruction, the first address that it accessed.
     pub(super) firsts: FxHashMap<usize, u32>,
     pub(super) writes: Vec<Write>,
@@ -213,6 +217,7 @@ impl Trace {
         self.events.clear();
         self.accesses.clear();
         self.strides.clear();
+        self.sums.clear();
         self.firsts.clear();
         self.writes.clear();
         self.registers.clear();

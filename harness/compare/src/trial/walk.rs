@@ -36,6 +36,7 @@ impl Trial<'_> {
     fn enter(&mut self) {
         let (code, convention) = (self.codes[self.side].clone(), &self.pair.cpu.convention);
         self.trace.clear();
+        self.trace.sums.resize(self.partners.len(), None);
         self.memory.clear();
         self.stack.clear();
         self.machine.reset();

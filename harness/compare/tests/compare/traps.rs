@@ -89,6 +89,10 @@ fn two_objects() {
             &["differ in few instructions", "never took effect"],
         ),
         ("bad_beside_sharing", &["lives = 78"]),
+        ("bad_changed_field", &["aim().a0->0x4 = 1"]),
+        ("bad_unset_case", &["a0->0x8 as aim() gets it"]),
+        ("doubt_last_field", &["only if a callee changes"]),
+        ("doubt_bound", &["never took effect"]),
     ] {
         assert_has(report.function(name).unwrap().summary(), parts);
     }
@@ -111,6 +115,7 @@ fn an_executable_shows_what_its_callees_take() {
             &[
                 ("doubt_argument", Verdict::Equal),
                 ("bad_unseen_reader", Verdict::Equal),
+                ("doubt_last_field", Verdict::Diverged),
             ],
         );
     }

@@ -60,6 +60,16 @@ void ok_wide_store(short *p) { OR((p[0] = 0, p[1] = 0), *(int *)p = 0); }
 void ok_store_order(int n) { OR((score = n, lives = 3), (lives = 3, score = n)); tick(); }
 void ok_same_value(void) { OR(if (lives != 3), ) lives = 3; }
 int ok_recursion(unsigned n) { return n < 2 ? 1 : n * ok_recursion(n - 1); }
+int ok_unrolled(unsigned n) { return n < 2 ? score : OR(ok_unrolled(n - 1), (n == 2 ? score : ok_unrolled(n - 2) * 3 + lives)) * 3 + lives; }
+int ok_stored_pointers(int n)
+{
+    struct Vector a = {n, 1, 2}, b = {3, n, 4};
+    void *volatile *to = slots;
+    OR((to[0] = &a, to[1] = &b), (to[1] = &b, to[0] = &a));
+    tick();
+    to[0] = to[1] = 0;
+    return 0;
+}
 int ok_narrow(short n) { return n * 5; }
 static OR(__attribute__((noinline)), inline) int helper(int n) { return n > 9 ? n * 7 : roll(); }
 int ok_inlined(int n) { return helper(n) + 1; }
@@ -112,6 +122,12 @@ void bad_zero_over_zero(struct Enemy *e) { e->hp = 1; OR(e->flags = 0, ); }
 void bad_field(int n) { struct Vector v = {n, 2, OR(3, 4)}; aim(&v); }
 void bad_unset_field(int n) { struct Vector v; v.x = n; v.y = 1; OR(v.z = 0, ); aim(&v); }
 int bad_filled(void) { struct Vector v; aim(&v); return OR(v.y, v.z); }
+int bad_changed_field(int n) { struct Vector v = {1, n, 3}; aim(&v); return OR(v.y, n); }
+void bad_stale_field(int n) { struct Vector v = {1, n, 3}; aim(&v); v.x = 1; OR(v.y = n, ); aim(&v); }
+int bad_unset_case(int n) { struct Vector v; v.x = v.y = n; if (n == 5) { OR(v.z = 0, ); aim(&v); return 0; } aim(&v); return v.z; }
+int bad_text_end(char c) { char text[16]; text[0] = c | 1; OR(text[1] = 0, ); return strlen(text); }
+int bad_sort_order(const char *a, const char *b) { return strcmp(OR(a, b), OR(b, a)); }
+int bad_half(float x) { return (int)(x + OR(0.5f, 0.5001f)); }
 int bad_alias(int *a, int *b) { *a = 1; *b = 2; return OR(*a, 1); }
 void bad_neighbours(int *to, int *from) { OR((to[0] = from[0], to[1] = from[1]), ({ int last = from[1]; to[0] = from[0]; to[1] = last; })); }
 int bad_magic(int n) { return n * 3 + 5 == 0x2468acf2 ? OR(1, 2) : 0; }
@@ -190,6 +206,15 @@ int doubt_change(unsigned n, volatile int *p)
     p[0] = p[1] * p[2] + p[3] * p[4] + p[5] * p[6] + p[7] * p[8] + p[9] * p[10] + p[11] * p[12];
     p[2] = p[1] * p[3] + p[2] * p[4] + p[5] * p[7] + p[6] * p[8] + p[9] * p[11] + p[10] * p[12];
     if (n == 12345) p[1] = OR(4, 5);
+    return 0;
+}
+int doubt_last_field(int n) { struct Vector v = {1, 2, n}; aim(&v); score = v.z; return OR(v.z, n); }
+int doubt_bound(unsigned n, volatile int *p)
+{
+    for (int i = 0; i < 9; i++) n = (n ^ n >> 15) * 0x2c1b3c6d;
+    p[0] = p[1] * p[2] + p[3] * p[4] + p[5] * p[6] + p[7] * p[8] + p[9] * p[10] + p[11] * p[12];
+    p[2] = p[1] * p[3] + p[2] * p[4] + p[5] * p[7] + p[6] * p[8] + p[9] * p[11] + p[10] * p[12];
+    if ((n ^ 0x1234) < OR(3, 2)) p[1] = 4;
     return 0;
 }
 int doubt_coverage(unsigned n)

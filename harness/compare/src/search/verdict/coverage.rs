@@ -1,13 +1,18 @@
 //! What has run, and whether that is enough for `equal`.
 
 use crate::build::Piece;
-use crate::code::{Flow, Focus};
+use crate::code::{Class, Flow, Focus, Op};
 use crate::report::{Covered, Finding, Verdict};
 use crate::search::{ENOUGH_COVERAGE, MIN_AGREED, Search};
 use crate::trial::{Code, Hit};
 
 const REMEDY: &str =
     "raise --search, give ranges in the settings, or start from a real state with --ram";
+
+/// Whether one of an instruction's `users` passes, if it has any.
+fn is_any(users: Vec<usize>, passes: impl Fn(usize) -> bool) -> bool {
+    users.is_empty() || users.into_iter().any(passes)
+}
 
 impl<'a> Search<'a> {
     pub(super) fn is_covered(&self, code: &Code, index: usize) -> bool {
@@ -16,22 +21,26 @@ impl<'a> Search<'a> {
             .is_some_and(|it| it.contains(Hit::RAN))
     }
 
-    /// Each side's function, with the parts that the optimiser split off.
-    pub(in crate::search) fn coverage(&self) -> [Covered; 2] {
-        [0, 1].map(|side| {
-            let own = &self.trial.codes[side].found.piece.name;
-            let is_part = |it: &Piece| {
-                it.is_clone()
-                    && it
-                        .name
-                        .strip_prefix(own)
-                        .is_some_and(|rest| rest.starts_with('.'))
-            };
-            let codes = self.trial.codes.iter().enumerate().filter(|(index, it)| {
+    /// A side's function, and the parts that the optimiser split off.
+    fn parts(&self, side: usize) -> impl Iterator<Item = &Code<'a>> {
+        let own = &self.trial.codes[side].found.piece.name;
+        let is_part = move |it: &Piece| {
+            it.is_clone()
+                && it
+                    .name
+                    .strip_prefix(own)
+                    .is_some_and(|rest| rest.starts_with('.'))
+        };
+        let codes = self.trial.codes.iter().enumerate();
+        codes
+            .filter(move |(index, it)| {
                 *index == side || it.found.side == side && is_part(it.found.piece)
-            });
-            self.covered_in(codes.map(|it| &**it.1))
-        })
+            })
+            .map(|it| &**it.1)
+    }
+
+    pub(in crate::search) fn coverage(&self) -> [Covered; 2] {
+        [0, 1].map(|side| self.covered_in(self.parts(side)))
     }
 
     pub(super) fn covered_in<'c>(&self, codes: impl IntoIterator<Item = &'c Code<'a>>) -> Covered
@@ -69,20 +78,31 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Whether an instruction has run, and a branch that it is or decides has gone both ways.
+    fn is_exercised(&self, code: &Code, index: usize) -> bool {
+        let function = &code.function;
+        let has_branched = |index: usize| {
+            let guards_division = (function.ops[index..].iter().take(4)).any(Op::is_division_trap);
+            let wanted = match function.ops[index].flow {
+                Flow::Branch { always: false, .. } if !guards_division => {
+                    Hit::TAKEN | Hit::NOT_TAKEN
+                }
+                _ => Hit::RAN,
+            };
+            (self.covered.get(code.first + index)).is_some_and(|it| it.contains(wanted))
+        };
+        has_branched(index)
+            && (function.ops[index].class != Class::Order
+                || is_any(function.users(index), has_branched))
+    }
+
     /// Where similar builds differ in an instruction that has not run, or whose result has not been used.
     pub(in crate::search) fn missed_change(&self) -> Option<String> {
-        self.trial.codes[..2].iter().find_map(|code| {
+        (0..2).flat_map(|side| self.parts(side)).find_map(|code| {
             let function = &code.function;
-            let is_missed = |index: &usize| {
-                let (written, mut users) = (function.ops[*index].writes, vec![]);
-                function.walk(*index, |later| {
-                    let op = &function.ops[later];
-                    users.extend(op.reads.meets(written).then_some(later));
-                    !written.is_empty() && !op.writes.meets(written)
-                });
-                let is_used = users.is_empty() || users.iter().any(|it| self.is_covered(code, *it));
-                !(self.is_covered(code, *index) && is_used)
-            };
+            let is_exercised = |index| self.is_exercised(code, index);
+            let is_missed =
+                |it: &usize| !(is_exercised(*it) && is_any(function.users(*it), is_exercised));
             let index = (0..function.ops.len())
                 .filter(|it| function.ops[*it].focus == Focus::Changed && function.counted[*it])
                 .find(is_missed)?;

@@ -92,8 +92,19 @@ impl<'a> Search<'a> {
                     .any(|here| here.1.callee == it.1.callee)
                 && has_code(it)
         };
+        // A compiler may inline the first turns of a recursion.
+        let is_unrolled = |it: &(usize, &Call)| {
+            let outline = pair.images[it.0].outlines.get(&it.1.target);
+            self.trial.partners.is_empty()
+                && outline.is_some_and(|own| {
+                    own.sites
+                        .iter()
+                        .any(|site| site.callee == Some(it.1.target))
+                })
+        };
         let suspects = earlier.filter(|it| {
             is_extent(it)
+                || is_visible(it) && is_unrolled(it)
                 || is_timing && has_code(it) && !pair.summary(0, it.1.callee).stores
                 || is_visible(it) && (is_timing || input.modes.volatile || has_filled(it.1.callee))
         });

@@ -123,6 +123,10 @@ impl Search<'_> {
                 ),
                 "accept \"operand order\" in the settings, or check by eye".into(),
             ),
+            (Doubt::Overwrite, _) => (
+                format!("{effect} differs only if a callee changes what seems part of a local that it gets"),
+                "follow that callee in the settings, or check by eye".into(),
+            ),
             (Doubt::Extent, _) => (
                 format!("{effect} differs, but may belong to another local"),
                 format!("give the code of {callee}, or check by eye"),

@@ -41,9 +41,10 @@ impl Search<'_> {
                     .seen(&source.input.cells[*it])
                     .contains(Seen::POINTER)
         }) {
-            let name = source.names.of(owner).map_or("", |it| &it.typed);
+            let mut name = source.names.of(owner).map_or("", |it| &it.typed).to_owned();
+            name += &Self::moment(&source.input.cells[owner]);
             return match address.wrapping_sub(source.input.cells[owner].value as u32) as i32 {
-                0 => name.into(),
+                0 => name,
                 offset => format!(
                     "{name} {} {:#x}",
                     if offset < 0 { '-' } else { '+' },
@@ -161,6 +162,10 @@ impl Search<'_> {
         let all = [
             (true, rest.into()),
             (modes.volatile, "callees change memory".into()),
+            (
+                !self.trial.reaches.is_empty(),
+                "a callee changes the fields of a local that it gets".into(),
+            ),
             (
                 modes.pristine,
                 "variables have the first values that their files give them".into(),

@@ -35,6 +35,8 @@ pub(crate) enum Doubt {
     Argument,
     /// The bytes may belong to another local.
     Extent,
+    /// It needs a callee to overwrite bytes that may belong to another local.
+    Overwrite,
     /// One side uses a variable or a function that has no partner in the other.
     Unmatched,
     /// It needs a value above 1 in something that may be a `bool`.

@@ -57,11 +57,15 @@ impl Trial<'_> {
         most: u32,
         limit: u64,
     ) -> Result<(Vec<(u8, Tag)>, Tag), End> {
-        let (mut text, mut length) = (vec![], Tag::default());
+        // Junk has to end, or a string that lacks its own end would only ever leave its array.
+        const MAX_JUNK: usize = 3;
+        let (mut text, mut length, mut junk) = (vec![], Tag::default(), 0);
         while (text.len() as u32) < most {
             let (byte, tag) = self.byte_at(pointer, text.len() as u32, length, limit)?;
             self.compare(Scale::Signed, [byte.into(), 0], [tag, Tag::default()], true);
-            if byte == 0 {
+            let address = (pointer.0 as u32).wrapping_add(text.len() as u32);
+            junk += usize::from(self.is_junk(address));
+            if byte == 0 || junk > MAX_JUNK {
                 return Ok((text, length.with(&tag)));
             }
             length = tag.with(&length);

@@ -30,6 +30,9 @@ impl Routine {
             Self::Arithmetic(Arithmetic::Number(signature, _)) => {
                 signature.split_once('>')?.1.chars().next()
             }
+            Self::Bytes(
+                Bytes::Compare | Bytes::CompareText { .. } | Bytes::Length | Bytes::Find,
+            ) => Some('i'),
             _ => None,
         }
     }
