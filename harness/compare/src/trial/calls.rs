@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::input::{HEAP, Key};
 use super::library::{self, Rewrite, Routine};
 use super::run::{Code, Frame, Trial};
+use super::tag::{Is, Tag};
 use super::trace::{Call, End, Event, EventKind};
 use crate::code::{Flow, Reg, Regs, Summary};
 
@@ -149,11 +150,7 @@ impl<'a> Trial<'a> {
                 Some(frame) if is_call => frame.base = base,
                 _ => _ = self.frames.pop(),
             }
-            self.set(
-                Reg::T9,
-                inner.function.address.into(),
-                super::tag::Tag::default(),
-            );
+            self.set(Reg::T9, inner.function.address.into(), Tag::default());
             self.frames.push(Frame {
                 code: inner.clone(),
                 top,
@@ -226,10 +223,13 @@ impl<'a> Trial<'a> {
             views..self.trace.views.len(),
         );
         let fills = callee.stores && !callee.is_fixed;
+        let pointer = (self.jumped.origins[0].cell())
+            .filter(|_| HEAP.contains(&target) && self.jumped.is.contains(Is::DIRECT));
         let call = Call {
             may_write: fills && callee.is_opaque,
             callee: callee.common,
             target,
+            pointer: pointer.and_then(|it| self.source.names.of(it)?.kind),
             explicit,
             is_plain,
             registers,

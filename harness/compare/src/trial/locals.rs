@@ -144,8 +144,9 @@ impl Trial<'_> {
                 .map_or(0, |it| it.1);
             for offset in 0..view.bytes.len() {
                 let byte = &mut self.stack.bytes[Stack::index(view.address + offset as u32)];
-                // A pointer into the middle of a buffer looks like the start of the next local.
-                let is_own = |(_, start): (Key, u32)| offset < view.first || start == view.address;
+                // A pointer into the middle of a buffer looks like the start of the next local, and so
+                // does the end of a copy's loop.
+                let is_own = |(_, start): (Key, u32)| offset < view.first || start <= view.address;
                 let is_refilled = byte.1 < fresh
                     && self.trace.stores[byte.1 as usize]
                         .filled

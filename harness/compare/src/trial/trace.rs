@@ -7,8 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::accesses::Access;
+use super::input::HEAP;
 use super::input::{Key, Origin};
 use crate::code::{Reg, Regs, Stored};
+use crate::types::TypeId;
 
 /// How a run ended. Some ends name the input to blame.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -148,12 +150,21 @@ pub(crate) struct Call {
     pub callee: u32,
     /// The address at which this side called it.
     pub target: u32,
+    /// The type of the pointer through which it was made.
+    pub(super) pointer: Option<TypeId>,
     pub(super) explicit: Regs,
     pub(super) is_plain: bool,
     /// Whether the callee may write anything that it can reach.
     pub(super) may_write: bool,
     pub(super) registers: Range<usize>,
     pub(super) views: Range<usize>,
+}
+
+impl Call {
+    /// Whether its callee is an input, and no function of either build.
+    pub fn is_indirect(&self) -> bool {
+        HEAP.contains(&self.target)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -102,8 +102,9 @@ impl<'a> Reader<'a> {
                 parameters,
             } = self.declarator(Some(declarator), base);
             match (node.kind(), parameters) {
-                ("type_definition", Some(_)) => {
-                    _ = self.typedefs.insert(name, self.types.add(Type::Unknown))
+                ("type_definition", Some(list)) => {
+                    let function = self.function(kind, list);
+                    self.typedefs.insert(name, function);
                 }
                 ("type_definition", None) => _ = self.typedefs.insert(name, kind),
                 (_, Some(list)) => {
@@ -116,6 +117,16 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    fn function(&mut self, result: TypeId, list: Node<'a>) -> TypeId {
+        if self.depth >= MAX_DEPTH {
+            return self.types.add(Type::Unknown);
+        }
+        self.depth += 1;
+        let prototype = self.prototype(result, list);
+        self.depth -= 1;
+        self.types.add(Type::Function(prototype))
+    }
+
     fn prototype(&mut self, result: TypeId, list: Node<'a>) -> Prototype {
         let (all, mut parameters) = (named(list), vec![]);
         for node in &all {
@@ -126,17 +137,15 @@ impl<'a> Reader<'a> {
                 continue;
             };
             let declared = self.declarator(node.child_by_field_name("declarator"), base);
-            match self.types.all[declared.kind] {
-                _ if declared.parameters.is_some() => parameters.push((
-                    declared.name.into(),
-                    self.types.add(Type::Pointer(declared.kind)),
-                )),
-                Type::Array(item, _) => {
-                    parameters.push((declared.name.into(), self.types.add(Type::Pointer(item))))
-                }
-                Type::Void => (),
-                _ => parameters.push((declared.name.into(), declared.kind)),
-            }
+            let kind =
+                (declared.parameters).map_or(declared.kind, |it| self.function(declared.kind, it));
+            let passed = match self.types.all[kind] {
+                Type::Function(_) => self.types.add(Type::Pointer(kind)),
+                Type::Array(item, _) => self.types.add(Type::Pointer(item)),
+                Type::Void => continue,
+                _ => kind,
+            };
+            parameters.push((declared.name.into(), passed));
         }
         let is_variadic = all.iter().any(|it| it.kind() == "variadic_parameter");
         let is_listed = all.iter().any(|it| it.kind() == "parameter_declaration");
@@ -157,11 +166,8 @@ impl<'a> Reader<'a> {
             node = outer.child_by_field_name("declarator");
             match outer.kind().trim_start_matches("abstract_") {
                 "pointer_declarator" => {
-                    let target = if declared.parameters.take().is_some() {
-                        self.types.add(Type::Unknown)
-                    } else {
-                        declared.kind
-                    };
+                    let list = declared.parameters.take();
+                    let target = list.map_or(declared.kind, |it| self.function(declared.kind, it));
                     declared.kind = self.types.add(Type::Pointer(target));
                 }
                 "array_declarator" => {

@@ -17,6 +17,7 @@ type Entry<'a> = gimli::DebuggingInformationEntry<Slice<'a>>;
 struct Reader<'a, 'u> {
     types: &'u mut Types,
     unit: UnitRef<'u, Slice<'a>>,
+    is_c: bool,
     known: HashMap<UnitOffset, TypeId>,
     /// Pointers whose targets are still to be read. Reading them at once would nest without bound.
     waiting: Vec<(TypeId, Entry<'a>)>,
@@ -54,6 +55,7 @@ impl Types {
                 Reader {
                     types: self,
                     unit: unit.unit_ref(&dwarf),
+                    is_c: true,
                     known: HashMap::new(),
                     waiting: vec![],
                 }
@@ -70,7 +72,6 @@ impl Types {
 impl<'a> Reader<'a, '_> {
     fn read(&mut self) -> gimli::Result<()> {
         let mut entries = self.unit.unit.entries();
-        let mut is_c = true;
         while let Some(entry) = entries.next_dfs()? {
             let name = self
                 .text(entry, dw::DW_AT_linkage_name)
@@ -83,7 +84,7 @@ impl<'a> Reader<'a, '_> {
                         dw::DW_LANG_C_plus_plus_11,
                         dw::DW_LANG_C_plus_plus_14,
                     ];
-                    is_c = !matches!(entry.attr_value(dw::DW_AT_language), Some(AttributeValue::Language(it)) if languages.contains(&it));
+                    self.is_c = !matches!(entry.attr_value(dw::DW_AT_language), Some(AttributeValue::Language(it)) if languages.contains(&it));
                 }
                 // An assembler writes a function's name and nothing more.
                 (dw::DW_TAG_subprogram, Some(name))
@@ -92,17 +93,16 @@ impl<'a> Reader<'a, '_> {
                         .is_some_and(|it| it.udata_value() != Some(0)) =>
                 {
                     let is_declaration = entry.attr_value(dw::DW_AT_declaration).is_some();
-                    let is_prototyped = !is_c || entry.attr_value(dw::DW_AT_prototyped).is_some();
                     // Older compilers declare a callee with neither its result nor its parameters.
                     if is_declaration
-                        && is_c
+                        && self.is_c
                         && !entry.has_children()
                         && entry.attr_value(dw::DW_AT_type).is_none()
                         && entry.attr_value(dw::DW_AT_linkage_name).is_some()
                     {
                         continue;
                     }
-                    let prototype = self.prototype(entry, is_prototyped || !is_declaration)?;
+                    let prototype = self.prototype(entry, !is_declaration, 0)?;
                     if !is_declaration || !self.types.functions.contains_key(&name) {
                         self.types.functions.insert(name, prototype);
                     }
@@ -139,7 +139,14 @@ impl<'a> Reader<'a, '_> {
         Ok(children)
     }
 
-    fn prototype(&mut self, entry: &Entry<'a>, has_parameters: bool) -> gimli::Result<Prototype> {
+    fn prototype(
+        &mut self,
+        entry: &Entry<'a>,
+        is_defined: bool,
+        depth: u32,
+    ) -> gimli::Result<Prototype> {
+        let has_parameters =
+            is_defined || !self.is_c || entry.attr_value(dw::DW_AT_prototyped).is_some();
         let (mut parameters, mut is_variadic) = (vec![], false);
         for child in self.children(entry)? {
             is_variadic |= child.tag() == dw::DW_TAG_unspecified_parameters;
@@ -151,12 +158,12 @@ impl<'a> Reader<'a, '_> {
                     self.text(&child, dw::DW_AT_name)
                         .or(this)
                         .unwrap_or_default(),
-                    self.type_of(&child, 0)?,
+                    self.type_of(&child, depth)?,
                 ));
             }
         }
         Ok(Prototype {
-            result: self.type_of(entry, 0)?,
+            result: self.type_of(entry, depth)?,
             parameters: has_parameters.then_some(parameters),
             is_variadic,
         })
@@ -223,6 +230,7 @@ impl<'a> Reader<'a, '_> {
                     _ => Type::Unknown,
                 }
             }
+            dw::DW_TAG_subroutine_type => Type::Function(self.prototype(&entry, false, depth)?),
             dw::DW_TAG_array_type => {
                 let mut item = self.type_of(&entry, depth)?;
                 for child in self.children(&entry)?.iter().rev() {

@@ -28,6 +28,7 @@ pub(crate) enum Type {
     Double,
     Pointer(TypeId),
     Array(TypeId, u32),
+    Function(Prototype),
     Record {
         size: u32,
         fields: Vec<Field>,
@@ -117,6 +118,17 @@ impl Types {
         self.functions.get(name)
     }
 
+    /// The prototype of the function that a pointer of this type points to.
+    pub fn called(&self, pointer: TypeId) -> Option<&Prototype> {
+        let Type::Pointer(target) = self.all[pointer] else {
+            return None;
+        };
+        match &self.all[target] {
+            Type::Function(prototype) => Some(prototype),
+            _ => None,
+        }
+    }
+
     pub fn variable(&self, name: &str) -> Option<TypeId> {
         self.variables.get(name).copied()
     }
@@ -129,7 +141,7 @@ impl Types {
                     (id, count) = (item, count.saturating_mul(length));
                     continue;
                 }
-                Type::Unknown | Type::Void => 0,
+                Type::Unknown | Type::Void | Type::Function(_) => 0,
                 Type::Bool => 1,
                 Type::Float | Type::Pointer(_) => 4,
                 Type::Double => 8,

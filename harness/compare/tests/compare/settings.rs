@@ -27,6 +27,18 @@ fn each_kind_of_setting_settles_its_case() {
             "doubt_argument",
             "declare = 'void unknown(void); void doubt_argument(int);'",
         ),
+        (
+            "doubt_think",
+            "declare = 'struct A { int n; void (*think)(struct A *); }; void doubt_think(struct A *);'",
+        ),
+        (
+            "doubt_callback",
+            "declare = 'typedef void Think(void *); void doubt_callback(void *, int, Think *);'",
+        ),
+        (
+            "doubt_callback",
+            "declare = 'void doubt_callback(void *, int, void think(void *));'",
+        ),
     ] {
         assert!(
             bench.decide(name, "").finding.verdict > Verdict::Equal,
@@ -48,6 +60,10 @@ fn a_declaration_makes_a_doubt_a_divergence_but_hides_nothing() {
     for (name, declaration) in [
         ("doubt_result", "int doubt_result(int);"),
         ("doubt_argument", "void unknown(int);"),
+        (
+            "doubt_callback",
+            "void doubt_callback(void *, int, void (*)(void *, int));",
+        ),
         ("bad_table", "void bad_table(int);"),
         ("bad_string", "void print(void);"),
     ] {
@@ -77,6 +93,14 @@ fn a_context_gives_names_and_valid_values() {
         bench.decide("doubt_bool", settings).finding.verdict,
         Verdict::Equal
     );
+}
+
+#[test]
+fn declarations_may_nest_without_bound() {
+    let nest = "void (*)(".repeat(5000) + &")".repeat(5000);
+    let settings = format!("declare = 'void doubt_think({nest}); void doubt_result(int);'");
+    let function = Bench::new().decide("doubt_result", &settings);
+    assert_eq!(function.finding.verdict, Verdict::Equal);
 }
 
 #[test]

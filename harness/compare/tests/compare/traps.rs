@@ -91,6 +91,7 @@ fn two_objects() {
         ("bad_beside_sharing", &["lives = 78"]),
         ("bad_changed_field", &["aim().a0->0x4 = 1"]),
         ("bad_unset_case", &["a0->0x8 as aim() gets it"]),
+        ("doubt_think", &["a1 differs at a call of a0->0x4"]),
         ("doubt_last_field", &["only if a callee changes"]),
         ("doubt_bound", &["never took effect"]),
     ] {
@@ -105,17 +106,18 @@ fn two_objects() {
 
 #[test]
 fn an_executable_shows_what_its_callees_take() {
-    for (original, rebuilt) in [
-        ("game.elf", "wrong.o"),
-        ("game.elf", "wrong.elf"),
-        ("mirrored.elf", "wrong.o"),
+    // A callee that both files have is followed.
+    for (original, rebuilt, last_field) in [
+        ("game.elf", "wrong.o", Verdict::Inconclusive),
+        ("game.elf", "wrong.elf", Verdict::Diverged),
+        ("mirrored.elf", "wrong.o", Verdict::Inconclusive),
     ] {
         assert_named_verdicts(
             &run(original, rebuilt),
             &[
                 ("doubt_argument", Verdict::Equal),
                 ("bad_unseen_reader", Verdict::Equal),
-                ("doubt_last_field", Verdict::Diverged),
+                ("doubt_last_field", last_field),
             ],
         );
     }
@@ -138,6 +140,9 @@ fn dwarf_names_fields_and_settles_doubts() {
     let settled = [
         ("doubt_result", Verdict::Equal),
         ("doubt_argument", Verdict::Equal),
+        ("doubt_think", Verdict::Equal),
+        ("doubt_callback", Verdict::Equal),
+        ("doubt_hurt", Verdict::Diverged),
         ("doubt_bool", Verdict::Diverged),
         ("doubt_sharing", Verdict::Diverged),
         ("bad_types", Verdict::Inconclusive),

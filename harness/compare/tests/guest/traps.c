@@ -34,6 +34,7 @@ extern char *strcpy(char *, const char *), *stpcpy(char *, const char *);
 extern float sinf(float), cosf(float);
 extern void *slots[30];
 extern int peek(int);
+struct Actor { int state; void (*think)(struct Actor *), (*hurt)(struct Actor *, int); };
 
 /* False alarms. */
 
@@ -54,6 +55,14 @@ int ok_wild_index(int i) { OR(, volatile int spare = 9;) int local[4] = {score, 
 int ok_refilled(void) { struct Vector v; aim(&v); OR(, __asm__ volatile("" : : "r"(&v.y));) aim(&v); return v.z; }
 __attribute__((common)) int continues;
 int ok_common(void) { return OR(continues, -~continues - 1); }
+int ok_end_pointer(void)
+{
+    struct { struct Vector low, high; } both;
+    aim(&both.low);
+    aim(&both.high);
+    OR(, __asm__ volatile("" : : "r"(&both.high.y));)
+    return both.high.z;
+}
 int ok_constant_table(int i) { static const short steps[] = {3, 9, 27, 81, 5}; return steps[i]; }
 int ok_division(int a, int b) { return OR(a % b, a - a / b * b); }
 void ok_wide_store(short *p) { OR((p[0] = 0, p[1] = 0), *(int *)p = 0); }
@@ -171,6 +180,10 @@ float bad_order(float a, float b) { return OR(a * b, ({ float c; __asm__("mul.s 
 int doubt_bool(struct Enemy *e) { return OR(e->alive ? 5 : 4, 4 + (unsigned char)e->alive); }
 void doubt_result(int a) { __asm__ volatile("addiu $2, %0, " OR("1", "2") "\nsw $2, -8($sp)" : : "r"(a) : "$2"); }
 void doubt_argument(int a) { __asm__ volatile("addiu $4, %0, " OR("1", "2") "\nsw $4, -8($sp)" : : "r"(a) : "$4"); unknown(); }
+#define LEFTOVER(n) __asm__ volatile("addiu $5, %0, " OR("1", "2") "\nsw $5, -8($sp)" : : "r"(n) : "$5")
+void doubt_think(struct Actor *a) { LEFTOVER(a->state); a->think(a); }
+void doubt_callback(struct Actor *a, int n, void (*think)(struct Actor *)) { LEFTOVER(a->state); think(a); }
+void doubt_hurt(struct Actor *a) { LEFTOVER(a->state); ((void (*)(struct Actor *))a->hurt)(a); }
 int bad_cast(int a, int b) { return OR((long long)a * b, a * b) >> 16; }
 int doubt_overflow(int a) { return OR(a * 4 / 4, (int)(a * 4u) / 4); }
 void doubt_slow(unsigned n) { for (unsigned i = 0; i < n; i++) OR(, __asm__ volatile("")); score = 1; }

@@ -3,7 +3,7 @@
 use crate::code::{Reg, Seen};
 use crate::report::{Divergence, Effect, Finding, Verdict};
 use crate::search::{Case, Search};
-use crate::trial::{Difference, Doubt, EventKind, Hit, Input, Shown, Via, What};
+use crate::trial::{Call, Difference, Doubt, EventKind, Hit, Input, Shown, Via, What};
 
 impl Search<'_> {
     pub(super) fn explain(
@@ -69,7 +69,10 @@ impl Search<'_> {
                 format!(
                     "{reg} differs at a call of {callee}, and nothing shows whether it is an argument"
                 ),
-                declare(&callee),
+                match self.call(difference, 0).is_some_and(Call::is_indirect) {
+                    true => format!("let ctx.c or -g give {callee} a type that lists its parameters, or check by eye"),
+                    false => declare(&callee),
+                },
             ),
             (Doubt::Boolean, _) => (
                 format!("{effect} differs only for a value above 1 in what may be a bool"),
@@ -157,16 +160,16 @@ impl Search<'_> {
         }
     }
 
-    fn callee(&self, difference: &Difference, side: usize) -> Option<String> {
+    fn call(&self, difference: &Difference, side: usize) -> Option<&Call> {
         match &self.traces[side].events.get(difference.event)?.kind {
-            EventKind::Call(call) => Some(
-                self.trial
-                    .source
-                    .names
-                    .callee(call.callee, &self.trial.source.input.cells),
-            ),
+            EventKind::Call(call) => Some(call),
             _ => None,
         }
+    }
+
+    fn callee(&self, difference: &Difference, side: usize) -> Option<String> {
+        let (source, call) = (&self.trial.source, self.call(difference, side)?);
+        Some(source.names.callee(call.callee, &source.input.cells))
     }
 
     fn memory(&self, address: u32, size: u32) -> crate::trial::Name {

@@ -81,16 +81,22 @@ impl Trial<'_> {
         }
     }
 
-    /// The letters of the arguments that a declaration or a format gives a call.
+    fn name_of(&self, side: Side, call: &Call) -> &str {
+        let found = self.pair.find(side, call.target);
+        found.map_or("", |it| &it.piece.name)
+    }
+
+    /// The registers of the arguments that a declaration or a format gives a call.
     fn declared(
         &self,
         side: Side,
-        name: &str,
+        call: &Call,
         is_variadic: bool,
         registers: &[Datum],
         likeness: &Likeness,
     ) -> Option<Regs> {
         let (convention, types) = (&self.pair.cpu.convention, self.source.names.types);
+        let name = self.name_of(side, call);
         let all = |letters: &str| {
             convention
                 .places(letters)
@@ -109,6 +115,7 @@ impl Trial<'_> {
         };
         let prototype = types
             .function(name)
+            .or_else(|| types.called(call.pointer?))
             .and_then(|it| Some(types.letters(it)? + if it.is_variadic { "%" } else { "" }));
         let letters = match (prototype, library::known(name)) {
             (Some(letters), _) if letters.ends_with('%') => {
@@ -143,12 +150,9 @@ impl Trial<'_> {
             pair.summary(self.side, call.target),
             pair.summary(0, call.callee),
         );
-        let name = pair
-            .find(self.side, call.target)
-            .map_or("", |it| &it.piece.name);
         let declared = self.declared(
             self.side,
-            name,
+            call,
             original.is_variadic,
             registers,
             &Likeness::of_values(pair),
@@ -166,9 +170,7 @@ impl Trial<'_> {
         let registers = [0, 1].map(|side| &traces[side].registers[calls[side].registers.clone()]);
         let present = registers.map(|all| Regs::from_iter(all.iter().map(|it| it.reg)));
         let [original, rebuilt] = [0, 1].map(|side| pair.summary(side, calls[side].target));
-        let name = pair
-            .find(0, calls[0].target)
-            .map_or("", |it| &it.piece.name);
+        let name = self.name_of(0, calls[0]);
 
         let explicit = calls[0].explicit | calls[1].explicit;
         let has_floats = registers[0]
@@ -186,7 +188,8 @@ impl Trial<'_> {
         } else {
             original.reads
         } & (present[0] - convention.results);
-        if let Some(declared) = self.declared(0, name, original.is_variadic, registers[0], likeness)
+        if let Some(declared) =
+            self.declared(0, calls[0], original.is_variadic, registers[0], likeness)
         {
             // The user's declaration may be wrong, unlike the C library's.
             let is_trusted =
