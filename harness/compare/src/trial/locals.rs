@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// How much of one local a callee is taken to see.
 const MAX_VIEW: u32 = 4096;
+/// How much is recorded after the arguments, where the other build may seem to have more of them.
+const BEYOND_ARGUMENTS: u32 = 256;
 
 impl Trial<'_> {
     /// Records the stack from `address` to the saved registers. Gives the pointers to the stack in its first local.
@@ -21,9 +23,13 @@ impl Trial<'_> {
             .find(|it| self.store_at(*it).purpose == Stored::Saved)
             .unwrap_or(end);
         let start = self.trace.viewed.len();
+        let beyond = match via {
+            Via::Arguments => top.saturating_sub(end).min(BEYOND_ARGUMENTS),
+            _ => 0,
+        };
         self.trace
             .viewed
-            .extend((address..end).map(|it| self.stack.get(it)));
+            .extend((address..end + beyond).map(|it| self.stack.get(it)));
         let first = (next.min(end).max(address) - address) as usize;
         for (_, store) in &self.trace.viewed[start..start + first] {
             let store = &mut self.trace.stores[*store as usize];
@@ -32,7 +38,8 @@ impl Trial<'_> {
         self.trace.views.push(View {
             via,
             address,
-            bytes: start..self.trace.viewed.len(),
+            bytes: start..self.trace.viewed.len() - beyond as usize,
+            beyond: beyond as usize,
             first,
         });
         let pointers = (0..first as u32 & !3)

@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::accesses::Access;
-use super::input::HEAP;
-use super::input::{Key, Origin};
+use super::input::{HEAP, Key, Origin};
 use crate::code::{Reg, Regs, Stored};
 use crate::types::TypeId;
 
@@ -142,6 +141,8 @@ pub(super) struct View {
     pub bytes: Range<usize>,
     /// The distance to the next local whose address is taken.
     pub first: usize,
+    /// How many more bytes were recorded after these.
+    pub beyond: usize,
 }
 
 #[derive(Clone, Debug)]

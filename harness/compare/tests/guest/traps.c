@@ -55,6 +55,14 @@ int ok_wild_index(int i) { OR(, volatile int spare = 9;) int local[4] = {score, 
 int ok_refilled(void) { struct Vector v; aim(&v); OR(, __asm__ volatile("" : : "r"(&v.y));) aim(&v); return v.z; }
 __attribute__((common)) int continues;
 int ok_common(void) { return OR(continues, -~continues - 1); }
+int ok_after_arguments(int n)
+{
+    volatile int own[4];
+    own[0] = own[1] = own[2] = own[3] = n;
+    many(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
+    OR(, __asm__ volatile("" : : "r"(own));)
+    return 0;
+}
 int ok_end_pointer(void)
 {
     struct { struct Vector low, high; } both;
@@ -151,6 +159,7 @@ int bad_early_read(void) { OR(tick(); return score, int old = score; tick(); ret
 void bad_call_order(void) { OR((play(1), tick()), (tick(), play(1))); }
 void bad_argument(int n) { play(OR(n, n + 1)); }
 void bad_stack_argument(int n) { many(1, 2, 3, 4, 5, 6, 7, 8, 9, OR(n, 0)); }
+void bad_last_argument(int n) { OR(many(1, 2, 3, 4, 5, 6, 7, 8, 9, n), ({ void few(int, int, int, int, int, int, int, int, int) __asm__("many"); few(1, 2, 3, 4, 5, 6, 7, 8, 9); })); tick(); }
 void bad_global(int n) { OR(score, lives) = n; }
 void bad_hardware(int n) { volatile int *port = (int *)0x1000f000; OR((port[0] = n, port[4] = 1), (port[4] = 1, port[0] = n)); }
 void bad_preserved(void) { OR(, __asm__ volatile("li $17, 1");) score = 1; }

@@ -15,6 +15,13 @@ fn byte<'t>(trace: &'t Trace, view: &View, offset: usize) -> Option<(u8, &'t Sto
     (store != 0).then(|| (value, &trace.stores[store as usize]))
 }
 
+/// What the code itself has stored at `offset`, if that lies just after the view.
+fn byte_beyond(trace: &Trace, view: &View, offset: usize) -> Option<u8> {
+    let after = &trace.viewed[view.bytes.end..][..view.beyond];
+    let (value, store) = *after.get(offset.checked_sub(view.bytes.len())?)?;
+    (store != 0 && trace.stores[store as usize].filled.is_none()).then_some(value)
+}
+
 /// The key of the word that a stub wrote at `offset`, and the byte's place in that word.
 fn filled(store: &Store, view: &View, offset: usize) -> Option<(Key, usize)> {
     let (
@@ -58,6 +65,7 @@ impl Judge<'_> {
         let nothing = View {
             bytes: 0..0,
             first: 0,
+            beyond: 0,
             ..first.clone()
         };
         let views = [first, second.unwrap_or(&nothing)];
@@ -106,7 +114,11 @@ impl Judge<'_> {
                 && trial.pair.cpu.convention.slot_size == 8;
             // An optimiser gives the place of a local that is done with to the next.
             let is_old = b.is_none() && a.shown_at < base.event;
-            if is_same || is_spare || is_old {
+            // A local may follow the arguments. If it is one more of them, the callee still finds the same.
+            let is_there = byte_beyond(traces[1], views[1], offset)
+                .is_some_and(|it| Some(it) == value(0, offset))
+                && !(a.is_pointer && trial.pair.overlaps);
+            if is_same || is_spare || is_old || is_there {
                 continue;
             }
             let doubt = match (
