@@ -65,6 +65,10 @@ impl Search<'_> {
         let cells = &self.trial.source.input.cells;
         let is_clean = original.stray.is_none();
         let is_small = |it: Origin| it.cell().is_none_or(|cell| !is_long(&cells[cell]));
+        let is_aligned = |it: Origin| {
+            let value = it.cell().map(|cell| cells[cell].value);
+            value.is_some_and(|it| slot(it).is_some() && it % 16 == 0)
+        };
         match (&original.end, &rebuilt.end) {
             // With no input to blame, the rebuilt code was stopped at the last call before it.
             (End::Null(Origin::NONE), _) => false,
@@ -79,6 +83,8 @@ impl Search<'_> {
             {
                 true
             }
+            // No type could ask more of this pointer, so the rebuilt code itself has misaligned it.
+            (_, End::Misaligned(origin)) if is_clean && is_aligned(*origin) => true,
             (_, End::Far(origin) | End::Misaligned(origin)) => *origin == Origin::NONE,
             (_, End::Endless(_)) => self.must_end(),
             (_, end) => end.is_valid(),

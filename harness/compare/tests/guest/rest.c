@@ -15,6 +15,7 @@ int peek(int n) { return n + difficulty; }
 int fputs(const char *text, int *file) { return sink = *text + *file; }
 int fwrite(const char *text, int size, int count, int *file) { return sink = *text + size * count + *file; }
 int sprintf(char *to, const char *format, int first) { return sink = *to = *format + first; }
+int open(const char *name, int flags, int mode) { return sink = *name + flags + mode; }
 int malloc(int size) { return sink += size; }
 int calloc(int count, int size) { return sink += count * size; }
 float sinf(float x) { return x * sink; }

@@ -33,7 +33,7 @@ extern __SIZE_TYPE__ fwrite(const void *, __SIZE_TYPE__, __SIZE_TYPE__, void *),
 extern char *strcpy(char *, const char *), *stpcpy(char *, const char *);
 extern float sinf(float), cosf(float);
 extern void *slots[30];
-extern int peek(int);
+extern int peek(int), open(const char *, int, ...);
 struct Actor { int state; void (*think)(struct Actor *), (*hurt)(struct Actor *, int); };
 
 /* False alarms. */
@@ -160,6 +160,8 @@ void bad_call_order(void) { OR((play(1), tick()), (tick(), play(1))); }
 void bad_argument(int n) { play(OR(n, n + 1)); }
 void bad_stack_argument(int n) { many(1, 2, 3, 4, 5, 6, 7, 8, 9, OR(n, 0)); }
 void bad_last_argument(int n) { OR(many(1, 2, 3, 4, 5, 6, 7, 8, 9, n), ({ void few(int, int, int, int, int, int, int, int, int) __asm__("many"); few(1, 2, 3, 4, 5, 6, 7, 8, 9); })); tick(); }
+int bad_alignment(char *p) { *p++ = 1; OR(p += -(int)p & 3, ); *(int *)p = 2; return 0; }
+int bad_file_mode(const char *name) { score = open(name, 0x201, OR(0644, 0600)); return 0; }
 void bad_global(int n) { OR(score, lives) = n; }
 void bad_hardware(int n) { volatile int *port = (int *)0x1000f000; OR((port[0] = n, port[4] = 1), (port[4] = 1, port[0] = n)); }
 void bad_preserved(void) { OR(, __asm__ volatile("li $17, 1");) score = 1; }

@@ -98,7 +98,7 @@ const KNOWN: [(&str, &str); 14] = [
     ),
     (
         "ii",
-        "open calloc realloc memalign fopen fputs fputc strstr strrchr strcasecmp access mkdir fstat stat setbuf gettimeofday signal",
+        "calloc realloc memalign fopen fputs fputc strstr strrchr strcasecmp access mkdir fstat stat setbuf gettimeofday signal",
     ),
     (
         "iii",
