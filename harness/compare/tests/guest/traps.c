@@ -140,10 +140,10 @@ void bad_field(int n) { struct Vector v = {n, 2, OR(3, 4)}; aim(&v); }
 void bad_unset_field(int n) { struct Vector v; v.x = n; v.y = 1; OR(v.z = 0, ); aim(&v); }
 int bad_filled(void) { struct Vector v; aim(&v); return OR(v.y, v.z); }
 int bad_changed_field(int n) { struct Vector v = {1, n, 3}; aim(&v); return OR(v.y, n); }
-void bad_stale_field(int n) { struct Vector v = {1, n, 3}; aim(&v); v.x = 1; OR(v.y = n, ); aim(&v); }
+void bad_old_field(int n) { struct Vector v = {1, n, 3}; aim(&v); v.x = 1; OR(v.y = n, ); aim(&v); }
 int bad_unset_case(int n) { struct Vector v; v.x = v.y = n; if (n == 5) { OR(v.z = 0, ); aim(&v); return 0; } aim(&v); return v.z; }
 int bad_text_end(char c) { char text[16]; text[0] = c | 1; OR(text[1] = 0, ); return strlen(text); }
-int bad_sort_order(const char *a, const char *b) { return strcmp(OR(a, b), OR(b, a)); }
+int bad_comparator(const char *a, const char *b) { return strcmp(OR(a, b), OR(b, a)); }
 int bad_half(float x) { return (int)(x + OR(0.5f, 0.5001f)); }
 int bad_alias(int *a, int *b) { *a = 1; *b = 2; return OR(*a, 1); }
 void bad_neighbours(int *to, int *from) { OR((to[0] = from[0], to[1] = from[1]), ({ int last = from[1]; to[0] = from[0]; to[1] = last; })); }
