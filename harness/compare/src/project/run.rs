@@ -12,7 +12,7 @@ use super::cache::Sum;
 use super::objdiff::{self, Unit};
 use super::settings::Settings;
 use super::store::CaseFile;
-use super::unit::{self, Outcome};
+use super::unit;
 use crate::build::{Found, Input, Pair, link_alone};
 use crate::code::{Cpu, Facts};
 use crate::report::Report;
@@ -231,20 +231,18 @@ fn run_units(options: &Compare) -> Result<Report> {
         counts: [0, 0, 0, built.len() as u64].map(AtomicU64::new),
         case,
     };
-    let outcomes: Vec<_> = (built.par_iter().with_max_len(1))
-        .map(|(unit, rebuilt)| {
-            if options.cancel.is_raised() {
-                Ok(Outcome::default())
-            } else {
-                unit::compare(&context, unit, rebuilt)
-            }
-        })
+    // A bridge keeps one unit open on each thread. With `par_iter`, a thread that waits opens more.
+    let mut outcomes: Vec<_> = (built.iter().enumerate())
+        .take_while(|_| !options.cancel.is_raised())
+        .par_bridge()
+        .map(|(order, (unit, rebuilt))| (order, unit::compare(&context, unit, rebuilt)))
         .collect();
+    outcomes.sort_by_key(|it| it.0);
     if options.cancel.is_raised() {
         return Err(Error::Interrupted);
     }
     let mut report = Report::default();
-    for outcome in outcomes {
+    for (_, outcome) in outcomes {
         match outcome {
             Ok(mut outcome) => {
                 report.functions.append(&mut outcome.functions);

@@ -178,6 +178,8 @@ pub(super) fn compare(context: &Context, unit: &Unit, rebuilt: &Path) -> Result<
             folder.display()
         ));
     }
+    // It is kept until every unit is done.
+    outcome.functions.shrink_to_fit();
     Ok(outcome)
 }
 
