@@ -137,7 +137,7 @@ impl Trial<'_> {
             self.trace.stores.push(Store {
                 pc: self.trace.pc,
                 purpose: Stored::Data,
-                is_pointer: false,
+                anchor: 0,
                 filled,
                 through_sp: None,
                 shown_at: usize::MAX,

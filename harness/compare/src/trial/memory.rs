@@ -286,7 +286,7 @@ impl Trial<'_> {
                     size: 0,
                     pcs: [0; 4],
                     is_copy: false,
-                    is_pointer: false,
+                    anchor: 0,
                 });
             }
             word.bytes[byte..byte + length].copy_from_slice(&bytes[offset..offset + length]);
@@ -297,8 +297,7 @@ impl Trial<'_> {
                 tag.with(&word.tag)
             };
             let write = &mut self.trace.writes[index];
-            (write.bytes, write.size, write.is_pointer) =
-                (word.bytes, length as u8, tag.anchor != 0);
+            (write.bytes, write.size, write.anchor) = (word.bytes, length as u8, tag.anchor);
             write.mask |= mask(byte, length);
             write.is_copy = !tag.is_tainted() || tag.is.intersects(Is::DIRECT | Is::PAIR);
             write.pcs[byte..byte + length].fill(self.trace.pc);

@@ -27,7 +27,7 @@ fn reach(traces: [&Trace; 2], calls: [&Call; 2], views: [&View; 2], how: Overwri
             if (0..2).any(|side| both[side].1 == 0 || stores[side].filled.is_some()) {
                 continue;
             }
-            if both[0].0 != both[1].0 && !stores.iter().all(|it| it.is_pointer) {
+            if both[0].0 != both[1].0 && !stores.iter().all(|it| it.anchor != 0) {
                 return reach;
             }
             // An older store may be of a local that has given up its place.

@@ -90,7 +90,7 @@ impl Trial<'_> {
                 },
                 unread,
                 is_quad: unread.is_none() && tag.is.contains(Is::QUAD),
-                is_pointer: unread.is_none() && tag.anchor != 0,
+                anchor: if unread.is_none() { tag.anchor } else { 0 },
                 pc: self.setters[reg.index()],
             });
         }

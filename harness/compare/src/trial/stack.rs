@@ -143,7 +143,7 @@ impl Trial<'_> {
         self.trace.stores.push(Store {
             pc: self.trace.pc,
             purpose,
-            is_pointer: tag.anchor != 0,
+            anchor: tag.anchor,
             filled: None,
             through_sp,
             shown_at: usize::MAX,

@@ -66,7 +66,8 @@ pub(super) struct Datum {
     /// The input that it still holds, if nothing has read it and so it has no bits yet.
     pub unread: Option<Key>,
     pub is_quad: bool,
-    pub is_pointer: bool,
+    /// As in its tag, so 0 unless it is a pointer.
+    pub anchor: u32,
     /// The instruction that set it, or 0.
     pub pc: u32,
 }
@@ -86,7 +87,8 @@ pub(super) struct Write {
     pub pcs: [u32; 4],
     /// Whether it is an input as it was read, or a constant.
     pub is_copy: bool,
-    pub is_pointer: bool,
+    /// As in its tag, so 0 unless it is a pointer.
+    pub anchor: u32,
 }
 
 /// How a callee can reach an object on the stack.
@@ -121,7 +123,8 @@ impl fmt::Display for Via {
 pub(super) struct Store {
     pub pc: u32,
     pub purpose: Stored,
-    pub is_pointer: bool,
+    /// As in its tag, so 0 unless it is a pointer.
+    pub anchor: u32,
     /// If a stub wrote them: the key of its first word, and the address of that.
     pub filled: Option<(Key, u32)>,
     /// If it went through `sp`, how many events came before it.
@@ -239,7 +242,7 @@ impl Trace {
         self.stores.push(Store {
             pc: 0,
             purpose: Stored::Data,
-            is_pointer: false,
+            anchor: 0,
             filled: None,
             through_sp: None,
             shown_at: usize::MAX,
@@ -254,6 +257,6 @@ impl Trace {
     pub fn written(&self) -> impl Iterator<Item = (u32, u8, bool)> {
         self.writes
             .iter()
-            .map(|it| (it.address, it.size, it.is_pointer || it.is_copy))
+            .map(|it| (it.address, it.size, it.anchor != 0 || it.is_copy))
     }
 }

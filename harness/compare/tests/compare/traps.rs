@@ -94,9 +94,14 @@ fn two_objects() {
         ("doubt_think", &["a1 differs at a call of a0->0x4"]),
         ("doubt_last_field", &["only if a callee changes"]),
         ("doubt_bound", &["never took effect"]),
+        ("bad_overshoot_index", &["with a0 = 0x1388"]),
+        ("doubt_spill", &["may belong to another local"]),
     ] {
         assert_has(report.function(name).unwrap().summary(), parts);
     }
+    let spill = difference(report.function("doubt_spill").unwrap());
+    assert_has(&spill.original.value, &["aim().a0->0xc->0x0"]);
+    assert_has(&spill.rebuilt.value, &["aim().a0->0x0"]);
     let store = difference(report.function("bad_field").unwrap());
     assert_has(&store.original.location, &["bad_field+0x"]);
     assert!(
@@ -118,6 +123,7 @@ fn an_executable_shows_what_its_callees_take() {
                 ("doubt_argument", Verdict::Equal),
                 ("bad_unseen_reader", Verdict::Equal),
                 ("doubt_last_field", last_field),
+                ("doubt_spill", Verdict::Equal),
             ],
         );
     }

@@ -7,6 +7,7 @@ int roll(void) { return sink; }
 int puts(const char *text) { return sink = *text; }
 void play(int sound) { sink = sound + score; }
 void print(const char *text) { sink = *text; }
+void take(char **text) { print(*text); }
 void aim(int *v) { sink = v[0] + v[1] + v[2]; v[1] = score; v[2] = lives; }
 void show(int *p) { sink = p[1]; }
 void unknown(void) {}

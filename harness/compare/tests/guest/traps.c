@@ -247,3 +247,30 @@ int doubt_coverage(unsigned n)
     if (n == 12345) { play(1); play(score * 2); play(lives * 3); play(OR(4, 5)); }
     return 0;
 }
+
+/* Addresses outside a private array, which each build has at its own place. */
+static char pool[64], spare[64], backlog[OR(128, 64)];
+extern void take(char **);
+char *ok_overshoot(int i)
+{
+    char *local = pool + i;
+    slots[0] = pool + i;
+    print(pool + i);
+    take(&local);
+    OR(, __asm__ volatile("nop");)
+    return pool + i;
+}
+void bad_overshoot_index(int i) { print(pool + OR(i, i + (i == 5000))); }
+void bad_overshoot_array(int i) { if (i > 5000) print(OR(pool, spare) + i); else print(spare); }
+void bad_overshoot_size(unsigned i) { if (i < 128) print(backlog + i); OR(, __asm__ volatile("nop");) }
+
+/* The original keeps a pointer just after a local, as it would a spilled register. */
+void doubt_spill(void)
+{
+    struct Vector angles;
+    struct { struct Vector origin; struct Vector *volatile kept; } frame;
+    aim(&angles);
+    OR(frame.kept = &angles;, )
+    aim(&frame.origin);
+    aim(OR(frame.kept, &angles));
+}

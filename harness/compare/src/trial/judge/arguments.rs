@@ -106,7 +106,7 @@ impl Trial<'_> {
         let text = |reg: Regs| {
             let datum = registers
                 .iter()
-                .find(|it| reg.has(it.reg) && it.is_pointer)?;
+                .find(|it| reg.has(it.reg) && it.anchor != 0)?;
             likeness.text(
                 self.pair
                     .definition(side, datum.bits as u32)
@@ -211,7 +211,7 @@ impl Trial<'_> {
         };
         // A callee that gets a string may be variadic, so what other callers give it says nothing.
         let has_text = registers[0].iter().any(|it| {
-            it.is_pointer
+            it.anchor != 0
                 && pair
                     .find(0, it.bits as u32)
                     .is_some_and(|it| it.piece.is_constant)

@@ -8,6 +8,7 @@ mod writes;
 use self::arguments::Wanted;
 use crate::build::{Likeness, Pair, Side};
 use crate::code::Reg;
+use crate::trial::access::BIAS;
 use crate::trial::input::Key;
 use crate::trial::run::Trial;
 use crate::trial::stack::STACK;
@@ -149,7 +150,7 @@ impl<'a> Judge<'a> {
                     && (x == y
                         || size == 4
                             && x.zip(y).is_some_and(|(x, y)| {
-                                self.is_same_word([x as u32, y as u32], true)
+                                self.is_same_address([x as u32, y as u32])
                             })) =>
                 {
                     continue;
@@ -183,15 +184,45 @@ impl<'a> Judge<'a> {
         std::mem::take(&mut self.found)
     }
 
-    fn is_same_word(&mut self, words: [u32; 2], is_pointer: bool) -> bool {
+    fn is_same_word(&mut self, words: [u32; 2], anchors: [u32; 2]) -> bool {
+        let is_across = self.sides[1] == 1;
+        if anchors != [0; 2] {
+            return self.is_same_address(words)
+                || is_across && self.is_same_overshoot(words, anchors);
+        }
+        words[0] == words[1]
+            || is_across
+                && (words.iter().all(|it| STACK.contains(it))
+                    || words[0] == self.pair.common(1, words[1]))
+    }
+
+    fn is_same_address(&mut self, words: [u32; 2]) -> bool {
         let is_equal = words[0] == words[1];
-        if self.sides[1] == 0 || is_equal && !(is_pointer && self.pair.overlaps) {
+        if self.sides[1] == 0 || is_equal && !self.pair.overlaps {
             return is_equal;
         }
-        match is_pointer {
-            _ if words.iter().all(|it| STACK.contains(it)) => true,
-            true => self.likeness.addresses(words),
-            false => words[0] == self.pair.common(1, words[1]),
-        }
+        words.iter().all(|it| STACK.contains(it)) || self.likeness.addresses(words)
+    }
+
+    /// Whether both are `&array[i]` for one array and one `i` that is outside it in both builds.
+    /// Such an address lands on whatever the linker put there.
+    fn is_same_overshoot(&self, words: [u32; 2], anchors: [u32; 2]) -> bool {
+        let array = |side: Side| {
+            let found = self.pair.find(side, anchors[side])?;
+            // `table[i - 1]` may start from the variable before its table.
+            let is_biased = self
+                .pair
+                .find(side, words[side])
+                .is_some_and(|landed| landed.piece.address.wrapping_sub(anchors[side]) <= BIAS);
+            let is_outside = !found.piece.range().contains(&words[side]) && !is_biased;
+            (found.piece.address == anchors[side] && is_outside).then_some(found)
+        };
+        let (Some(original), Some(rebuilt)) = (array(0), array(1)) else {
+            return false;
+        };
+        rebuilt.piece.is_sized
+            && rebuilt.piece.twin.is_some()
+            && self.pair.common_in(original, anchors[0]) == self.pair.common_in(rebuilt, anchors[1])
+            && words[0].wrapping_sub(anchors[0]) == words[1].wrapping_sub(anchors[1])
     }
 }

@@ -26,7 +26,7 @@ impl Judge<'_> {
             Some(b) if a.is_quad && b.is_quad => 16,
             _ => self.pair.cpu.convention.register_size.min(8),
         };
-        let is_pointer = a.is_pointer || b.is_some_and(|it| it.is_pointer);
+        let anchors = [a.anchor, b.map_or(0, |it| it.anchor)];
         let shown =
             [(self.sides[0], Some(a)), (self.sides[1], b)].map(|(side, datum)| match datum {
                 None => Shown::Nothing,
@@ -37,7 +37,7 @@ impl Judge<'_> {
                     Ok(bits) => Shown::number(
                         bits & u128::MAX >> (128 - 8 * u32::from(size)),
                         size,
-                        is_pointer,
+                        anchors != [0; 2],
                     ),
                     Err(key) => Shown::Input(key),
                 },
@@ -46,7 +46,7 @@ impl Judge<'_> {
             let is_word = reg.is_general()
                 && (size == 4 || [x, y].iter().all(|it| *it == u128::from(*it as i32 as u64)));
             if if is_word {
-                self.is_same_word([x as u32, y as u32], is_pointer)
+                self.is_same_word([x as u32, y as u32], anchors)
             } else {
                 x == y
             } {
@@ -101,7 +101,7 @@ impl Judge<'_> {
         let views = [0, 1].map(|side| &traces[side].views[calls[side].views.clone()]);
         let is_alike = |(a, b): (&Datum, &Datum)| {
             (a.reg, a.unread, a.bits) == (b.reg, b.unread, b.bits)
-                && !(a.is_pointer && self.pair.overlaps)
+                && !(a.anchor != 0 && self.pair.overlaps)
         };
         if views[0].is_empty()
             && data[0].len() == data[1].len()

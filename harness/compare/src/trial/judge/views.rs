@@ -52,6 +52,20 @@ fn is_inner(filled: Option<(Key, usize)>) -> bool {
     )
 }
 
+/// Whether the stub got there through a pointer that it found in another local.
+fn is_indirect(filled: Option<(Key, usize)>) -> bool {
+    matches!(
+        filled,
+        Some((
+            Key::Filled {
+                via: Via::Inner(..),
+                ..
+            },
+            _
+        ))
+    )
+}
+
 impl Judge<'_> {
     /// `views[1]` is `None` if the rebuilt code shows nothing there.
     pub(super) fn views(
@@ -104,7 +118,7 @@ impl Judge<'_> {
                 _ => {
                     value(0, offset).is_some()
                         && value(0, offset) == value(1, offset)
-                        && !(a.is_pointer && trial.pair.overlaps)
+                        && !(a.anchor != 0 && trial.pair.overlaps)
                 }
             };
             // A wide slot is written whole by one compiler, and in part by another.
@@ -117,7 +131,7 @@ impl Judge<'_> {
             // A local may follow the arguments. If it is one more of them, the callee still finds the same.
             let is_there = byte_beyond(traces[1], views[1], offset)
                 .is_some_and(|it| Some(it) == value(0, offset))
-                && !(a.is_pointer && trial.pair.overlaps);
+                && !(a.anchor != 0 && trial.pair.overlaps);
             if is_same || is_spare || is_old || is_there {
                 continue;
             }
@@ -127,7 +141,8 @@ impl Judge<'_> {
             ) {
                 // What a stub wrote runs on into whatever had no value.
                 _ if keys[0].is_some() && (b.is_none() || is_inner(keys[1])) => Some(Doubt::Extent),
-                _ if offset == 0 => None,
+                // A spilled pointer beside a local passes for a field of it.
+                _ if offset == 0 => keys.into_iter().any(is_indirect).then_some(Doubt::Extent),
                 (Stored::Data, _) | (_, Some(Stored::Data))
                     if offset < first.first && offset < views[1].first =>
                 {
@@ -163,7 +178,8 @@ impl Judge<'_> {
                     .all(Option::is_some)
                     .then(|| image.number(bytes.map(Option::unwrap_or_default)))
             });
-            let is_pointer = a.is_pointer || b.is_some_and(|it| it.is_pointer);
+            let anchors = [a.anchor, b.map_or(0, |it| it.anchor)];
+            let is_pointer = anchors != [0; 2];
             let (at, shown) = match words {
                 [Some(x), Some(y)] => (
                     start,
@@ -176,15 +192,15 @@ impl Judge<'_> {
                 _ => (
                     offset,
                     [0, 1].map(|side| {
-                        value(side, offset)
-                            .map_or(Shown::Nothing, |it| Shown::number(it.into(), 1, false))
+                        let unread = keys[side].map_or(Shown::Nothing, |it| Shown::Input(it.0));
+                        value(side, offset).map_or(unread, |it| Shown::number(it.into(), 1, false))
                     }),
                 ),
             };
             let pcs = [a.pc, b.map_or(base.pcs[1], |it| it.pc)];
             found.push((
                 words,
-                is_pointer,
+                anchors,
                 Difference {
                     what: What::Behind(first.via, at as u32),
                     shown,
@@ -195,8 +211,8 @@ impl Judge<'_> {
             ));
         }
         found.dedup_by_key(|it| it.2.what);
-        for (words, is_pointer, difference) in found {
-            if !matches!(words, [Some(a), Some(b)] if self.is_same_word([a, b], is_pointer)) {
+        for (words, anchors, difference) in found {
+            if !matches!(words, [Some(a), Some(b)] if self.is_same_word([a, b], anchors)) {
                 self.found.push(difference);
             }
         }

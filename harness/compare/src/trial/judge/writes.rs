@@ -9,7 +9,7 @@ impl Judge<'_> {
     pub(super) fn writes(&mut self, trial: &Trial, writes: [&[Write]; 2], base: Difference) {
         let is_alike = |(a, b): (&Write, &Write)| {
             (a.address, a.mask, a.bytes) == (b.address, b.mask, b.bytes)
-                && !(a.is_pointer && self.pair.overlaps)
+                && !(a.anchor != 0 && self.pair.overlaps)
         };
         if writes[0].len() == writes[1].len() && writes[0].iter().zip(writes[1]).all(is_alike) {
             return;
@@ -61,7 +61,7 @@ impl Judge<'_> {
         };
         let differs = |byte: &usize| match (both, has(0, *byte), has(1, *byte)) {
             ([Some(a), Some(b)], true, true) => {
-                a.bytes[*byte] != b.bytes[*byte] || a.is_pointer && a.mask & b.mask == 15
+                a.bytes[*byte] != b.bytes[*byte] || a.anchor != 0 && a.mask & b.mask == 15
             }
             (_, true, _) => !is_kept(0, *byte),
             // Padding beside a field that both write.
@@ -78,7 +78,7 @@ impl Judge<'_> {
             && a.mask & b.mask == 15
             && self.is_same_word(
                 [a, b].map(|it| image.number(it.bytes)),
-                a.is_pointer || b.is_pointer,
+                [a.anchor, b.anchor],
             )
         {
             return None;
@@ -99,7 +99,7 @@ impl Judge<'_> {
                 Shown::number(
                     (image.number(it.bytes) >> shift).into(),
                     size as u8,
-                    it.is_pointer,
+                    it.anchor != 0,
                 )
             }
             None => Shown::Nothing,
