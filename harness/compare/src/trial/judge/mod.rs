@@ -150,7 +150,7 @@ impl<'a> Judge<'a> {
                     && (x == y
                         || size == 4
                             && x.zip(y).is_some_and(|(x, y)| {
-                                self.is_same_address([x as u32, y as u32])
+                                self.is_same_word([x as u32, y as u32], true)
                             })) =>
                 {
                     continue;
@@ -184,24 +184,22 @@ impl<'a> Judge<'a> {
         std::mem::take(&mut self.found)
     }
 
-    fn is_same_word(&mut self, words: [u32; 2], anchors: [u32; 2]) -> bool {
-        let is_across = self.sides[1] == 1;
-        if anchors != [0; 2] {
-            return self.is_same_address(words)
-                || is_across && self.is_same_overshoot(words, anchors);
-        }
-        words[0] == words[1]
-            || is_across
-                && (words.iter().all(|it| STACK.contains(it))
-                    || words[0] == self.pair.common(1, words[1]))
-    }
-
-    fn is_same_address(&mut self, words: [u32; 2]) -> bool {
+    fn is_same_word(&mut self, words: [u32; 2], is_pointer: bool) -> bool {
         let is_equal = words[0] == words[1];
-        if self.sides[1] == 0 || is_equal && !self.pair.overlaps {
+        if self.sides[1] == 0 || is_equal && !(is_pointer && self.pair.overlaps) {
             return is_equal;
         }
-        words.iter().all(|it| STACK.contains(it)) || self.likeness.addresses(words)
+        match is_pointer {
+            _ if words.iter().all(|it| STACK.contains(it)) => true,
+            true => self.likeness.addresses(words),
+            false => words[0] == self.pair.common(1, words[1]),
+        }
+    }
+
+    /// For words whose anchors are known.
+    fn is_same_value(&mut self, words: [u32; 2], anchors: [u32; 2]) -> bool {
+        self.is_same_word(words, anchors != [0; 2])
+            || self.sides[1] == 1 && anchors != [0; 2] && self.is_same_overshoot(words, anchors)
     }
 
     /// Whether both are `&array[i]` for one array and one `i` that is outside it in both builds.

@@ -46,7 +46,7 @@ impl Judge<'_> {
             let is_word = reg.is_general()
                 && (size == 4 || [x, y].iter().all(|it| *it == u128::from(*it as i32 as u64)));
             if if is_word {
-                self.is_same_word([x as u32, y as u32], anchors)
+                self.is_same_value([x as u32, y as u32], anchors)
             } else {
                 x == y
             } {

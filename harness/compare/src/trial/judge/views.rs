@@ -212,7 +212,7 @@ impl Judge<'_> {
         }
         found.dedup_by_key(|it| it.2.what);
         for (words, anchors, difference) in found {
-            if !matches!(words, [Some(a), Some(b)] if self.is_same_word([a, b], anchors)) {
+            if !matches!(words, [Some(a), Some(b)] if self.is_same_value([a, b], anchors)) {
                 self.found.push(difference);
             }
         }

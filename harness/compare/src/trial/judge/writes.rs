@@ -76,7 +76,7 @@ impl Judge<'_> {
         let byte = (0..4).find(differs)?;
         if let [Some(a), Some(b)] = both
             && a.mask & b.mask == 15
-            && self.is_same_word(
+            && self.is_same_value(
                 [a, b].map(|it| image.number(it.bytes)),
                 [a.anchor, b.anchor],
             )
