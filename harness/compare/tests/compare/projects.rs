@@ -234,3 +234,19 @@ fn a_saved_input_shows_the_difference_with_no_search() {
         .passed()
     );
 }
+
+#[test]
+fn units_are_reported_in_the_order_of_the_project() {
+    let bench = one_unit("original.o");
+    let names = Vec::from_iter((0..12).rev().map(|it| format!("unit {it}")));
+    let unit = |name| json!({"name": name, "target_path": "target.o", "base_path": "base.o"});
+    let units = Vec::from_iter(names.iter().map(unit));
+    bench.write("objdiff.json", json!({"units": units}).to_string());
+    let compare = Compare {
+        jobs: 4,
+        ..project(&bench, &["ok_expanded"])
+    };
+    let functions = compare.run().unwrap().functions;
+    let found = Vec::from_iter(functions.into_iter().filter_map(|it| it.unit));
+    assert_eq!(found, names);
+}
