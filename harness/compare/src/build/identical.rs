@@ -4,6 +4,9 @@ use super::Likeness;
 use super::Pair;
 use crate::code::{Address, Class, Function, Part};
 
+/// How far before its table an address that is meant for it may lie.
+pub(crate) const MAX_BIAS: u32 = 4096;
+
 impl<'a> Likeness<'a> {
     /// Whether two functions are the same code over the same constants, strings and tables.
     pub fn is_identical(pair: &'a Pair, functions: [&Function; 2]) -> bool {
@@ -115,24 +118,26 @@ impl<'a> Likeness<'a> {
 
     /// `table[i - 1]` compiles to an address just before the table, in whatever lies there.
     fn next_is_same(&mut self, targets: [u32; 2]) -> bool {
-        const MAX_BIAS: u32 = 4096;
         let Some(found) = self.both(targets) else {
             return true;
         };
+        let ends = [0, 1].map(|side| found[side].0.piece.range().end);
+        let table = |side: usize| {
+            let next = self.pair.images[found[side].0.side].piece(ends[side])?;
+            let is_near = ends[side] - found[side].1 <= MAX_BIAS;
+            (is_near && !next.is_literal() && !next.is_code()).then_some(next)
+        };
+        // The variable before a table may be just as long as the bias.
+        let may_be_bias =
+            (0..2).any(|side| table(side).is_some_and(|it| it.size > found[side].0.piece.size));
         let is_start = |side: usize| {
             let (piece, address) = (found[side].0.piece, found[side].1);
-            piece.address == address && !piece.name.is_empty()
+            piece.address == address && !piece.name.is_empty() && !may_be_bias
                 || piece.is_text
                 || self.text(found[side]).is_some_and(|it| it.len() > 2)
         };
-        let ends = [0, 1].map(|side| found[side].0.piece.range().end);
-        let is_table = |side: usize| {
-            let next = self.pair.images[found[side].0.side].piece(ends[side]);
-            ends[side] - found[side].1 <= MAX_BIAS
-                && next.is_some_and(|it| !it.is_literal() && !it.is_code())
-        };
         let Some(side) = (0..2)
-            .find(|side| is_table(*side))
+            .find(|side| table(*side).is_some())
             .filter(|_| !is_start(0) && !is_start(1))
         else {
             return true;

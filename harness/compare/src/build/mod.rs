@@ -14,6 +14,7 @@ mod same;
 mod study;
 
 pub(crate) use self::align::{Partner, align};
+pub(crate) use self::identical::MAX_BIAS;
 pub(crate) use self::image::{Image, Piece};
 pub(crate) use self::linking::{Input, link_alone, link_pairs};
 pub(crate) use self::pair::{Found, Pair, Side};

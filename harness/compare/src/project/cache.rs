@@ -184,10 +184,7 @@ impl<'a> Walk<'a> {
                 (address.index, address.part).hash(&mut self.sum);
                 self.address(side, address.target);
                 // The table that a biased address is meant for comes after it.
-                let next = image
-                    .piece(address.target)
-                    .filter(|it| it.address != address.target || it.name.is_empty())
-                    .map(|it| it.range().end);
+                let next = image.piece(address.target).map(|it| it.range().end);
                 next.and_then(|it| image.piece(it))
                     .filter(|it| !it.is_code() && !it.is_literal())
                     .map(|piece| self.meet(Found { side, piece }))

@@ -16,7 +16,7 @@ const NULL_PAGE: u32 = 0x1000;
 /// How far a variable of unknown size is taken to reach.
 const REACH: u32 = 1 << 16;
 /// `table[i - 1]` starts this far before its table, at most.
-pub(super) const BIAS: u32 = 32;
+const BIAS: u32 = 32;
 
 #[derive(Clone, Copy)]
 pub(super) enum Spot {

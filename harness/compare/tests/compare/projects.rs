@@ -250,3 +250,14 @@ fn units_are_reported_in_the_order_of_the_project() {
     let found = Vec::from_iter(functions.into_iter().filter_map(|it| it.unit));
     assert_eq!(found, names);
 }
+
+#[test]
+fn a_change_to_the_table_after_a_variable_is_noticed() {
+    let bench = one_unit("bias-wrong.o");
+    bench.copy("bias.o", "target.o");
+    let compare = project(&bench, &["loaded"]);
+    compare.run().unwrap();
+    assert_eq!(cached(&compare.run().unwrap()), ["loaded"]);
+    patch(&bench, "base.o", &[3; 64], &[2; 64]);
+    assert!(cached(&compare.run().unwrap()).is_empty());
+}

@@ -284,3 +284,11 @@ fn a_stripped_executable_with_constants_among_its_variables() {
     }
     assert!(wrong.count(Verdict::Diverged) > 28, "{wrong}");
 }
+
+#[test]
+fn a_table_is_not_taken_for_the_variable_before_it() {
+    let report = run("bias.o", "bias-wrong.o");
+    for name in ["passed", "passed_by_other_code", "loaded"] {
+        assert_eq!(verdict(&report, name), Verdict::Diverged, "{name}");
+    }
+}

@@ -19,7 +19,7 @@ ps1 := -march=r3000 -msoft-float
 n64 := -EB -march=vr4300 -mabi=32 -mfp32
 CONSOLES := $(foreach it,ps1 n64,$(it).o $(it)-plain.o $(it)-wrong.o)
 
-all: $(OBJECTS) $(CONSOLES) game.elf moved.elf mirrored.elf wrong.elf retail.elf
+all: $(OBJECTS) $(CONSOLES) bias.o bias-wrong.o game.elf moved.elf mirrored.elf wrong.elf retail.elf
 
 $(OBJECTS): %.o: traps.c Makefile
 	$(CC) $($*) -c $< -o $@
@@ -27,6 +27,9 @@ $(OBJECTS): %.o: traps.c Makefile
 $(CONSOLES): %.o: consoles.c Makefile
 	$(CC) $($(firstword $(subst -, ,$*))) -mno-abicalls -fno-pic -G0 $(if $(findstring plain,$*),-O0,-O2) \
 		$(if $(findstring wrong,$*),-DWRONG) -c $< -o $@
+
+bias.o bias-wrong.o: bias.c Makefile
+	$(CC) $(if $(findstring wrong,$@),$(wrong),$(original)) -c $< -o $@
 
 game.elf: original.o rest.c
 	$(CC) $(original) $(LINK) -Wl,-Ttext-segment=0x100000 $^ -o $@ && chmod -x $@

@@ -248,11 +248,12 @@ int doubt_coverage(unsigned n)
     return 0;
 }
 
-/* Addresses outside a private array, which each build has at its own place. */
+/* Addresses far outside a private array, which each build has at its own place. */
 static char pool[64], spare[64], backlog[OR(128, 64)];
 extern void take(char **);
 char *ok_overshoot(int i)
 {
+    if (i < 5000 || i > 6000) return 0;
     char *local = pool + i;
     slots[0] = pool + i;
     print(pool + i);
@@ -260,7 +261,7 @@ char *ok_overshoot(int i)
     OR(, __asm__ volatile("nop");)
     return pool + i;
 }
-void bad_overshoot_index(int i) { print(pool + OR(i, i + (i == 5000))); }
+void bad_overshoot_index(int i) { if (i > 4900) print(pool + OR(i, i + (i == 5000))); }
 void bad_overshoot_array(int i) { if (i > 5000) print(OR(pool, spare) + i); else print(spare); }
 void bad_overshoot_size(unsigned i) { if (i < 128) print(backlog + i); OR(, __asm__ volatile("nop");) }
 

@@ -6,9 +6,8 @@ mod views;
 mod writes;
 
 use self::arguments::Wanted;
-use crate::build::{Likeness, Pair, Side};
+use crate::build::{Likeness, MAX_BIAS, Pair, Side};
 use crate::code::Reg;
-use crate::trial::access::BIAS;
 use crate::trial::input::Key;
 use crate::trial::run::Trial;
 use crate::trial::stack::STACK;
@@ -202,25 +201,22 @@ impl<'a> Judge<'a> {
             || self.sides[1] == 1 && anchors != [0; 2] && self.is_same_overshoot(words, anchors)
     }
 
-    /// Whether both are `&array[i]` for one array and one `i` that is outside it in both builds.
-    /// Such an address lands on whatever the linker put there.
+    /// Whether both are `&array[i]` for one array and one `i`, which leads out of it in the original.
+    /// A variable that follows closely may be the one meant, since `table[i - 1]` starts before its table.
     fn is_same_overshoot(&self, words: [u32; 2], anchors: [u32; 2]) -> bool {
         let array = |side: Side| {
             let found = self.pair.find(side, anchors[side])?;
-            // `table[i - 1]` may start from the variable before its table.
-            let is_biased = self
-                .pair
-                .find(side, words[side])
-                .is_some_and(|landed| landed.piece.address.wrapping_sub(anchors[side]) <= BIAS);
-            let is_outside = !found.piece.range().contains(&words[side]) && !is_biased;
-            (found.piece.address == anchors[side] && is_outside).then_some(found)
+            let is_known = side == 0 || found.piece.is_sized && found.piece.twin.is_some();
+            (is_known && found.piece.address == anchors[side])
+                .then(|| self.pair.common_in(found, anchors[side]))
         };
-        let (Some(original), Some(rebuilt)) = (array(0), array(1)) else {
-            return false;
-        };
-        rebuilt.piece.is_sized
-            && rebuilt.piece.twin.is_some()
-            && self.pair.common_in(original, anchors[0]) == self.pair.common_in(rebuilt, anchors[1])
+        // A label such as `_end` is no variable.
+        let landed = self
+            .pair
+            .find(0, words[0])
+            .filter(|it| it.piece.content.is_some() || it.piece.address == anchors[0]);
+        landed.is_none_or(|it| it.piece.address.wrapping_sub(anchors[0]) > MAX_BIAS)
+            && array(0).is_some_and(|it| Some(it) == array(1))
             && words[0].wrapping_sub(anchors[0]) == words[1].wrapping_sub(anchors[1])
     }
 }
